@@ -1,0 +1,19 @@
+/** @file All of the public C interface. */
+#ifndef GPUARRAY_GPUARRAY_H
+#define GPUARRAY_GPUARRAY_H
+
+#include <gpuarray/buffer.h>
+#include <gpuarray/context.h>
+#include <gpuarray/device.h>
+#include <gpuarray/error.h>
+#include <gpuarray/graph.h>
+#include <gpuarray/kernel.h>
+#include <gpuarray/launch.h>
+#include <gpuarray/memory.h>
+#include <gpuarray/program.h>
+#include <gpuarray/stream.h>
+#include <gpuarray/trace.h>
+#include <gpuarray/types.h>
+#include <gpuarray/util.h>
+
+#endif

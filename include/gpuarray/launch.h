@@ -1,0 +1,124 @@
+/** @file Inspect a kernel, schedule it in several dimensions, and launch it on a stream. */
+#ifndef GPUARRAY_LAUNCH_H
+#define GPUARRAY_LAUNCH_H
+
+#include <gpuarray/context.h>
+#include <gpuarray/kernel.h>
+#include <gpuarray/stream.h>
+
+GPUARRAY_BEGIN_C
+
+/** The typecode of a struct, of void, and of any other type that has no code. */
+#define GA_OPAQUE (-2)
+
+typedef enum gpuparam_flag {
+  GA_PARAM_POINTER = 0x1, /**< It takes a buffer. */
+  GA_PARAM_CONST = 0x2,   /**< A pointer to const: the kernel only reads the buffer. */
+  GA_PARAM_NARROWED = 0x4 /**< A ga_double on a device without doubles. A double is passed. */
+} gpuparam_flag;
+
+/** A parameter, as the compiler saw it. Its text lasts as long as the kernel or program. */
+typedef struct gpuparam {
+  size_t struct_size;
+  const char *name; /**< "" where it is not known. */
+  const char *type; /**< Such as "const float *". */
+  size_t size;      /**< The bytes that the caller passes: for a pointer, those of a gpudata *. */
+  size_t offset;    /**< Its place in a packed buffer. */
+  int typecode;     /**< Of the value, or of what the pointer points to. */
+  int flags;        /**< gpuparam_flag bits. */
+} gpuparam;
+
+/** A kernel's signature and attributes. Its text lasts as long as the kernel or program. */
+typedef struct gpukernel_info {
+  size_t struct_size;
+  const char *name;
+  size_t param_count;       /**< Without OpenCL's parameter for dynamic shared memory. */
+  size_t packed_size;       /**< The bytes of a packed buffer of arguments. */
+  size_t required_block[3]; /**< Zeros, unless the source fixes the block's shape. */
+} gpukernel_info;
+
+typedef enum gpukernel_attribute {
+  GA_KERNEL_CONSTANT_BYTES = 0,
+  GA_KERNEL_LOCAL_BYTES = 1,  /**< Per thread; OpenCL calls it private memory. */
+  GA_KERNEL_SHARED_BYTES = 2, /**< Static, per block; OpenCL calls it local memory. */
+  GA_KERNEL_REGISTERS = 3,
+  GA_KERNEL_MAX_THREADS_PER_BLOCK = 4,
+  GA_KERNEL_BLOCK_MULTIPLE = 5
+} gpukernel_attribute;
+
+/** The resource that keeps a multiprocessor from holding one more block. */
+typedef enum gpuoccupancy_limit {
+  GA_LIMITED_BY_THREADS = 0,
+  GA_LIMITED_BY_BLOCKS = 1,
+  GA_LIMITED_BY_REGISTERS = 2,
+  GA_LIMITED_BY_SHARED_MEMORY = 3
+} gpuoccupancy_limit;
+
+/** How full a kernel keeps one multiprocessor. */
+typedef struct gpuoccupancy {
+  size_t struct_size;
+  size_t blocks;          /**< Resident blocks: the driver's answer if it has one. 0: none fits. */
+  size_t modelled_blocks; /**< The same by the library's model, which limited_by comes from. */
+  double fraction;        /**< Resident threads, over the most that the multiprocessor holds. */
+  int limited_by;         /**< A gpuoccupancy_limit. */
+} gpuoccupancy;
+
+typedef enum gpulaunch_flag {
+  GA_LAUNCH_SCHEDULE = 0x1,   /**< Fill the zeros of grid and block, as GpuKernel_sched_nd(). */
+  GA_LAUNCH_COOPERATIVE = 0x2 /**< All blocks are resident together, and may wait for each other. */
+} gpulaunch_flag;
+
+/** A launch. With neither `args` nor `packed`, it takes the arguments that were set. */
+typedef struct gpulaunch {
+  size_t struct_size;
+  unsigned int nd;    /**< Dimensions, 1 to 3. 0 means 1. */
+  int flags;          /**< gpulaunch_flag bits. */
+  size_t grid[3];     /**< Blocks. */
+  size_t block[3];    /**< Threads per block. */
+  size_t n[3];        /**< The problem's size, for GA_LAUNCH_SCHEDULE. */
+  size_t shared;      /**< Bytes of dynamic shared memory. */
+  void *const *args;  /**< A list of what GpuKernel_setarg() takes, */
+  size_t arg_count;   /**< and its length. */
+  const void *packed; /**< Or values and gpudata handles, each at its gpuparam's offset, */
+  size_t packed_size; /**< and the size of that buffer. */
+} gpulaunch;
+
+/** Describes the kernel. */
+GPUARRAY_PUBLIC int GpuKernel_info(GpuKernel *k, gpukernel_info *info);
+
+/** Describes parameter `index`. */
+GPUARRAY_PUBLIC int GpuKernel_param(GpuKernel *k, unsigned int index, gpuparam *param);
+
+/** Reads a gpukernel_attribute. OpenCL does not tell registers or constant bytes. */
+GPUARRAY_PUBLIC int GpuKernel_attribute(GpuKernel *k, int attribute, size_t *value);
+
+/** The occupancy with `block` threads and `shared` bytes of dynamic shared memory. */
+GPUARRAY_PUBLIC int GpuKernel_occupancy(GpuKernel *k, size_t block, size_t shared,
+                                        gpuoccupancy *occupancy);
+
+/** The hint in force for this handle: its own, else the context's. See gpusetting. */
+GPUARRAY_PUBLIC int GpuKernel_get(GpuKernel *k, int setting, size_t *value);
+
+/** Sets a hint for this handle. 0 goes back to the context's. */
+GPUARRAY_PUBLIC int GpuKernel_set(GpuKernel *k, int setting, size_t value);
+
+/**
+ * GpuKernel_sched() for `nd` dimensions, where dimension 0 runs fastest, and for a kernel that will
+ * be given `shared` + `shared_per_thread` * (threads per block) bytes of dynamic shared memory.
+ */
+GPUARRAY_PUBLIC int GpuKernel_sched_nd(GpuKernel *k, unsigned int nd, const size_t *n,
+                                       size_t shared, size_t shared_per_thread, size_t *gs,
+                                       size_t *ls);
+
+/** Checks a launch and keeps it on the kernel, with its arguments if it has any. */
+GPUARRAY_PUBLIC int GpuKernel_stage(GpuKernel *k, const gpulaunch *launch);
+
+/** Sets the stream of launches that name none, and keeps it alive. NULL: the program's. */
+GPUARRAY_PUBLIC int GpuKernel_set_stream(GpuKernel *k, gpustream *stream);
+
+/** Queues `launch`, or for NULL the one that was staged. Fails as GpuKernel_call() does. */
+GPUARRAY_PUBLIC int GpuKernel_launch(GpuKernel *k, const gpulaunch *launch, const gpuorder *order);
+
+GPUARRAY_END_C
+
+#endif

@@ -1,0 +1,82 @@
+/** @file Copies on streams, host-visible and foreign memory, and the pool. */
+#ifndef GPUARRAY_MEMORY_H
+#define GPUARRAY_MEMORY_H
+
+#include <gpuarray/stream.h>
+
+GPUARRAY_BEGIN_C
+
+/**
+ * Queues a copy from the host. `src` must stay valid and unchanged until the copy is done. On CUDA
+ * the call may block unless `src` is pinned.
+ */
+GPUARRAY_PUBLIC int gpudata_write_async(gpudata *dst, size_t offset, const void *src, size_t size,
+                                        const gpuorder *order);
+
+/** Queues a copy to the host, under the same terms as gpudata_write_async(). */
+GPUARRAY_PUBLIC int gpudata_read_async(void *dst, gpudata *src, size_t offset, size_t size,
+                                       const gpuorder *order);
+
+/** gpudata_move() with an order. */
+GPUARRAY_PUBLIC int gpudata_move_async(gpudata *dst, size_t dst_offset, gpudata *src,
+                                       size_t src_offset, size_t size, const gpuorder *order);
+
+/** Queues setting `size` bytes to the low byte of `value`. */
+GPUARRAY_PUBLIC int gpudata_fill_async(gpudata *dst, size_t offset, size_t size, int value,
+                                       const gpuorder *order);
+
+/** Whether all work that uses the buffer is done, after waiting up to `timeout` seconds. */
+GPUARRAY_PUBLIC int gpudata_poll(gpudata *buffer, double timeout, int *done);
+
+/**
+ * Makes a buffer of part of another, which it keeps alive. On OpenCL an offset that is not a
+ * multiple of the device's base alignment is a GA_UNALIGNED_ERROR.
+ */
+GPUARRAY_PUBLIC int gpudata_view(gpudata **view, gpudata *buffer, size_t offset, size_t size);
+
+/**
+ * Uses a CUdeviceptr or cl_mem that someone else owns. `flags` is 0, GA_BUFFER_READ_ONLY or
+ * GA_BUFFER_WRITE_ONLY. `release`, unless NULL, gets `owner` on any thread once the buffer is
+ * released and its work is done; it is not called if this function fails. Each wrap is ordered
+ * between streams by itself, so wrap a piece of memory once.
+ */
+GPUARRAY_PUBLIC int gpudata_wrap(gpudata **buffer, gpucontext *ctx, void *native, size_t size,
+                                 int flags, void (*release)(void *owner), void *owner);
+
+/**
+ * Orders foreign work that reads the buffer, or `writes` it, on `stream` (NULL: the context's).
+ * Call it before queueing that work, to wait for the library's, and after, to be waited for.
+ */
+GPUARRAY_PUBLIC int gpudata_use(gpudata *buffer, gpustream *stream, int writes);
+
+/**
+ * The host's address of a GA_BUFFER_HOST or GA_BUFFER_MANAGED buffer, valid until the buffer is
+ * released or its device reset. Call gpudata_sync() before touching it.
+ */
+GPUARRAY_PUBLIC int gpudata_host_pointer(gpudata *buffer, void **pointer);
+
+/** Allocates page-locked host memory, which copies reach directly. It keeps the context alive. */
+GPUARRAY_PUBLIC int gpucontext_alloc_pinned(gpucontext *ctx, size_t size, void **pointer);
+
+/** Waits for the context's work, and frees memory from gpucontext_alloc_pinned(). */
+GPUARRAY_PUBLIC int gpucontext_free_pinned(gpucontext *ctx, void *pointer);
+
+/** The counters of a context's pool. */
+typedef struct gpupool_info {
+  size_t struct_size;
+  size_t used_bytes; /**< In live buffers, each rounded up to its bin. */
+  size_t idle_bytes; /**< Kept for reuse. */
+  size_t peak_bytes; /**< The most that was used and idle at one time. */
+  size_t hits;       /**< Allocations that reused a block. */
+  size_t misses;     /**< Allocations that went to the driver. */
+} gpupool_info;
+
+/** Reads the pool's counters. */
+GPUARRAY_PUBLIC int gpucontext_pool_info(gpucontext *ctx, gpupool_info *info);
+
+/** Gives the pool's idle blocks back to the driver. May wait for their work. */
+GPUARRAY_PUBLIC int gpucontext_pool_clear(gpucontext *ctx);
+
+GPUARRAY_END_C
+
+#endif
