@@ -14,7 +14,7 @@ typedef struct _gpuarray_type {
   int typecode;
 } gpuarray_type;
 
-/** GA_LONG has 64 bits and GA_LONGLONG 128. A vector of three takes the room of four. */
+/** GA_LONG has 64 bits and GA_LONGLONG 128. */
 enum GPUARRAY_TYPES {
   GA_BUFFER = -1, /**< A gpudata handle, which a kernel receives as a pointer. */
   GA_BOOL = 0,
