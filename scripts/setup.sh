@@ -1,0 +1,90 @@
+# shellcheck shell=bash
+# What the scripts beside this file share: getting the machine ready, and building.
+# All that they make or download, system packages aside, goes under build/.
+set -euo pipefail
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+venv=$root/build/venv
+
+say() { printf '==> %s\n' "$*"; }
+
+fail() {
+  printf '%s: %s\n' "${0##*/}" "$*" >&2
+  exit 1
+}
+
+as_root() {
+  if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+# install_packages GROUP...: installs what is missing of those groups of packages.txt.
+install_packages() {
+  local group package missing=()
+  if ! command -v dpkg-query >/dev/null; then
+    say "This is not Debian or Ubuntu: install the equivalents of scripts/packages.txt yourself"
+    return
+  fi
+  while read -r group package; do
+    [[ " $* " == *" $group "* ]] || continue
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] ||
+      missing+=("$package")
+  done <"$root/scripts/packages.txt"
+  ((${#missing[@]})) || return 0
+
+  ((EUID == 0)) || command -v sudo >/dev/null ||
+    fail "there is no sudo. As root, run: apt-get install ${missing[*]}"
+  say "Installing with apt-get: ${missing[*]}"
+  as_root apt-get update -qq
+  as_root env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+make_venv() {
+  [[ ! -x $venv/bin/pip ]] || return 0
+  install_packages venv
+  python3 -m venv "$venv"
+}
+
+install_python_tools() {
+  make_venv
+  cmp -s "$root/scripts/requirements.txt" "$venv/requirements.txt" && return
+  say "Installing into build/venv with pip: $(xargs <"$root/scripts/requirements.txt")"
+  "$venv/bin/pip" install --quiet --disable-pip-version-check -r "$root/scripts/requirements.txt"
+  cp "$root/scripts/requirements.txt" "$venv/"
+}
+
+# Points CUDA_HOME at the machine's toolkit or, with none, at NVIDIA's wheels.
+provide_cuda() {
+  local home wheels=('nvidia-cuda-runtime==13.0.*' 'nvidia-cuda-nvrtc==13.0.*')
+  for home in "${CUDA_HOME:-/usr/local/cuda}" /usr; do
+    if [[ -f $home/include/cuda.h && -f $home/include/nvrtc.h ]]; then
+      export CUDA_HOME=$home
+      return
+    fi
+  done
+  export CUDA_HOME=$root/build/cuda/nvidia/cu13
+  export LD_LIBRARY_PATH=$CUDA_HOME/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+  [[ ! -f $CUDA_HOME/include/nvrtc.h ]] || return 0
+  make_venv
+  say "There is no CUDA toolkit. Installing into build/cuda with pip: ${wheels[*]}"
+  "$venv/bin/pip" install --quiet --disable-pip-version-check --no-deps \
+    --target "$root/build/cuda" "${wheels[@]}"
+}
+
+# fetch_original BUILD: puts libgpuarray 0.7.6 where the benchmarks of that build folder look.
+fetch_original() {
+  local unpacked=$root/build/original peer=$1/share/gpuarray-bench/peer/libgpuarray-0.7.6.so
+  [[ ! -f $peer ]] || return 0
+  if [[ ! -d $unpacked/usr ]]; then
+    say "Unpacking into build/original, without installing it: libgpuarray3"
+    mkdir -p "$unpacked"
+    (cd "$unpacked" && apt-get download -qq libgpuarray3 && dpkg -x libgpuarray3_*.deb .) || return
+  fi
+  install -D "$(find "$unpacked/usr" -type f -name 'libgpuarray.so.3.*')" "$peer"
+}
+
+# build NAME [CMAKE OPTION]...: configures and builds in build/NAME.
+build() {
+  cmake -S "$root" -B "$root/build/$1" -G Ninja -DCMAKE_EXPORT_COMPILE_COMMANDS=ON "${@:2}"
+  cmake --build "$root/build/$1" -j "$(nproc)"
+}

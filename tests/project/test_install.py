@@ -1,0 +1,70 @@
+"""The examples run against a copy that was installed, and then moved, under paths with spaces."""
+
+import os
+import shlex
+import shutil
+import tempfile
+import unittest
+from pathlib import Path
+
+from tree import BUILD, CC, HEADERS, ROOT, run
+
+CMAKE = os.environ.get("CMAKE", "cmake")
+EXAMPLES = ROOT / "examples"
+
+
+class MovedInstallation(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        cls.folder = Path(tempfile.mkdtemp())
+        cls.addClassCleanup(shutil.rmtree, cls.folder)
+        cls.first = cls.folder / "first prefix"
+        run(CMAKE, "--install", BUILD, "--prefix", cls.first)
+        cls.prefix = cls.first.rename(cls.folder / "moved prefix")
+        (cls.library,) = cls.prefix.rglob("libgpuarray.so.3")
+
+    def expect_right_results(self, *command, **variables):
+        environment = {**os.environ, "GPUARRAY_BACKEND_PATH": "", **variables}
+        output = run(*command, env=environment, cwd=self.folder)
+        self.assertRegex(output, r"\b([1-9]\d*) of \1 results are right")
+
+    def test_holds_every_header_and_plugin(self):
+        def names(folder):
+            return sorted(path.name for path in folder.iterdir())
+
+        self.assertEqual(names(self.prefix / "include/gpuarray"), [h.name for h in HEADERS])
+        self.assertEqual(names(self.library.parent / "gpuarray"), names(BUILD / "lib/gpuarray"))
+
+    def test_no_search_path_or_package_file_names_an_old_place(self):
+        texts = [path.read_text() for path in self.prefix.rglob("*.pc")]
+        texts += [path.read_text() for path in self.prefix.rglob("*.cmake")]
+        for binary in self.prefix.rglob("*.so"):
+            texts.append(run("readelf", "--dynamic", binary))
+        for place in ROOT, BUILD, self.first:
+            self.assertFalse([text for text in texts if f"{place}/" in text], place)
+
+    def test_c_through_pkg_config(self):
+        environment = {**os.environ, "PKG_CONFIG_PATH": str(self.library.parent / "pkgconfig")}
+        flags = shlex.split(run("pkg-config", "--cflags", "--libs", "gpuarray", env=environment))
+        program = self.folder / "axpy"
+        run(CC, "-std=c99", EXAMPLES / "axpy.c", *flags, "-o", program)
+        self.expect_right_results(program, LD_LIBRARY_PATH=str(self.library.parent))
+
+    def test_c_through_find_package(self):
+        build = self.folder / "consumer"
+        run(CMAKE, "-S", EXAMPLES, "-B", build, "-GNinja", f"-DCMAKE_PREFIX_PATH={self.prefix}")
+        run(CMAKE, "--build", build)
+        self.assertIn(str(self.prefix), run("ldd", build / "axpy"))
+        self.expect_right_results(build / "axpy")
+
+    def test_c_through_dlopen_with_no_header(self):
+        program = self.folder / "dlopen"
+        run(CC, EXAMPLES / "dlopen.c", "-ldl", "-o", program)
+        self.expect_right_results(program, self.library)
+
+    def test_luajit_through_its_ffi(self):
+        self.expect_right_results("luajit", EXAMPLES / "scale.lua", self.library)
+
+
+if __name__ == "__main__":
+    unittest.main()
