@@ -85,6 +85,6 @@ fetch_original() {
 
 # build NAME [CMAKE OPTION]...: configures and builds in build/NAME.
 build() {
-  cmake -S "$root" -B "$root/build/$1" -G Ninja -DCMAKE_EXPORT_COMPILE_COMMANDS=ON "${@:2}"
+  cmake -S "$root" -B "$root/build/$1" -G Ninja "${@:2}"
   cmake --build "$root/build/$1" -j "$(nproc)"
 }
