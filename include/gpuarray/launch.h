@@ -12,9 +12,14 @@ GPUARRAY_BEGIN_C
 #define GA_OPAQUE (-2)
 
 typedef enum gpuparam_flag {
-  GA_PARAM_POINTER = 0x1, /**< It takes a buffer. */
-  GA_PARAM_CONST = 0x2,   /**< A pointer to const: the kernel only reads the buffer. */
-  GA_PARAM_NARROWED = 0x4 /**< A ga_double on a device without doubles. A double is passed. */
+  GA_PARAM_POINTER = 0x1,  /**< It takes a buffer. */
+  GA_PARAM_CONST = 0x2,    /**< A pointer to const: the kernel only reads the buffer. */
+  GA_PARAM_NARROWED = 0x4, /**< A ga_double on a device without doubles. A double is passed. */
+  /**
+   * Only its size is known, as for an extern "C" kernel in a file from nvcc. It takes a value of
+   * that size or, if that is a pointer's size, a buffer.
+   */
+  GA_PARAM_UNTYPED = 0x8
 } gpuparam_flag;
 
 /** A parameter, as the compiler saw it. Its text lasts as long as the kernel or program. */

@@ -1,0 +1,66 @@
+cmake_minimum_required(VERSION 3.22)
+project(gpuarray VERSION 1.0.0 LANGUAGES C CXX
+        DESCRIPTION "Write a GPU kernel once, and run it on CUDA or OpenCL")
+
+option(GPUARRAY_TESTS "Build the tests" OFF)
+option(GPUARRAY_BENCH "Build the benchmarks" OFF)
+option(GPUARRAY_WERROR "Treat warnings as errors" OFF)
+set(GPUARRAY_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thread")
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+endif()
+set(CMAKE_C_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_C_STANDARD 99)
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# The build tree is laid out as the installed one, and can be moved as that can.
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+
+add_compile_options(-Wall -Wextra)
+if(GPUARRAY_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(GPUARRAY_SANITIZE)
+  add_compile_options(-fsanitize=${GPUARRAY_SANITIZE} -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer -g1)
+  add_link_options(-fsanitize=${GPUARRAY_SANITIZE})
+endif()
+
+include(GNUInstallDirs)
+include(cmake/Embed.cmake)
+find_package(Threads REQUIRED)
+find_path(GPUARRAY_FMT_INCLUDE_DIR fmt/core.h)
+find_path(GPUARRAY_XXHASH_INCLUDE_DIR xxhash.h)
+if(NOT GPUARRAY_FMT_INCLUDE_DIR OR NOT GPUARRAY_XXHASH_INCLUDE_DIR)
+  message(FATAL_ERROR "gpuarray needs the headers of fmt and xxHash: "
+                      "install libfmt-dev and libxxhash-dev")
+endif()
+
+# What the library and its plugins are compiled with.
+add_library(gpuarray_internal INTERFACE)
+target_include_directories(gpuarray_internal INTERFACE include src)
+target_include_directories(gpuarray_internal SYSTEM INTERFACE "${GPUARRAY_FMT_INCLUDE_DIR}"
+                           "${GPUARRAY_XXHASH_INCLUDE_DIR}")
+target_compile_options(gpuarray_internal INTERFACE -fvisibility=hidden -fvisibility-inlines-hidden
+                       -fno-semantic-interposition)
+target_link_libraries(gpuarray_internal INTERFACE Threads::Threads ${CMAKE_DL_LIBS})
+
+add_subdirectory(src)
+add_subdirectory(src/backends)
+include(cmake/Install.cmake)
+
+if(GPUARRAY_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(GPUARRAY_BENCH)
+  add_subdirectory(bench)
+endif()

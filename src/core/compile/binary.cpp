@@ -1,0 +1,85 @@
+#include "core/compile/binary.hpp"
+
+#include "core/error.hpp"
+#include "core/rounding.hpp"
+#include "core/types.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+namespace ga {
+
+void Signature::lay_out() {
+  packed_size = 0;
+  for (Param &param : params) {
+    size_t align = param.align;
+    param.host_size = param.size;
+    if (param.is_pointer())
+      param.host_size = align = sizeof(gpudata *);
+    else if (param.flags & GA_PARAM_NARROWED)
+      param.host_size = align = sizeof(double);
+    else if (element_type(param.typecode) != param.typecode)
+      // OpenCL pads a vector of three, and the caller need not.
+      param.host_size = std::min(param.size, type_of(param.typecode).size);
+    param.offset = round_up(packed_size, align);
+    packed_size = param.offset + param.host_size;
+  }
+}
+
+std::string Signature::describe(size_t index) const {
+  const Param &param = params[index];
+  return formatted("{}: argument {}{} is {}", name, index,
+                   param.name.empty() ? "" : " (" + param.name + ")", param.type);
+}
+
+template <class Action>
+void BinarySink::receive(void *self, Action action) noexcept {
+  auto &sink = *static_cast<BinarySink *>(self);
+  try {
+    if (!sink.failure_) action(sink.binary_);
+  } catch (...) {
+    sink.failure_ = std::current_exception();
+  }
+}
+
+BinarySink::BinarySink(Binary &binary) : binary_(binary) {
+  sink_.struct_size = sizeof sink_;
+  sink_.self = this;
+  sink_.log = [](void *self, const char *text) {
+    receive(self, [&](Binary &b) { b.log += text; });
+  };
+  sink_.image = [](void *self, const void *bytes, size_t size) {
+    receive(self, [&](Binary &b) { b.image.assign(static_cast<const char *>(bytes), size); });
+  };
+  sink_.kernel = [](void *self, const ga_kernel_info *kernel) {
+    receive(self, [&](Binary &b) {
+      Signature &signature = b.kernels.emplace_back();
+      signature.name = kernel->name;
+      signature.symbol = kernel->symbol;
+      if (kernel->problem) signature.problem = kernel->problem;
+      std::copy_n(kernel->required_block, 3, signature.required_block.begin());
+      if (kernel->attributes) signature.attributes = *kernel->attributes;
+    });
+  };
+  sink_.param = [](void *self, const ga_param_info *param) {
+    receive(self, [&](Binary &b) {
+      b.kernels.at(b.kernels.size() - 1)
+          .params.push_back({param->name, param->type, param->size,
+                             std::max<size_t>(param->align, 1), param->typecode, param->flags});
+    });
+  };
+  sink_.variable = [](void *self, const char *name, const char *symbol) {
+    receive(self, [&](Binary &b) { b.variables.push_back({name, symbol}); });
+  };
+}
+
+void BinarySink::finish() {
+  if (failure_) std::rethrow_exception(failure_);
+  std::sort(binary_.kernels.begin(), binary_.kernels.end(),
+            [](const Signature &a, const Signature &b) {
+              return std::tie(a.name, a.symbol) < std::tie(b.name, b.symbol);
+            });
+  for (Signature &signature : binary_.kernels) signature.lay_out();
+}
+
+} // namespace ga

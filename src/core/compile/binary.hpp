@@ -1,0 +1,81 @@
+// The result of a build: the driver's image, and the signatures of its kernels.
+#pragma once
+
+#include <gpuarray/backend.h>
+
+#include <array>
+#include <exception>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ga {
+
+struct Param {
+  std::string name;
+  std::string type;
+  size_t size = 0; ///< On the device.
+  size_t align = 1;
+  int typecode = GA_OPAQUE;
+  int flags = 0;
+
+  size_t host_size = 0; ///< What the caller passes. This and the next are derived by lay_out().
+  size_t offset = 0;    ///< In a packed buffer.
+
+  bool is_pointer() const { return (flags & GA_PARAM_POINTER) != 0; }
+};
+
+struct Signature {
+  std::string name;
+  std::string symbol;
+  std::string problem; ///< Why it cannot be launched, if it cannot.
+  std::array<size_t, 3> required_block{};
+  ga_function_info attributes{sizeof(ga_function_info),
+                              GA_UNKNOWN,
+                              GA_UNKNOWN,
+                              GA_UNKNOWN,
+                              GA_UNKNOWN,
+                              GA_UNKNOWN,
+                              GA_UNKNOWN};
+  std::vector<Param> params;
+  size_t packed_size = 0;
+
+  /// Places the parameters as a C compiler would the members of a struct.
+  void lay_out();
+  /// Such as "axpy: argument 2 (x) is const float *", to begin a message.
+  std::string describe(size_t index) const;
+};
+
+struct Variable {
+  std::string name;
+  std::string symbol;
+};
+
+struct Binary {
+  std::string key; ///< Equal for equal builds. Hexadecimal.
+  std::string backend;
+  std::string architecture; ///< Empty for a file from the vendor's tools.
+  std::string log;
+  std::string image;
+  std::vector<Signature> kernels; ///< Sorted by name.
+  std::vector<Variable> variables;
+};
+
+/// Fills a binary from a backend's reports.
+class BinarySink {
+public:
+  explicit BinarySink(Binary &binary);
+  const ga_sink *get() const { return &sink_; }
+  /// Throws what could not cross the backend, and puts the kernels in order.
+  void finish();
+
+private:
+  template <class Action>
+  static void receive(void *self, Action action) noexcept;
+
+  Binary &binary_;
+  ga_sink sink_{};
+  std::exception_ptr failure_;
+};
+
+} // namespace ga

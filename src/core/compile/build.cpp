@@ -1,0 +1,247 @@
+#include "core/compile/build.hpp"
+
+#include "core/compile/binary_file.hpp"
+#include "core/compile/declarations.hpp"
+#include "core/compile/includes.hpp"
+#include "core/device/trace.hpp"
+#include "core/process.hpp"
+
+#include <algorithm>
+#include <future>
+#include <list>
+
+namespace ga {
+namespace {
+
+using SharedBinary = std::shared_ptr<const Binary>;
+
+/// Raise it when the library would make another binary or signature from the same input.
+constexpr int build_revision = 1;
+
+class MemoryCache {
+public:
+  std::atomic<size_t> hits{0};
+  std::atomic<size_t> disk_hits{0};
+  std::atomic<size_t> compiles{0};
+
+  /// A failure reaches those who wait for it, and is not kept.
+  template <class Make>
+  SharedBinary get(const std::string &key, Make make) {
+    std::promise<SharedBinary> promise;
+    std::list<SharedBinary> node(1);
+    std::unique_lock lock(mutex_);
+    const auto [found, is_new] = entries_.try_emplace(key, Entry{promise.get_future(), {}});
+    Entry &entry = found->second;
+    if (!is_new) {
+      ++hits;
+      if (entry.place) recent_.splice(recent_.begin(), recent_, *entry.place);
+      const auto result = entry.result;
+      lock.unlock();
+      return result.get();
+    }
+    lock.unlock();
+    try {
+      node.front() = make();
+    } catch (...) {
+      lock.lock();
+      entries_.erase(key);
+      promise.set_exception(std::current_exception());
+      throw;
+    }
+    SharedBinary binary = node.front();
+    promise.set_value(binary);
+    lock.lock();
+    recent_.splice(recent_.begin(), node);
+    entry.place = recent_.begin();
+    bytes_ += weight(*binary);
+    shrink_to(limit);
+    return binary;
+  }
+
+  void clear() {
+    const std::lock_guard lock(mutex_);
+    shrink_to(0);
+  }
+
+private:
+  static constexpr size_t limit = size_t{128} << 20;
+
+  struct Entry {
+    std::shared_future<SharedBinary> result;
+    std::optional<std::list<SharedBinary>::iterator> place; ///< Empty while it is in flight.
+  };
+
+  static size_t weight(const Binary &binary) {
+    return sizeof binary + binary.image.size() + binary.log.size();
+  }
+
+  void shrink_to(size_t bytes) {
+    for (; bytes_ > bytes; recent_.pop_back()) {
+      bytes_ -= weight(*recent_.back());
+      entries_.erase(recent_.back()->key);
+    }
+  }
+
+  std::mutex mutex_;
+  std::unordered_map<std::string, Entry> entries_;
+  std::list<SharedBinary> recent_;
+  size_t bytes_ = 0;
+};
+
+std::string build_key(const Target &target, const char *compiler, const Source &source,
+                      const Unit &unit) {
+  std::string all;
+  const auto add = [&](std::string_view part) { all += formatted("{}:{}", part.size(), part); };
+  add(formatted("{} {} {} {}", build_revision, source.debug, source.options.size(),
+                source.instances.size()));
+  add(target.plugin->name());
+  add(target.info->architecture);
+  add(compiler);
+  for (const std::string &option : source.options) add(option);
+  for (const std::string &instance : source.instances) add(instance);
+  for (const UnitFile &file : unit.files) add(digest(file.text));
+  return digest(all);
+}
+
+/// Strings, and the list of them that C takes.
+class TextList {
+public:
+  TextList() = default;
+  explicit TextList(std::vector<std::string> texts) : texts_(std::move(texts)) {}
+  void add(std::string text) { texts_.push_back(std::move(text)); }
+  const char *const *get() {
+    for (const std::string &text : texts_) pointers_.push_back(text.c_str());
+    pointers_.push_back(nullptr);
+    return pointers_.data();
+  }
+
+private:
+  std::vector<std::string> texts_;
+  std::vector<const char *> pointers_;
+};
+
+std::string_view first_error(std::string_view log) {
+  size_t at = log.find("error:");
+  if (at == std::string_view::npos) at = log.find("error");
+  if (at == std::string_view::npos) at = 0;
+  log.remove_prefix(log.rfind('\n', at) + 1);
+  return log.substr(0, log.find('\n'));
+}
+
+void name_params(Binary &binary, const std::vector<Declaration> &declarations) {
+  for (Signature &kernel : binary.kernels) {
+    const auto names = param_names(declarations, kernel.name, kernel.params.size());
+    for (size_t i = 0; i < names.size(); ++i)
+      if (kernel.params[i].name.empty()) kernel.params[i].name = names[i];
+  }
+}
+
+Binary compile(const Target &target, const Source &source, const Unit &unit,
+               const std::string &key) {
+  std::vector<Declaration> declarations;
+  TextList header_names;
+  TextList headers;
+  for (size_t file = 0; file < unit.files.size(); ++file) {
+    if (unit.files[file].is_users)
+      for (Declaration &found : find_kernel_declarations(unit.files[file].text))
+        declarations.push_back(std::move(found));
+    if (file == 0) continue;
+    header_names.add(Unit::header_name(file));
+    headers.add(unit.files[file].text);
+  }
+  TextList likely_kernels;
+  for (const Declaration &declaration : declarations)
+    if (!declaration.is_template) likely_kernels.add(declaration.name);
+  TextList options(source.options);
+  TextList instances(source.instances);
+
+  std::shared_lock<std::shared_mutex> alive;
+  if (target.context) alive = target.context->keep_alive();
+  const ga_build request{sizeof request,
+                         target.context ? target.context->native() : nullptr,
+                         target.info->architecture,
+                         unit.files[0].text.c_str(),
+                         header_names.get(),
+                         headers.get(),
+                         options.get(),
+                         instances.get(),
+                         likely_kernels.get(),
+                         source.debug};
+  Binary binary{key, target.plugin->name(), target.info->architecture, {}, {}, {}, {}};
+  BinarySink sink(binary);
+  const ga_backend &backend = target.plugin->backend();
+  const int code = backend.compile(&request, sink.get());
+  sink.finish();
+  binary.log = unit.with_real_names(std::move(binary.log));
+  if (code != GA_NO_ERROR)
+    throw CompileError(code,
+                       formatted("{} did not build: {}", source.name,
+                                 binary.log.empty() ? backend.error() : first_error(binary.log)),
+                       binary.log.empty() ? backend.error() : binary.log);
+  name_params(binary, declarations);
+  return binary;
+}
+
+} // namespace
+
+Target Target::of(Context &context) {
+  // A device is never destroyed, so its facts need no owner.
+  return {&context.device().plugin(), {std::shared_ptr<void>(), &context.info()}, Ref(&context)};
+}
+
+Target Target::named(const std::string &architecture) {
+  const auto info = std::make_shared<ga_device_info>();
+  info->struct_size = sizeof *info;
+  for (const auto &plugin : plugins()) {
+    if (!plugin->is_loaded() || !plugin->backend().target_info) continue;
+    const int code = plugin->backend().target_info(architecture.c_str(), info.get());
+    if (code == GA_NODEV_ERROR) continue;
+    plugin->check(code);
+    return {plugin.get(), info, {}};
+  }
+  fail(GA_VALUE_ERROR, "no backend knows the target \"{}\"; those of CUDA look like sm_90",
+       architecture);
+}
+
+SharedBinary build(const Target &target, const Source &source, const DiskCache &disk) {
+  const double start = trace_clock();
+  const ga_backend &backend = target.plugin->backend();
+  const char *compiler = nullptr;
+  const char *const *compiler_dirs = nullptr;
+  target.plugin->check(backend.compiler_info(&compiler, &compiler_dirs));
+  const Unit unit = resolve_includes(source, backend.dialect, compiler_dirs);
+  const std::string key = build_key(target, compiler, source, unit);
+  auto &cache = immortal<MemoryCache>();
+  SharedBinary binary = cache.get(key, [&] {
+    if (auto stored = disk.load(key)) {
+      ++cache.disk_hits;
+      return std::make_shared<const Binary>(std::move(*stored));
+    }
+    ++cache.compiles;
+    auto made = std::make_shared<const Binary>(compile(target, source, unit, key));
+    disk.store(*made);
+    return made;
+  });
+  const std::string &name = binary->kernels.size() == 1 ? binary->kernels[0].name : source.name;
+  trace_host({"build", name.c_str()}, start);
+  return binary;
+}
+
+gpucache_info cache_info() {
+  thread_local std::string path;
+  const DiskCache disk;
+  const auto &memory = immortal<MemoryCache>();
+  const auto entries = disk.entries();
+  size_t bytes = 0;
+  for (const auto &entry : entries) bytes += entry.size;
+  path = disk.folder();
+  return {0,           path.c_str(),     entries.size(), bytes, disk.limit(),
+          memory.hits, memory.disk_hits, memory.compiles};
+}
+
+void clear_caches() {
+  immortal<MemoryCache>().clear();
+  DiskCache().clear();
+}
+
+} // namespace ga

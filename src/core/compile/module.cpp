@@ -1,0 +1,76 @@
+#include "core/compile/module.hpp"
+
+#include "core/compile/binary_file.hpp"
+
+namespace ga {
+
+Function::Function(Module &module, const Signature &signature)
+    : signature(signature),
+      native(module.context().resources(), module.context().backend().function_free) {
+  attributes.struct_size = sizeof attributes;
+  module.context().call(&ga_backend::function_get, module.native(), signature.symbol.c_str(),
+                        signature.params.size(), native.out(), &attributes);
+}
+
+Module::Module(Context &context, std::shared_ptr<const Binary> binary)
+    : context_(&context), binary_(std::move(binary)),
+      native_(context.resources(), context.backend().module_free) {
+  load(*binary_);
+}
+
+Module::Module(Context &context, std::string image)
+    : context_(&context), native_(context.resources(), context.backend().module_free) {
+  if (!context.backend().module_describe)
+    fail(GA_VALUE_ERROR, "it is not a saved program, and {} loads no other kind of file",
+         context.device().id());
+  const auto binary = std::make_shared<Binary>();
+  binary->key = digest(image);
+  binary->backend = context.device().plugin().name();
+  binary->image = std::move(image);
+  const auto alive = context.keep_alive();
+  load(*binary);
+  BinarySink sink(*binary);
+  context.call(&ga_backend::module_describe, native(), sink.get());
+  sink.finish();
+  binary_ = binary;
+}
+
+void Module::load(const Binary &binary) {
+  const auto alive = context_->keep_alive();
+  context_->call(&ga_backend::module_load,
+                 binary.architecture.empty() ? nullptr : binary.architecture.c_str(),
+                 binary.image.data(), binary.image.size(), native_.out());
+}
+
+void Module::destroy(Module *module) noexcept {
+  after_work(*module->context_, module->history_, [module] { delete module; });
+}
+
+Function &Module::function(const Signature &signature) {
+  const auto alive = context_->keep_alive();
+  const std::lock_guard lock(mutex_);
+  return functions_.try_emplace(&signature, *this, signature).first->second;
+}
+
+Ref<Buffer> Module::variable(std::string_view name) {
+  context_->device().offered(context_->backend().module_variable,
+                             "access to a program's variables");
+  std::string symbol;
+  std::string known;
+  for (const Variable &variable : binary_->variables) {
+    if (variable.name == name) symbol = variable.symbol;
+    known += (known.empty() ? "" : ", ") + variable.name;
+  }
+  // The variables of a file from the vendor's tools are not listed.
+  if (binary_->architecture.empty()) symbol = name;
+  if (symbol.empty())
+    fail(GA_VALUE_ERROR, "the program has no variable \"{}\"; it has: {}", name,
+         known.empty() ? "none" : known);
+  const auto alive = context_->keep_alive();
+  ga_memory memory = nullptr;
+  size_t size = 0;
+  context_->call(&ga_backend::module_variable, native(), symbol.c_str(), &memory, &size);
+  return Buffer::of_variable(*context_, memory, size, history_, [keep = Ref(this)] {});
+}
+
+} // namespace ga

@@ -1,0 +1,242 @@
+#include "core/compile/program.hpp"
+
+#include "core/compile/binary_file.hpp"
+#include "core/device/notifier.hpp"
+#include "core/file.hpp"
+#include "core/process.hpp"
+#include "core/thread_pool.hpp"
+
+#include <algorithm>
+
+namespace ga {
+namespace {
+
+/// NVRTC has locks of its own, and gains nothing from more threads than this.
+struct BuildThreads : ThreadPool {
+  BuildThreads() : ThreadPool(6) {
+    before_exit([] { immortal<BuildThreads>().wait_for_running(); });
+  }
+};
+
+std::string without_spaces(std::string_view name) {
+  std::string plain(name);
+  std::erase(plain, ' ');
+  return plain;
+}
+
+const Signature *find_kernel(const Binary &binary, std::string_view name) {
+  const std::string wanted = without_spaces(name);
+  const Signature *found = nullptr;
+  for (const Signature &kernel : binary.kernels) {
+    if (kernel.symbol == name) return &kernel;
+    if (without_spaces(kernel.name) != wanted) continue;
+    if (found && found->symbol != kernel.symbol)
+      fail(GA_VALUE_ERROR,
+           "the kernel {} is overloaded; ask for one by its symbol, such as {} or {}", name,
+           found->symbol, kernel.symbol);
+    found = &kernel;
+  }
+  return found;
+}
+
+[[noreturn]] void fail_without_kernel(const Binary &binary, std::string_view name,
+                                      std::string_view why = "") {
+  std::string known;
+  for (const Signature &kernel : binary.kernels) known += (known.empty() ? "" : ", ") + kernel.name;
+  fail(GA_VALUE_ERROR, "the program has no kernel \"{}\"{}; it has: {}", name, why,
+       known.empty() ? "none" : known);
+}
+
+Ref<Module> load_module(Context &context, std::string bytes) {
+  if (!is_binary_file(bytes)) return make_ref<Module>(context, std::move(bytes));
+  auto binary = std::make_shared<const Binary>(decode_binary(bytes, "it"));
+  if (binary->backend != context.device().plugin().name())
+    fail(GA_VALUE_ERROR, "it was built for another device, {} of the {} backend, and this is {}",
+         binary->architecture, binary->backend, context.device().id());
+  return make_ref<Module>(context, std::move(binary));
+}
+
+} // namespace
+
+Program::Program(Target target, Source source, int flags)
+    : target_(std::move(target)), source_(std::move(source)) {
+  if (const int unknown = flags & ~(GA_PROGRAM_DEBUG | GA_PROGRAM_OWN_STREAM))
+    fail(GA_VALUE_ERROR, "unknown program flags {:#x}", unknown);
+  if (target_.context) target_.context->check_alive();
+  if (!source_.instances.empty() && !(target_.plugin->backend().flags & GA_BACKEND_TEMPLATES))
+    fail(GA_DEVSUP_ERROR, "the {} backend has no templates, so it cannot instantiate {}",
+         target_.plugin->name(), source_.instances[0]);
+  disk_.emplace(target_.context ? target_.context->options().cache_path : std::nullopt);
+  if (flags & GA_PROGRAM_OWN_STREAM) own_stream_ = &add_stream(0);
+}
+
+Ref<Program> Program::load(Context &context, const std::string &path, int flags) {
+  auto program = make_ref<Program>(Target::of(context), Source{}, flags);
+  std::string bytes = read_file(path, max_binary_size);
+  try {
+    program->module_ = load_module(context, std::move(bytes));
+  } catch (const Error &error) {
+    fail(error.code(), "cannot load {}: {}", path, error.what());
+  }
+  program->binary_ = program->module_->binary();
+  program->disk_.reset();
+  program->state_ = State::ended;
+  return program;
+}
+
+void Program::start() {
+  immortal<BuildThreads>().post([self = Ref(this)] { self->run(); });
+}
+
+void Program::run() noexcept {
+  std::unique_lock lock(mutex_);
+  if (state_ != State::waiting) return;
+  state_ = State::building;
+  lock.unlock();
+  try {
+    binary_ = build(target_, source_, *disk_);
+    if (target_.context) module_ = make_ref<Module>(*target_.context, binary_);
+  } catch (const CompileError &error) {
+    failure_ = std::current_exception();
+    succeeds([&] { failed_log_ = error.log(); });
+  } catch (const std::exception &error) {
+    failure_ = std::current_exception();
+    succeeds([&] { failed_log_ = error.what(); });
+  }
+  lock.lock();
+  state_ = State::ended;
+  const auto callbacks = std::move(callbacks_);
+  lock.unlock();
+  ended_.notify_all();
+  for (const auto &entry : callbacks) succeeds([&] { post(entry.first, entry.second); });
+}
+
+void Program::wait() {
+  run();
+  std::unique_lock lock(mutex_);
+  ended_.wait(lock, [this] { return state_ == State::ended; });
+}
+
+bool Program::poll(double timeout) {
+  constexpr double year = 365 * 86400;
+  if (is_exiting) run();
+  std::unique_lock lock(mutex_);
+  if (!ended_.wait_for(lock, std::chrono::duration<double>(std::min(timeout, year)),
+                       [this] { return state_ == State::ended; }))
+    return false;
+  if (failure_) std::rethrow_exception(failure_);
+  return true;
+}
+
+const Binary &Program::binary() {
+  wait();
+  if (failure_) std::rethrow_exception(failure_);
+  if (target_.context) target_.context->check_alive();
+  return *binary_;
+}
+
+void Program::post(gpucallback callback, void *user) {
+  when([self = Ref(this)] { return self->poll(0); }, [=](int status) { callback(user, status); });
+}
+
+void Program::notify(gpucallback callback, void *user) {
+  const std::lock_guard lock(mutex_);
+  if (state_ == State::ended)
+    post(callback, user);
+  else
+    callbacks_.emplace_back(callback, user);
+}
+
+const std::string &Program::log() {
+  wait();
+  return failure_ ? failed_log_ : binary_->log;
+}
+
+void Program::save(const std::string &path) { write_file(path, encode_binary(binary()), 0666); }
+
+Context &Program::context() const {
+  if (!target_.context)
+    fail(GA_INVALID_ERROR,
+         "the program was built for the target {}, with no context; save it, and load it in one",
+         target_.info->architecture);
+  target_.context->check_alive();
+  return *target_.context;
+}
+
+const Signature &Program::signature(size_t index) {
+  const auto &kernels = binary().kernels;
+  if (index >= kernels.size())
+    fail(GA_VALUE_ERROR, "kernel {} is out of range: the program has {}", index, kernels.size());
+  return kernels[index];
+}
+
+Entry Program::entry(const Signature &signature) {
+  context();
+  if (!signature.problem.empty())
+    fail(GA_UNSUPPORTED_ERROR, "{}: {}", signature.name, signature.problem);
+  return {module_, &module_->function(signature)};
+}
+
+Entry Program::entry(std::string_view name) {
+  if (const Signature *found = find_kernel(binary(), name)) return entry(*found);
+  const bool has_templates = (context().backend().flags & GA_BACKEND_TEMPLATES) != 0;
+  if (!has_templates || !disk_ || name.find('<') == std::string_view::npos)
+    fail_without_kernel(*binary_, name);
+  check_kernel_name(name);
+  return instantiate(std::string(name));
+}
+
+Entry Program::instantiate(const std::string &name) {
+  std::unique_lock lock(mutex_);
+  if (const auto known = instances_.find(name); known != instances_.end()) return known->second;
+  lock.unlock();
+  Source source = source_;
+  source.instances = {name};
+  std::shared_ptr<const Binary> built;
+  try {
+    built = build(target_, source, *disk_);
+  } catch (const CompileError &error) {
+    throw CompileError(error.code(), formatted("cannot instantiate {}: {}", name, error.what()),
+                       error.log());
+  }
+  const Signature *signature = find_kernel(*built, name);
+  if (!signature) fail_without_kernel(*binary_, name);
+  // The name may be another spelling of an instance that the program has.
+  if (const Signature *same = find_kernel(*binary_, signature->symbol)) return entry(*same);
+  if (!built->variables.empty())
+    fail(GA_VALUE_ERROR,
+         "an instance {} that is built now would have its own copy of the variable {}; name it "
+         "among "
+         "the program's instances",
+         name, built->variables[0].name);
+  const auto module = make_ref<Module>(context(), built);
+  const Entry made{module, &module->function(*signature)};
+  lock.lock();
+  return instances_.try_emplace(name, made).first->second;
+}
+
+Ref<Buffer> Program::variable(std::string_view name) {
+  context();
+  binary();
+  return module_->variable(name);
+}
+
+Stream &Program::stream() const {
+  Stream &fallback = context().stream();
+  return own_stream_ ? *own_stream_ : fallback;
+}
+
+Stream &Program::add_stream(int priority) {
+  const auto stream = Stream::make(context(), priority);
+  stream->mark_as_lent();
+  const std::lock_guard lock(mutex_);
+  streams_.push_back(stream);
+  return *stream;
+}
+
+size_t Program::stream_count() {
+  const std::lock_guard lock(mutex_);
+  return streams_.size();
+}
+
+} // namespace ga

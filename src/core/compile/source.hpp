@@ -1,0 +1,38 @@
+// What a user asks to build, copied and checked.
+#pragma once
+
+#include <gpuarray/program.h>
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ga {
+
+/// The most bytes of a program's source and headers together.
+constexpr size_t max_source_size = size_t{64} << 20;
+
+struct Source {
+  std::optional<std::string> text; ///< Without it, the file `name` is read.
+  std::string name = "<source>";
+  std::string folder; ///< Where its includes start. Empty for a source with no path.
+  std::vector<std::string> options;
+  std::vector<std::string> include_dirs;
+  std::vector<std::string> defines;
+  std::map<std::string, std::string> headers;
+  std::vector<std::string> instances;
+  bool debug = false;
+};
+
+/// Paths become absolute here, since the working directory may change before the build runs.
+Source copy_source(const gpusource &given);
+
+/// Drops a byte order mark, and refuses a NUL byte or UTF-16. `name` is for the message.
+std::string_view checked_text(std::string_view bytes, std::string_view name);
+
+/// Fails unless `name` could name a C++ function, and so is safe to put into generated source.
+void check_kernel_name(std::string_view name);
+
+} // namespace ga

@@ -1,0 +1,59 @@
+// A device, and the contexts that are open on it.
+#pragma once
+
+#include "core/device/plugin.hpp"
+#include "core/ref.hpp"
+
+#include <unordered_set>
+
+struct gpudevice {};
+
+namespace ga {
+
+class Context;
+
+/// The driver's context, which all of the library's contexts on a device share.
+using NativeContext = std::shared_ptr<void>;
+
+/// Such as "cuda0" or "opencl0:0".
+std::string device_id(const Plugin &plugin, ga_device address);
+
+/// Never destroyed.
+class Device : public gpudevice {
+public:
+  Device(Plugin &plugin, ga_device address);
+
+  Plugin &plugin() const { return plugin_; }
+  ga_device address() const { return address_; }
+  const std::string &id() const { return id_; }
+  const ga_device_info &info() const { return info_; }
+
+  /// An optional function of the backend, or GA_DEVSUP_ERROR for the lack of `feature`.
+  template <class Function>
+  Function offered(Function function, const char *feature) const {
+    if (!function) fail(GA_DEVSUP_ERROR, "{} does not support {}", id_, feature);
+    return function;
+  }
+
+  int flags() const;
+  void set_flags(int flags) const;
+  bool reaches(const Device &peer) const;
+  void sync();
+  void reset();
+
+  /// Opens the device if it is not open, and lists the context until it is removed.
+  NativeContext add(Context &context);
+  void remove(Context &context) noexcept;
+  std::vector<Ref<Context>> contexts();
+
+private:
+  Plugin &plugin_;
+  ga_device address_;
+  std::string id_;
+  ga_device_info info_{};
+  std::mutex mutex_;
+  NativeContext native_;
+  std::unordered_set<Context *> contexts_;
+};
+
+} // namespace ga

@@ -1,0 +1,132 @@
+#include "core/device/plugin.hpp"
+
+#include "core/device/device.hpp"
+#include "core/process.hpp"
+
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+#include <sstream>
+
+namespace ga {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Taken at load, since the loader's name for the library may be relative to the working directory.
+const char *const library_path = []() noexcept {
+  Dl_info library{};
+  const bool found = dladdr(&library_path, &library) != 0;
+  return found ? realpath(library.dli_fname, nullptr) : nullptr;
+}();
+
+std::vector<fs::path> plugin_folders() {
+  std::vector<fs::path> folders;
+  std::istringstream list(environment("GPUARRAY_BACKEND_PATH"));
+  for (std::string folder; std::getline(list, folder, ':');)
+    if (!folder.empty()) folders.push_back(fs::absolute(folder));
+  if (library_path) folders.push_back(fs::path(library_path).parent_path() / "gpuarray");
+  return folders;
+}
+
+struct PluginList {
+  std::vector<std::unique_ptr<Plugin>> list;
+
+  PluginList() {
+    std::set<std::string> names;
+    for (const fs::path &folder : plugin_folders()) {
+      std::error_code unreadable;
+      for (const auto &entry : fs::directory_iterator(folder, unreadable))
+        if (entry.path().extension() == ".so" && names.insert(entry.path().stem()).second)
+          list.push_back(std::make_unique<Plugin>(entry.path().stem(), entry.path()));
+    }
+    std::sort(list.begin(), list.end(), [](const auto &a, const auto &b) {
+      return a->rank() != b->rank() ? a->rank() > b->rank() : a->name() < b->name();
+    });
+  }
+};
+
+const ga_backend *load_table(const std::string &path) {
+  void *library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (!library) fail(GA_LOAD_ERROR, "{} did not load: {}", path, dlerror());
+  auto *entry = reinterpret_cast<decltype(&gpuarray_backend)>(dlsym(library, "gpuarray_backend"));
+  const ga_backend *table = entry ? entry() : nullptr;
+  if (!table) fail(GA_LOAD_ERROR, "{} is no plugin: it has no entry point gpuarray_backend", path);
+  if (table->version != GA_BACKEND_VERSION || table->struct_size < sizeof(ga_backend))
+    fail(GA_LOAD_ERROR,
+         "{} has a table of version {} and {} bytes, and this library needs version {} and {} "
+         "bytes; rebuild the plugin",
+         path, table->version, table->struct_size, GA_BACKEND_VERSION, sizeof(ga_backend));
+  return table;
+}
+
+} // namespace
+
+Plugin::Plugin(std::string name, const std::string &path) : name_(std::move(name)) {
+  try {
+    table_ = load_table(path);
+  } catch (const Error &error) {
+    problem_ = error;
+  }
+}
+
+const ga_backend &Plugin::backend() const {
+  if (!table_) throw Error(*problem_);
+  return *table_;
+}
+
+void Plugin::list_devices() {
+  forbid_fork();
+  check(table_->platform_count(&platforms_));
+  // One broken platform must not hide the devices of another.
+  Error failure(GA_NODEV_ERROR, formatted("the {} driver has no devices", name_));
+  std::vector<std::unique_ptr<Device>> found;
+  for (unsigned platform = 0; platform < platforms_; ++platform) try {
+      unsigned count = 0;
+      check(table_->device_count(platform, &count));
+      for (unsigned index = 0; index < count; ++index)
+        found.push_back(std::make_unique<Device>(*this, ga_device{platform, index}));
+    } catch (const Error &error) {
+      failure = error;
+    }
+  if (found.empty()) throw Error(failure);
+  devices_.reserve(found.size());
+  for (auto &device : found) devices_.push_back(device.release());
+}
+
+const std::vector<Device *> &Plugin::devices() {
+  const std::lock_guard lock(listing_);
+  if (table_ && !listed_) try {
+      list_devices();
+    } catch (const Error &error) {
+      problem_ = error;
+    }
+  listed_ = true;
+  return devices_;
+}
+
+const std::optional<Error> &Plugin::problem() {
+  devices();
+  return problem_;
+}
+
+unsigned Plugin::platform_count() {
+  if (const auto &error = problem(); error && error->code() != GA_NODEV_ERROR) throw Error(*error);
+  return platforms_;
+}
+
+const std::vector<std::unique_ptr<Plugin>> &plugins() { return immortal<PluginList>().list; }
+
+Plugin &plugin_named(std::string_view name) {
+  std::string known;
+  for (const auto &plugin : plugins()) {
+    if (plugin->name() == name) return *plugin;
+    known += (known.empty() ? "" : ", ") + plugin->name();
+  }
+  fail(GA_VALUE_ERROR, "unknown backend \"{}\"; the plugins that were found are: {}", name,
+       known.empty() ? "none" : known);
+}
+
+} // namespace ga

@@ -1,0 +1,58 @@
+// Finding and loading backend plugins.
+#pragma once
+
+#include "core/error.hpp"
+
+#include <gpuarray/backend.h>
+
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+namespace ga {
+
+class Device;
+
+/// A plugin file, loaded or not. It is never unloaded.
+class Plugin {
+public:
+  Plugin(std::string name, const std::string &path);
+
+  const std::string &name() const { return name_; }
+  bool is_loaded() const { return table_ != nullptr; }
+  int rank() const { return table_ ? table_->rank : 0; }
+  /// Fails with the reason if the plugin did not load.
+  const ga_backend &backend() const;
+
+  /// Throws the plugin's message for any code but GA_NO_ERROR.
+  void check(int code) const {
+    if (code != GA_NO_ERROR) fail(code, "{}", table_->error());
+  }
+
+  /// Starts the driver on first use. Empty if there is a problem().
+  const std::vector<Device *> &devices();
+  const std::optional<Error> &problem();
+  /// Fails if the plugin or its driver did not load.
+  unsigned platform_count();
+
+private:
+  void list_devices();
+
+  std::string name_;
+  const ga_backend *table_ = nullptr;
+  std::mutex listing_;
+  bool listed_ = false;
+  unsigned platforms_ = 0;
+  std::vector<Device *> devices_;
+  std::optional<Error> problem_;
+};
+
+/// Every plugin on GPUARRAY_BACKEND_PATH and beside the library, highest rank first.
+const std::vector<std::unique_ptr<Plugin>> &plugins();
+
+/// GA_VALUE_ERROR lists the backends that there are.
+Plugin &plugin_named(std::string_view name);
+
+} // namespace ga

@@ -1,0 +1,152 @@
+#include "core/device/selection.hpp"
+
+#include "core/device/properties.hpp"
+#include "core/process.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+namespace ga {
+namespace {
+
+thread_local Device *thread_device = nullptr;
+
+struct DeviceOrder {
+  std::mutex mutex;
+  std::vector<Device *> list;
+};
+
+std::vector<Device *> device_order() {
+  auto &order = immortal<DeviceOrder>();
+  const std::lock_guard lock(order.mutex);
+  return order.list;
+}
+
+bool is_better_kind(const Device *a, const Device *b) { return a->info().kind < b->info().kind; }
+
+bool is_usable(const Device *device) {
+  return number_if_known(*device, GA_DEVICE_COMPUTE_MODE) != GA_MODE_PROHIBITED;
+}
+
+[[noreturn]] void fail_without_devices() {
+  std::string reasons;
+  for (const auto &plugin : plugins())
+    if (const auto &problem = plugin->problem())
+      reasons += formatted("\n  {}: {}", plugin->name(), problem->what());
+  if (plugins().empty())
+    reasons = "\n  no plugin is in the folder gpuarray beside the library, or on "
+              "GPUARRAY_BACKEND_PATH; install the library again";
+  fail(GA_NODEV_ERROR, "there is no usable device{}", reasons);
+}
+
+Device &default_device() {
+  auto devices = device_order();
+  if (devices.empty()) {
+    // The first GPU is the best device, and the other drivers need not start.
+    for (const auto &plugin : plugins())
+      for (Device *device : plugin->devices())
+        if (device->info().kind == GA_KIND_GPU && is_usable(device)) return *device;
+    devices = all_devices();
+  }
+  const auto found = std::find_if(devices.begin(), devices.end(), is_usable);
+  if (found == devices.end()) fail_without_devices();
+  return **found;
+}
+
+} // namespace
+
+DeviceName parse_device_name(std::string_view name) {
+  const size_t letters = std::min(name.find_first_of("0123456789:"), name.size());
+  DeviceName parsed{std::string(name.substr(0, letters)), {}, {}};
+  std::string_view rest = name.substr(letters);
+  const auto take_number = [&] {
+    unsigned number = 0;
+    const auto [end, problem] = std::from_chars(rest.data(), rest.data() + rest.size(), number);
+    rest = {end, rest.data() + rest.size()};
+    return problem == std::errc() ? std::optional(number) : std::nullopt;
+  };
+  if (!rest.empty()) parsed.index = take_number();
+  if (parsed.index && rest.starts_with(':')) {
+    rest.remove_prefix(1);
+    parsed.platform = std::exchange(parsed.index, take_number());
+  }
+  if (letters == 0 || !rest.empty() || (letters < name.size() && !parsed.index))
+    fail(GA_VALUE_ERROR, "\"{}\" is no device name; they look like cuda0 and opencl0:0", name);
+  return parsed;
+}
+
+Device &find_device(std::string_view name) {
+  const DeviceName parsed = parse_device_name(name);
+  Plugin &plugin = plugin_named(parsed.backend);
+  if (!parsed.index) return find_device(plugin, std::nullopt);
+  const bool has_platforms = (plugin.backend().flags & GA_BACKEND_PLATFORMS) != 0;
+  if (has_platforms != parsed.platform.has_value())
+    fail(GA_VALUE_ERROR, "\"{}\" is no device name; those of this backend look like {}{}", name,
+         plugin.name(), has_platforms ? "0:0" : "0");
+  return find_device(plugin, ga_device{parsed.platform.value_or(0), *parsed.index});
+}
+
+Device &find_device(Plugin &plugin, std::optional<ga_device> address) {
+  if (const auto &problem = plugin.problem()) throw Error(*problem);
+  const auto &devices = plugin.devices();
+  if (!address) return **std::min_element(devices.begin(), devices.end(), is_better_kind);
+  std::string known;
+  for (Device *device : devices) {
+    if (device->address().platform == address->platform &&
+        device->address().index == address->index)
+      return *device;
+    known += (known.empty() ? "" : ", ") + device->id();
+  }
+  fail(GA_NODEV_ERROR, "there is no device {}; this backend has {}", device_id(plugin, *address),
+       known);
+}
+
+std::vector<Device *> all_devices() {
+  std::vector<Device *> devices;
+  for (const auto &plugin : plugins())
+    for (Device *device : plugin->devices())
+      devices.insert(std::upper_bound(devices.begin(), devices.end(), device, is_better_kind),
+                     device);
+  return devices;
+}
+
+Device &current_device() {
+  if (thread_device) return *thread_device;
+  const std::string name = environment("GPUARRAY_DEVICE");
+  if (name.empty()) return default_device();
+  try {
+    return find_device(name);
+  } catch (const Error &error) {
+    fail(error.code(), "GPUARRAY_DEVICE={}: {}", name, error.what());
+  }
+}
+
+void set_current_device(Device *device) { thread_device = device; }
+
+void set_device_order(std::vector<Device *> order) {
+  for (auto device = order.begin(); device != order.end(); ++device)
+    if (std::find(order.begin(), device, *device) != device)
+      fail(GA_VALUE_ERROR, "the order of devices has {} twice", (*device)->id());
+  auto &stored = immortal<DeviceOrder>();
+  const std::lock_guard lock(stored.mutex);
+  stored.list = std::move(order);
+}
+
+Device &choose_device(std::span<const Wish> wishes) {
+  auto devices = device_order();
+  if (devices.empty()) devices = all_devices();
+  Device *best = nullptr;
+  ptrdiff_t most = -1;
+  for (Device *device : devices) {
+    const ptrdiff_t met = std::count_if(wishes.begin(), wishes.end(), [&](const Wish &wish) {
+      return meets(*device, wish.property, wish.value);
+    });
+    if (met <= most) continue;
+    most = met;
+    best = device;
+  }
+  if (!best) fail_without_devices();
+  return *best;
+}
+
+} // namespace ga

@@ -1,0 +1,196 @@
+#include "core/device/trace.hpp"
+
+#include "core/device/notifier.hpp"
+#include "core/process.hpp"
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <chrono>
+#include <cstring>
+#include <fstream>
+#include <map>
+
+namespace ga {
+namespace {
+
+struct DeviceSpan {
+  const char *category;
+  std::string name;
+  size_t bytes;
+  size_t stream;
+  Ref<Event> start;
+  Ref<Event> end;
+};
+
+/// An event whose time on the trace's clock is known.
+struct Anchor {
+  Ref<Event> event;
+  double time = 0;
+  size_t track = 0;
+};
+
+/// Escapes every byte outside ASCII too, so that the file is valid whatever a name's encoding.
+std::string json_string(std::string_view text) {
+  std::string quoted = "\"";
+  for (const char c : text) {
+    const auto byte = static_cast<unsigned char>(c);
+    if (byte < 0x20 || byte > 0x7e || c == '"' || c == '\\')
+      quoted += formatted("\\u{:04x}", static_cast<unsigned>(byte));
+    else
+      quoted += c;
+  }
+  return quoted + '"';
+}
+
+class Trace {
+public:
+  void start(const std::string &path) {
+    const std::lock_guard lock(mutex_);
+    if (is_tracing()) fail(GA_INVALID_ERROR, "a trace to {} is already running", path_);
+    before_exit([] {
+      if (is_tracing()) stop_trace();
+    });
+    file_ = std::ofstream(path);
+    if (!file_) fail(GA_SYS_ERROR, "cannot write the trace {}: {}", path, std::strerror(errno));
+    path_ = path;
+    tracks_ = 0;
+    file_ << R"({"traceEvents":[)" << '\n' << track_name(0, "host");
+    trace_is_on = true;
+  }
+
+  void stop() {
+    if (!trace_is_on.exchange(false)) fail(GA_INVALID_ERROR, "no trace is running");
+    // At exit, work that never ends must not hold the process.
+    write_finished_spans(is_exiting ? 5 : 1e9);
+    std::unique_lock lock(mutex_);
+    const auto spans = std::exchange(spans_, {});
+    const auto anchors = std::exchange(anchors_, {});
+    file_ << "\n]}\n";
+    file_.close();
+    const bool written = !file_.fail();
+    const std::string path = path_;
+    lock.unlock();
+    if (!written) fail(GA_SYS_ERROR, "cannot write all of the trace {}", path);
+  }
+
+  void add_host(const Label &label, double start) {
+    const double seconds = trace_clock() - start;
+    const std::lock_guard lock(mutex_);
+    write(label, 0, static_cast<size_t>(gettid()), start, seconds);
+  }
+
+  void anchor(Context &context) {
+    const std::lock_guard lock(mutex_);
+    if (anchors_.contains(&context) || !is_tracing()) return;
+    // On a stream of its own, the event is reached as soon as it is recorded.
+    auto stream = context.new_resource(context.backend().stream_free);
+    context.call(&ga_backend::stream_new, 0, 0, stream->out());
+    Lane &lane = context.timeline().open(std::move(stream));
+    auto event = make_ref<Event>(context, lane);
+    context.timeline().close(lane);
+    event->wait();
+    anchors_[&context] = {std::move(event), trace_clock(), ++tracks_};
+    file_ << ",\n" << track_name(tracks_, context.device().id() + " " + context.info().name);
+  }
+
+  void add_device(DeviceSpan span) {
+    constexpr size_t batch = 256;
+    const std::lock_guard lock(mutex_);
+    if (!is_tracing()) return;
+    spans_.push_back(std::move(span));
+    if (++added_ % batch == 0) when([] { return true; }, [this](int) { write_finished_spans(0); });
+  }
+
+private:
+  static std::string track_name(size_t track, std::string_view name) {
+    return formatted(R"({{"ph":"M","name":"process_name","pid":{},"args":{{"name":{}}}}})", track,
+                     json_string(name));
+  }
+
+  void write(const Label &label, size_t track, size_t row, double start, double seconds) {
+    if (!file_.is_open()) return;
+    file_ << formatted(
+        ",\n"
+        R"({{"ph":"X","cat":"{}","name":{},"pid":{},"tid":{},"ts":{:.3f},"dur":{:.3f}{}}})",
+        label.category, json_string(label.name), track, row, start * 1e6, seconds * 1e6,
+        label.bytes ? formatted(R"(,"args":{{"bytes":{}}})", label.bytes) : "");
+  }
+
+  void write_finished_spans(double timeout) {
+    const std::lock_guard writer(writing_);
+    for (;;) {
+      std::unique_lock lock(mutex_);
+      if (spans_.empty()) return;
+      const DeviceSpan span = spans_.front();
+      const auto found = anchors_.find(&span.start->context());
+      const Anchor anchor = found == anchors_.end() ? Anchor{} : found->second;
+      lock.unlock();
+      bool is_running = false;
+      double start = 0;
+      double seconds = 0;
+      // Work that failed, or whose device was reset, has no times.
+      const bool timed = anchor.event && succeeds([&] {
+                           if ((is_running = !span.end->poll(timeout))) return;
+                           start = anchor.time + span.start->seconds_since(*anchor.event);
+                           seconds = span.end->seconds_since(*span.start);
+                         });
+      lock.lock();
+      if (is_running || spans_.empty()) return;
+      spans_.pop_front();
+      if (!timed) continue;
+      write({span.category, span.name.c_str(), span.bytes}, anchor.track, span.stream, start,
+            seconds);
+      // CUDA gives times as floats, so they are exact only between events that are close.
+      anchors_[&span.start->context()] = {span.start, start, anchor.track};
+    }
+  }
+
+  std::mutex writing_;
+  std::mutex mutex_;
+  std::ofstream file_;
+  std::string path_;
+  std::deque<DeviceSpan> spans_;
+  std::map<Context *, Anchor> anchors_;
+  size_t tracks_ = 0;
+  size_t added_ = 0;
+};
+
+} // namespace
+
+void start_trace(const std::string &path) { immortal<Trace>().start(path); }
+
+void stop_trace() { immortal<Trace>().stop(); }
+
+void start_trace_from_environment() {
+  [[maybe_unused]] static const bool once = [] {
+    const std::string path = environment("GPUARRAY_TRACE");
+    if (!path.empty() && !is_tracing()) try {
+        start_trace(path);
+      } catch (const Error &error) {
+        fail(error.code(), "GPUARRAY_TRACE: {}", error.what());
+      }
+    return true;
+  }();
+}
+
+double trace_clock() {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+void trace_host(const Label &label, double start) noexcept {
+  if (is_tracing()) succeeds([&] { immortal<Trace>().add_host(label, start); });
+}
+
+Ref<Event> begin_device_span(Context &context, Lane &lane) {
+  immortal<Trace>().anchor(context);
+  return make_ref<Event>(context, lane);
+}
+
+void end_device_span(const Label &label, Lane &lane, Ref<Event> start) {
+  auto end = make_ref<Event>(start->context(), lane);
+  immortal<Trace>().add_device(
+      {label.category, label.name, label.bytes, lane.number, std::move(start), std::move(end)});
+}
+
+} // namespace ga

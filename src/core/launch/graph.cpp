@@ -1,0 +1,214 @@
+#include "core/launch/graph.hpp"
+
+#include <algorithm>
+
+namespace ga {
+
+Graph::Graph(Context &context) : context_(&context) {
+  if (const auto find = context.backend().table)
+    table_ = static_cast<const ga_graph_table *>(find(GA_GRAPH_TABLE));
+  const auto held = context.lock();
+  context.start_recording(*this);
+}
+
+Graph::~Graph() { context_->stop_recording(*this); }
+
+void Graph::record(const Move &move) { steps_.emplace_back(move); }
+
+void Graph::record(const Entry &entry, const Launch &launch, const Hints &hints,
+                   const Arguments &arguments) {
+  steps_.emplace_back(KernelStep{entry, launch, hints, KeptArguments(arguments)});
+}
+
+void Graph::end() {
+  context_->stop_recording(*this);
+  const auto held = context_->lock();
+  if (!std::exchange(is_recording_, false))
+    fail(GA_INVALID_ERROR, "the graph's recording has already ended");
+  prepare();
+}
+
+void Graph::check_ended() const {
+  if (is_recording_)
+    fail(GA_INVALID_ERROR, "the graph is still recording; call gpugraph_end first");
+}
+
+size_t Graph::step_count() {
+  const auto held = context_->lock();
+  return steps_.size();
+}
+
+void Graph::set_argument(size_t step, size_t index, const void *value) {
+  Ref<Buffer> replaced;
+  const auto held = context_->lock();
+  if (step >= steps_.size())
+    fail(GA_VALUE_ERROR, "step {} is out of range: the graph has {}", step, steps_.size());
+  auto *kernel = std::get_if<KernelStep>(&steps_[step]);
+  if (!kernel) fail(GA_VALUE_ERROR, "step {} is a copy or a fill, and has no arguments", step);
+  if (!kernel->is_changed) changed_steps_.push_back(step);
+  kernel->is_changed = true;
+  replaced = kernel->arguments.set(index, value);
+  accesses_are_stale_ |= replaced || kernel->arguments.values().buffer(index);
+}
+
+// All is checked first, so that a refusal changes nothing.
+void Graph::check_replacement(Buffer &from, Buffer &to) const {
+  if (&to.context() != context_.get())
+    fail(GA_VALUE_ERROR, "the new buffer belongs to another context");
+  if (to.size() < from.size())
+    fail(GA_VALUE_ERROR, "the new buffer has {} bytes, and the one that it replaces has {}",
+         to.size(), from.size());
+  bool is_used = false;
+  const auto after = [&](Buffer *buffer, bool writes) {
+    if (buffer != &from) return buffer;
+    to.check_device_access("the graph", writes);
+    is_used = true;
+    return &to;
+  };
+  for (const Step &step : steps_)
+    if (const auto *move = std::get_if<Move>(&step)) {
+      const Buffer *dst = after(move->dst.get(), true);
+      const Buffer *src = after(move->src.get(), false);
+      if (src && dst->overlaps(move->dst_offset, move->size, *src, move->src_offset, move->size))
+        fail(GA_VALUE_ERROR, "with the new buffer, a copy of the graph would overlap itself");
+    } else {
+      const Arguments &arguments = std::get<KernelStep>(step).arguments.values();
+      for (size_t i = 0; i < arguments.count(); ++i)
+        after(arguments.buffer(i), arguments.writes(i));
+    }
+  if (!is_used) fail(GA_VALUE_ERROR, "no step of the graph uses the buffer to replace");
+}
+
+void Graph::replace(Buffer &from, Buffer &to) {
+  const Ref<Buffer> replaced(&from);
+  const auto held = context_->lock();
+  check_replacement(from, to);
+  changed_steps_.reserve(steps_.size());
+  accesses_are_stale_ = true;
+  for (size_t step = 0; step < steps_.size(); ++step)
+    if (auto *move = std::get_if<Move>(&steps_[step])) {
+      for (Ref<Buffer> *buffer : {&move->dst, &move->src})
+        if (buffer->get() == &from) {
+          *buffer = Ref(&to);
+          native_.reset();
+        }
+    } else {
+      auto &kernel = std::get<KernelStep>(steps_[step]);
+      for (size_t i = 0; i < kernel.arguments.values().count(); ++i)
+        if (kernel.arguments.values().buffer(i) == &from) {
+          static_cast<void>(kernel.arguments.set(i, static_cast<gpudata *>(&to)));
+          if (!std::exchange(kernel.is_changed, true)) changed_steps_.push_back(step);
+        }
+    }
+}
+
+void Graph::make_native() {
+  const Plugin &plugin = context_->device().plugin();
+  ga_context context = context_->native();
+  auto graph = std::make_unique<Resource>(context_->resources(), table_->graph_free);
+  plugin.check(table_->graph_new(context, graph->out()));
+  native_indices_.clear();
+  size_t added = 0;
+  for (Step &step : steps_) {
+    native_indices_.push_back(added);
+    ga_step native{};
+    ga_launch launch{};
+    if (const auto *move = std::get_if<Move>(&step)) {
+      if (move->size == 0) continue;
+      native = {0,
+                nullptr,
+                move->dst->native,
+                move->dst_offset,
+                move->src ? move->src->native : nullptr,
+                move->src_offset,
+                move->size,
+                move->value};
+    } else {
+      auto &kernel = std::get<KernelStep>(step);
+      apply_hints(*context_, *kernel.entry.function, kernel.hints);
+      launch = kernel.native();
+      native.launch = &launch;
+    }
+    native.struct_size = sizeof native;
+    plugin.check(table_->add(context, graph->get(), &native));
+    ++added;
+  }
+  plugin.check(table_->prepare(context, graph->get()));
+  native_ = std::move(graph);
+}
+
+void Graph::prepare() {
+  if (accesses_are_stale_) {
+    accesses_.clear();
+    for (const Step &step : steps_)
+      if (const auto *move = std::get_if<Move>(&step)) {
+        accesses_.push_back(move->dst->access(true));
+        if (move->src) accesses_.push_back(move->src->access(false));
+      } else {
+        const auto &kernel = std::get<KernelStep>(step);
+        accesses_.push_back(kernel.entry.module->access());
+        kernel.arguments.values().add_accesses(accesses_);
+      }
+    // One access is left for each piece of memory: a write, if it has any.
+    std::sort(accesses_.begin(), accesses_.end(), [](const Access &a, const Access &b) {
+      return a.history != b.history ? std::less()(a.history, b.history) : a.writes > b.writes;
+    });
+    const auto same = [](const Access &a, const Access &b) { return a.history == b.history; };
+    accesses_.erase(std::unique(accesses_.begin(), accesses_.end(), same), accesses_.end());
+    accesses_are_stale_ = false;
+  }
+  const bool updates = native_ != nullptr;
+  if (table_ && !native_) make_native();
+  for (; !changed_steps_.empty(); changed_steps_.pop_back()) {
+    auto &kernel = std::get<KernelStep>(steps_[changed_steps_.back()]);
+    const ga_launch launch = kernel.native();
+    if (updates)
+      context_->device().plugin().check(table_->update(
+          context_->native(), native_->get(), native_indices_[changed_steps_.back()], &launch));
+    kernel.is_changed = false;
+  }
+}
+
+void Graph::queue(ga_stream stream) {
+  if (table_)
+    return context_->device().plugin().check(
+        table_->launch(context_->native(), stream, native_->get()));
+  for (Step &step : steps_)
+    if (const auto *move = std::get_if<Move>(&step)) {
+      move->queue(stream);
+    } else {
+      auto &kernel = std::get<KernelStep>(step);
+      apply_hints(*context_, *kernel.entry.function, kernel.hints);
+      const ga_launch launch = kernel.native();
+      context_->call(&ga_backend::launch, stream, &launch);
+    }
+}
+
+void Graph::launch(const gpuorder &order) {
+  await_foreign_events(*context_, order);
+  const auto held = context_->lock();
+  check_ended();
+  if (auto *outer = static_cast<Graph *>(context_->recorder())) {
+    check_recordable(*context_, order);
+    for (const Step &step : steps_)
+      if (const auto *kernel = std::get_if<KernelStep>(&step))
+        outer->record(kernel->entry, kernel->launch, kernel->hints, kernel->arguments.values());
+      else
+        outer->record(std::get<Move>(step));
+    return;
+  }
+  prepare();
+  Submission work(context_->stream(), order, accesses_);
+  try {
+    queue(work.stream().native());
+  } catch (...) {
+    // The steps before the failure are in the stream.
+    gpuorder without_event = order;
+    without_event.done = nullptr;
+    Submission(context_->stream(), without_event, accesses_).commit({});
+    throw;
+  }
+  work.commit({"launch", "graph"});
+}
+
+} // namespace ga

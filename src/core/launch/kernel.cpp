@@ -1,0 +1,217 @@
+#include "core/launch/kernel.hpp"
+
+#include "core/device/properties.hpp"
+#include "core/launch/attributes.hpp"
+#include "core/launch/graph.hpp"
+#include "core/launch/shape.hpp"
+
+#include <algorithm>
+
+namespace ga {
+namespace {
+
+Entry checked_entry(Program &program, std::string_view name, int flags) {
+  Kernel::check_flags(program.context(), flags);
+  Entry entry = program.entry(name);
+  const Signature &signature = entry.function->signature;
+  for (size_t i = 0; i < signature.params.size(); ++i)
+    if (signature.params[i].is_pointer() && (signature.params[i].flags & GA_PARAM_NARROWED))
+      fail(GA_DEVSUP_ERROR, "{}, and {} does not support double precision", signature.describe(i),
+           program.context().device().id());
+  return entry;
+}
+
+} // namespace
+
+ga_launch native_launch(const Function &function, const Launch &launch,
+                        const Arguments &arguments) {
+  const Shape &shape = launch.shape;
+  return {sizeof(ga_launch),
+          function.native.get(),
+          shape.nd,
+          launch.is_cooperative,
+          {shape.grid[0], shape.grid[1], shape.grid[2]},
+          {shape.block[0], shape.block[1], shape.block[2]},
+          launch.shared,
+          arguments.count(),
+          arguments.addresses(),
+          arguments.sizes()};
+}
+
+void apply_hints(const Context &context, Function &function, const Hints &hints) {
+  const auto apply = [&](int setting, size_t &applied, size_t wanted) {
+    if (applied == wanted) return;
+    context.call(&ga_backend::function_set, function.native.get(), setting, wanted);
+    applied = wanted;
+  };
+  apply(GA_SETTING_CACHE_PREFERENCE, function.applied.cache_preference, hints.cache_preference);
+  apply(GA_SETTING_BANK_SIZE, function.applied.bank_size, hints.bank_size);
+}
+
+void Kernel::check_flags(const Context &context, int flags) {
+  constexpr int languages = GA_USE_CUDA | GA_USE_OPENCL;
+  // Programs that are older than 0.7 pass 1 to ask for cluda.
+  constexpr int known = 1 | GA_USE_SMALL | GA_USE_DOUBLE | GA_USE_COMPLEX | GA_USE_HALF |
+                        languages | GA_USE_GRID_STRIDE;
+  if (flags & ~known) fail(GA_VALUE_ERROR, "unknown kernel flags {:#x}", flags & ~known);
+  const std::string &device = context.device().id();
+  if (const int foreign = flags & languages & ~context.backend().language)
+    fail(GA_DEVSUP_ERROR, "{} cannot run a kernel with the flag {}", device,
+         foreign & GA_USE_CUDA ? "GA_USE_CUDA" : "GA_USE_OPENCL");
+  if ((flags & GA_USE_DOUBLE) && !context.info().has_double)
+    fail(GA_DEVSUP_ERROR, "{} does not support double precision, which GA_USE_DOUBLE asks for",
+         device);
+}
+
+Kernel::Kernel(Program &program, std::string_view name, int flags)
+    : program_(&program), entry_(checked_entry(program, name, flags)), context_(program.context()),
+      program_stream_(program.stream()), loops_((flags & GA_USE_GRID_STRIDE) != 0),
+      types_(types_of(signature())), facts_(facts_for({})), scratch_(signature(), context_) {
+  stored_ = std::make_unique<KeptArguments>(scratch_);
+  accesses_.reserve(scratch_.count() + 1);
+}
+
+void Kernel::declare_types(std::span<const int> types) {
+  check_types(signature(), types);
+  types_.assign(types.begin(), types.end());
+}
+
+void Kernel::set_argument(size_t index, const void *value) {
+  Ref<Buffer> replaced;
+  const auto held = context_.lock();
+  replaced = stored_->set(index, value);
+}
+
+void Kernel::set_stream(Stream *stream) {
+  if (stream) stream->check_context(context_);
+  // The context owns its default stream, and outlives this reference.
+  Ref<Stream> other(stream);
+  const auto held = context_.lock();
+  std::swap(stream_, other);
+}
+
+Hints Kernel::hints_in_force() const {
+  const Hints &shared = context_.hints();
+  return {hints_.cache_preference ? hints_.cache_preference : shared.cache_preference,
+          hints_.bank_size ? hints_.bank_size : shared.bank_size};
+}
+
+size_t Kernel::hint(int setting) {
+  Hints().set(context_.device(), setting, 0);
+  if (setting == GA_SETTING_BANK_SIZE) return context_.get(setting);
+  const auto held = context_.lock();
+  return hints_in_force().cache_preference;
+}
+
+void Kernel::set_hint(int setting, size_t value) {
+  const auto held = context_.lock();
+  hints_.set(context_.device(), setting, value);
+}
+
+KernelFacts Kernel::facts_for(SharedNeed shared) const {
+  const KernelAttributes attributes(entry_);
+  return kernel_facts(name(), context_.info(), entry_.function->attributes,
+                      signature().required_block, loops_, shared, [&](size_t block) {
+                        return attributes.occupancy(block, shared.bytes(block)).blocks;
+                      });
+}
+
+Shape Kernel::schedule(const Extent &n, const Shape &shape, SharedNeed shared) {
+  context_.check_alive();
+  if (shared == SharedNeed{}) return ga::schedule(context_.info(), facts_, n, shape);
+  const auto held = context_.lock();
+  if (!facts_with_shared_ || facts_with_shared_->first != shared)
+    facts_with_shared_ = {shared, facts_for(shared)};
+  return ga::schedule(context_.info(), facts_with_shared_->second, n, shape);
+}
+
+size_t Kernel::resident_blocks(const Shape &shape, size_t shared) const {
+  return KernelAttributes(entry_).occupancy(shape.block_threads(), shared).blocks *
+         context_.info().multiprocessors;
+}
+
+Shape Kernel::schedule_resident(const Extent &n, const Shape &shape, size_t shared) {
+  Shape chosen = schedule(n, shape, {shared});
+  size_t room = resident_blocks(chosen, shared);
+  for (unsigned d = 0; loops_ && d < shape.nd; ++d) {
+    if (shape.grid[d] == 0) chosen.grid[d] = std::clamp<size_t>(room, 1, chosen.grid[d]);
+    room /= chosen.grid[d];
+  }
+  return chosen;
+}
+
+void Kernel::check_cooperative(const Launch &launch) const {
+  const Device &device = context_.device();
+  if (number_if_known(device, GA_DEVICE_COOPERATIVE_LAUNCH) != 1)
+    fail(GA_DEVSUP_ERROR, "{}: {} does not support cooperative launches", name(), device.id());
+  const Shape &shape = launch.shape;
+  const size_t blocks = shape.grid[0] * shape.grid[1] * shape.grid[2];
+  const size_t resident = resident_blocks(shape, launch.shared);
+  if (blocks > resident)
+    fail(GA_VALUE_ERROR,
+         "{}: a cooperative launch needs all its {} blocks resident, and the device holds {}",
+         name(), blocks, resident);
+}
+
+void Kernel::check(const Launch &launch) const {
+  const ga_device_info &device = context_.info();
+  check_block(name(), device, facts_.max_block, facts_.required_block, launch.shape.block);
+  check_grid(name(), device, launch.shape);
+  check_shared_memory(name(), device, entry_.function->attributes, launch.shared);
+  if (launch.is_cooperative) check_cooperative(launch);
+}
+
+const Arguments &Kernel::arguments_for(const GivenArguments &given) {
+  if (given.list) {
+    scratch_.set_list(given.list);
+  } else if (given.packed) {
+    scratch_.set_packed(given.packed, given.packed_size);
+  } else {
+    stored_->values().check_complete();
+    return stored_->values();
+  }
+  return scratch_;
+}
+
+void Kernel::submit(const Launch &launch, const Arguments &arguments, const gpuorder &order) {
+  if (Recorder *recorder = context_.recorder()) {
+    check_recordable(context_, order);
+    return static_cast<Graph *>(recorder)->record(entry_, launch, hints_in_force(), arguments);
+  }
+  accesses_.assign(1, entry_.module->access());
+  arguments.add_accesses(accesses_);
+  apply_hints(context_, *entry_.function, hints_in_force());
+  Submission work(stream_ ? *stream_ : program_stream_, order, accesses_);
+  const ga_launch native = native_launch(*entry_.function, launch, arguments);
+  if (const int code =
+          context_.backend().launch(context_.native(), work.stream().native(), &native))
+    fail(code, "{}: {}", name(), context_.backend().error());
+  work.commit({"launch", name()});
+}
+
+void Kernel::launch(const Launch &launch, const GivenArguments &given, const gpuorder &order) {
+  check(launch);
+  await_foreign_events(context_, order);
+  const auto held = context_.lock();
+  submit(launch, arguments_for(given), order);
+}
+
+void Kernel::stage(const Launch &launch, const GivenArguments &given) {
+  check(launch);
+  std::unique_ptr<KeptArguments> replaced;
+  const auto held = context_.lock();
+  if (given.list || given.packed)
+    replaced = std::exchange(stored_, std::make_unique<KeptArguments>(arguments_for(given)));
+  staged_ = launch;
+}
+
+void Kernel::launch_staged(const gpuorder &order) {
+  await_foreign_events(context_, order);
+  const auto held = context_.lock();
+  if (!staged_)
+    fail(GA_VALUE_ERROR, "{}: the launch is NULL, and none was staged with GpuKernel_stage",
+         name());
+  submit(*staged_, arguments_for({}), order);
+}
+
+} // namespace ga

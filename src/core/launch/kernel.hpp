@@ -1,0 +1,89 @@
+// A handle to a kernel, with arguments and settings of its own.
+#pragma once
+
+#include "core/compile/program.hpp"
+#include "core/launch/arguments.hpp"
+#include "core/launch/scheduler.hpp"
+
+struct _gpukernel {};
+
+namespace ga {
+
+/// All of a launch but its arguments and its order.
+struct Launch {
+  Shape shape;
+  size_t shared = 0;
+  bool is_cooperative = false;
+};
+
+/// Where a launch's arguments are. With neither, they are the ones that were set.
+struct GivenArguments {
+  void *const *list = nullptr;
+  const void *packed = nullptr;
+  size_t packed_size = 0;
+};
+
+/// The form that a backend takes. It points into `arguments`.
+ga_launch native_launch(const Function &function, const Launch &launch, const Arguments &arguments);
+
+/// Gives the function these hints, if it has others. Needs the context's lock.
+void apply_hints(const Context &context, Function &function, const Hints &hints);
+
+class Kernel : public _gpukernel, public Counted<Kernel> {
+public:
+  /// Waits for the build. `flags` are GA_USE_* bits.
+  Kernel(Program &program, std::string_view name, int flags);
+  /// Refuses flags that the device cannot meet, which is worth knowing before a build.
+  static void check_flags(const Context &context, int flags);
+
+  Context &context() const { return context_; }
+  const Entry &entry() const { return entry_; }
+  const Signature &signature() const { return entry_.function->signature; }
+  const char *name() const { return signature().name.c_str(); }
+  const std::vector<int> &types() const { return types_; }
+  /// Checks the caller's own list, and keeps it for types().
+  void declare_types(std::span<const int> types);
+
+  void set_argument(size_t index, const void *value);
+  void set_stream(Stream *stream);
+  size_t hint(int setting);
+  void set_hint(int setting, size_t value);
+
+  /// Fills the zeros of `shape`.
+  Shape schedule(const Extent &n, const Shape &shape, SharedNeed shared = {});
+  /// The same, but a kernel that loops gets no more blocks than can be resident together.
+  Shape schedule_resident(const Extent &n, const Shape &shape, size_t shared);
+
+  void launch(const Launch &launch, const GivenArguments &given,
+              const gpuorder &order = default_order);
+  void stage(const Launch &launch, const GivenArguments &given);
+  void launch_staged(const gpuorder &order);
+
+private:
+  KernelFacts facts_for(SharedNeed shared) const;
+  size_t resident_blocks(const Shape &shape, size_t shared) const;
+  void check(const Launch &launch) const;
+  void check_cooperative(const Launch &launch) const;
+  const Arguments &arguments_for(const GivenArguments &given);
+  void submit(const Launch &launch, const Arguments &arguments, const gpuorder &order);
+  Hints hints_in_force() const;
+
+  Ref<Program> program_;
+  Entry entry_;
+  Context &context_;
+  Stream &program_stream_;
+  bool loops_;
+  std::vector<int> types_;
+  KernelFacts facts_;
+
+  // The context's lock guards these.
+  std::unique_ptr<KeptArguments> stored_;
+  Arguments scratch_;
+  std::vector<Access> accesses_;
+  std::optional<Launch> staged_;
+  Ref<Stream> stream_;
+  Hints hints_;
+  std::optional<std::pair<SharedNeed, KernelFacts>> facts_with_shared_;
+};
+
+} // namespace ga

@@ -1,0 +1,60 @@
+// The choice of grid and block: pure functions of the facts of a kernel and a device.
+#pragma once
+
+#include <gpuarray/backend.h>
+
+#include <array>
+#include <functional>
+
+namespace ga {
+
+using Extent = std::array<size_t, 3>;
+
+struct Shape {
+  unsigned nd = 1;
+  Extent grid{1, 1, 1};
+  Extent block{1, 1, 1};
+
+  size_t block_threads() const { return block[0] * block[1] * block[2]; }
+};
+
+/// Resident blocks per multiprocessor, for a number of threads per block.
+using Residency = std::function<size_t(size_t block)>;
+
+/// All that the scheduler knows of a kernel, with a given need of dynamic shared memory.
+struct KernelFacts {
+  struct Candidate {
+    size_t block;
+    size_t resident_blocks;
+  };
+
+  const char *name = "";
+  size_t max_block = 0; ///< The most threads that can be launched.
+  size_t multiple = 1;
+  Extent required_block{};
+  bool loops = false;
+  bool uses_shared_memory = false;
+  std::array<Candidate, 16> candidates{}; ///< Smallest first.
+  size_t candidate_count = 0;
+  size_t most_resident_threads = 0;
+};
+
+/// Dynamic shared memory, which may grow with the block.
+struct SharedNeed {
+  size_t fixed = 0;
+  size_t per_thread = 0;
+
+  size_t bytes(size_t block) const { return fixed + per_thread * block; }
+  bool operator==(const SharedNeed &) const = default;
+};
+
+/// Fails if not even one thread fits.
+KernelFacts kernel_facts(const char *name, const ga_device_info &device,
+                         const ga_function_info &kernel, const Extent &required_block, bool loops,
+                         SharedNeed shared, const Residency &residency);
+
+/// Fills the zeros among the first `nd` entries of the grid and the block, and keeps the rest.
+Shape schedule(const ga_device_info &device, const KernelFacts &kernel, const Extent &n,
+               Shape shape);
+
+} // namespace ga

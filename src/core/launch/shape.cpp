@@ -1,0 +1,64 @@
+#include "core/launch/shape.hpp"
+
+#include "core/error.hpp"
+
+namespace ga {
+
+Shape make_shape(const char *kernel, unsigned nd, const size_t *grid, const size_t *block) {
+  if (nd < 1 || nd > 3)
+    fail(GA_VALUE_ERROR, "{}: a launch has 1 to 3 dimensions; got {}", kernel, nd);
+  if (!grid || !block) fail(GA_VALUE_ERROR, "{}: {} is NULL", kernel, grid ? "ls" : "gs");
+  Shape shape{nd};
+  for (unsigned d = 0; d < nd; ++d) {
+    shape.grid[d] = grid[d];
+    shape.block[d] = block[d];
+  }
+  return shape;
+}
+
+void check_block(const char *kernel, const ga_device_info &device, size_t max_threads,
+                 const Extent &required, const Extent &block) {
+  if (required[0] != 0 && block != required)
+    fail(GA_VALUE_ERROR,
+         "{}: the kernel requires a block of {} x {} x {} threads; got {} x {} x {}", kernel,
+         required[0], required[1], required[2], block[0], block[1], block[2]);
+  size_t threads = 1;
+  bool overflows = false;
+  for (const size_t size : block) overflows |= __builtin_mul_overflow(threads, size, &threads);
+  if (overflows || threads > max_threads)
+    fail(GA_VALUE_ERROR,
+         "{}: a block of {} threads ({} x {} x {}) is over the kernel's limit of {}", kernel,
+         overflows ? SIZE_MAX : threads, block[0], block[1], block[2], max_threads);
+  for (unsigned d = 0; d < 3; ++d)
+    if (block[d] == 0 || block[d] > device.max_block[d])
+      fail(GA_VALUE_ERROR,
+           "{}: the block has {} threads in dimension {}, and the device allows 1 to {}", kernel,
+           block[d], d, device.max_block[d]);
+}
+
+void check_grid(const char *kernel, const ga_device_info &device, const Shape &shape) {
+  size_t threads = shape.block_threads();
+  for (unsigned d = 0; d < shape.nd; ++d) {
+    if (shape.grid[d] == 0 || shape.grid[d] > device.max_grid[d])
+      fail(GA_VALUE_ERROR,
+           "{}: the grid has {} blocks in dimension {}, and the device allows 1 to {}", kernel,
+           shape.grid[d], d, device.max_grid[d]);
+    if (__builtin_mul_overflow(threads, shape.grid[d], &threads))
+      fail(GA_VALUE_ERROR,
+           "{}: a grid of {} x {} x {} blocks has more threads than the limit of {}", kernel,
+           shape.grid[0], shape.grid[1], shape.grid[2], SIZE_MAX);
+  }
+}
+
+void check_shared_memory(const char *kernel, const ga_device_info &device,
+                         const ga_function_info &attributes, size_t dynamic) {
+  const size_t fixed = attributes.shared_bytes;
+  if (fixed > device.shared_per_block || dynamic > device.shared_per_block - fixed)
+    fail(GA_VALUE_ERROR,
+         "{}: a block needs {} bytes of shared memory ({} static and {} dynamic), and the device's "
+         "limit is {}",
+         kernel, dynamic > SIZE_MAX - fixed ? SIZE_MAX : fixed + dynamic, fixed, dynamic,
+         device.shared_per_block);
+}
+
+} // namespace ga

@@ -1,0 +1,76 @@
+// Device memory: whole allocations, views of them, and memory that someone else owns.
+#pragma once
+
+#include "core/memory/ordering.hpp"
+
+/// Clients read the native handle straight from the first word.
+struct _gpudata {
+  ga_memory native = nullptr;
+};
+
+namespace ga {
+
+class Buffer : public _gpudata, public Counted<Buffer> {
+public:
+  /// `flags` are GA_BUFFER_* bits, without GA_BUFFER_INIT.
+  static Ref<Buffer> allocate(Context &context, size_t size, int flags = 0);
+  /// `release` runs when the buffer is gone and its work is done.
+  static Ref<Buffer> wrap(Context &context, ga_memory native, size_t size, int flags,
+                          std::function<void()> release);
+  /// Memory that kernels reach without an argument. They are the readers in `history`, so every
+  /// access through the buffer counts as a write.
+  static Ref<Buffer> of_variable(Context &context, ga_memory native, size_t size, History &history,
+                                 std::function<void()> release);
+  Ref<Buffer> view(size_t offset, size_t size);
+
+  /// Whether an address is that of a buffer.
+  static bool exists(const void *address);
+
+  Context &context() const { return context_; }
+  size_t size() const { return size_; }
+  int flags() const { return flags_; }
+  Access access(bool writes) const { return {history_, writes || is_variable_}; }
+
+  /// Fails unless the range is inside the buffer. `what` names the operation.
+  void check_range(const char *what, size_t offset, size_t size) const;
+  /// Fails if the buffer's flags forbid the device this access.
+  void check_device_access(const char *what, bool writes) const;
+  /// Whether `size` bytes here meet `other_size` bytes of another buffer.
+  bool overlaps(size_t offset, size_t size, const Buffer &other, size_t other_offset,
+                size_t other_size) const;
+
+  void *host_pointer() const;
+  void sync();
+  bool poll(double timeout);
+  /// Orders foreign work on the stream as if it were the library's.
+  void use_on(Stream &stream, bool writes);
+
+  /// For a buffer that the context owns: it stops counting as one of the context's users.
+  void lend() noexcept;
+
+  Buffer(Context &context, ga_free free);
+  ~Buffer();
+  static void destroy(Buffer *buffer) noexcept;
+
+private:
+  friend class Pool;
+  static Ref<Buffer> hand_out(std::unique_ptr<Buffer> buffer, size_t size, int flags) noexcept;
+  std::vector<Fence> fences(bool pollable);
+
+  Context &context_;
+  size_t size_ = 0;
+  int flags_ = 0;
+  History *history_ = &own_history_;
+  bool is_variable_ = false;
+  bool is_lent_ = false;
+  size_t capacity_ = 0;         ///< Of a block of the pool, and 0 for any other.
+  Buffer *next_idle_ = nullptr; ///< In its bin of the pool.
+  void *host_ = nullptr;
+  Ref<Buffer> whole_; ///< Of a view.
+  size_t offset_ = 0; ///< In the whole.
+  History own_history_;
+  Resource memory_;
+  std::function<void()> on_release_;
+};
+
+} // namespace ga

@@ -1,0 +1,117 @@
+#include "core/memory/pool.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace ga {
+
+Bin bin_for(size_t size) {
+  constexpr size_t smallest = 256;
+  const size_t last_byte = std::max(size, smallest) - 1;
+  const auto shift = static_cast<size_t>(std::bit_width(last_byte)) - 4;
+  const size_t sixteenths = last_byte >> shift;
+  return {shift * 8 + sixteenths - 8, (sixteenths + 1) << shift};
+}
+
+Pool::Pool(Context &context)
+    : context_(context),
+      limit_(context.options().pool_limit.value_or(context.info().global_memory / 4)) {}
+
+std::unique_ptr<Buffer> Pool::take(size_t size) {
+  const size_t most = context_.info().max_allocation;
+  const Bin bin = bin_for(std::min(size, most));
+  std::unique_lock lock(mutex_);
+  if (Buffer *idle = bins_[bin.index]; idle && idle->capacity_ >= size) {
+    bins_[bin.index] = idle->next_idle_;
+    info_.idle_bytes -= idle->capacity_;
+    info_.used_bytes += idle->capacity_;
+    ++info_.hits;
+    return std::unique_ptr<Buffer>(idle);
+  }
+  lock.unlock();
+  // Rounding up must not be what makes an allocation fail.
+  size_t capacity = std::min(bin.capacity, most);
+  auto block = capacity >= size ? try_allocate(GA_MEMORY_DEVICE, capacity) : nullptr;
+  if (!block) {
+    capacity = std::max<size_t>(size, 1);
+    block = allocate(GA_MEMORY_DEVICE, capacity);
+  }
+  block->capacity_ = capacity;
+  lock.lock();
+  info_.used_bytes += capacity;
+  info_.peak_bytes = std::max(info_.peak_bytes, info_.used_bytes + info_.idle_bytes);
+  ++info_.misses;
+  return block;
+}
+
+void Pool::give_back(std::unique_ptr<Buffer> block) noexcept {
+  const size_t capacity = block->capacity_;
+  std::unique_lock lock(mutex_);
+  info_.used_bytes -= capacity;
+  if (capacity <= limit_ && info_.idle_bytes > limit_ - capacity) {
+    // The sizes in use have changed, and the newest is the likeliest to be wanted again.
+    lock.unlock();
+    clear();
+    lock.lock();
+  }
+  if (capacity > limit_ || info_.idle_bytes > limit_ - capacity) return lock.unlock();
+  info_.idle_bytes += capacity;
+  Buffer *&bin = bins_[bin_for(capacity).index];
+  block->next_idle_ = bin;
+  bin = block.release();
+}
+
+std::unique_ptr<Buffer> Pool::try_allocate(int kind, size_t size) {
+  const auto alive = context_.keep_alive();
+  const ga_backend &backend = context_.backend();
+  auto block = std::make_unique<Buffer>(context_, backend.memory_free[kind]);
+  const int code =
+      backend.memory_new(context_.native(), kind, size, block->memory_.out(), &block->host_);
+  if (code == GA_MEMORY_ERROR) return nullptr;
+  context_.device().plugin().check(code);
+  block->native = block->memory_.get();
+  return block;
+}
+
+std::unique_ptr<Buffer> Pool::allocate(int kind, size_t size) {
+  Device &device = context_.device();
+  if (size > device.info().max_allocation)
+    fail(GA_MEMORY_ERROR,
+         "out of memory: {} bytes is more than the largest allocation of {}, {} bytes", size,
+         device.id(), device.info().max_allocation);
+  if (auto block = try_allocate(kind, size)) return block;
+  for (const auto &context : device.contexts()) context->part<Pool>().clear();
+  if (auto block = try_allocate(kind, size)) return block;
+  fail(GA_MEMORY_ERROR,
+       "{} is out of memory: {} bytes were asked for, and this context uses {} of {}", device.id(),
+       size, info().used_bytes, device.info().global_memory);
+}
+
+void Pool::clear() noexcept {
+  std::unique_lock lock(mutex_);
+  const auto bins = std::exchange(bins_, {});
+  info_.idle_bytes = 0;
+  lock.unlock();
+  for (Buffer *block : bins)
+    while (block) delete std::exchange(block, block->next_idle_);
+}
+
+gpupool_info Pool::info() {
+  const std::lock_guard lock(mutex_);
+  return info_;
+}
+
+size_t Pool::limit() {
+  const std::lock_guard lock(mutex_);
+  return limit_;
+}
+
+void Pool::set_limit(size_t bytes) {
+  std::unique_lock lock(mutex_);
+  limit_ = bytes;
+  const bool is_over = info_.idle_bytes > bytes;
+  lock.unlock();
+  if (is_over) clear();
+}
+
+} // namespace ga
