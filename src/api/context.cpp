@@ -1,0 +1,130 @@
+#include "api/handles.hpp"
+#include "core/device/selection.hpp"
+#include "core/memory/pool.hpp"
+
+#include <filesystem>
+
+using namespace ga;
+
+struct _gpucontext_props {
+  std::optional<ga_device> address;
+  int wait_flag = GA_FLAG_WAIT_AUTO;
+  ContextOptions options;
+};
+
+namespace {
+
+gpucontext *open_context(Device &device, const gpucontext_props &props) {
+  start_trace_from_environment();
+  if (props.wait_flag != GA_FLAG_WAIT_AUTO && device.plugin().backend().device_set_flags)
+    device.set_flags(props.wait_flag | (device.flags() & GA_FLAG_KEEP_LOCAL_MEMORY));
+  return &Context::open(device, props.options);
+}
+
+gpucontext_props &unwrap(gpucontext_props *props) { return required(props, "the props"); }
+
+} // namespace
+
+int gpucontext_open(gpucontext **res, const char *device) {
+  return guard([&] {
+    auto &context = result(res, "res");
+    context = open_context(device ? find_device(device) : current_device(), {});
+  });
+}
+
+int gpucontext_init(gpucontext **res, const char *name, gpucontext_props *props) {
+  const std::unique_ptr<gpucontext_props> consumed(props);
+  return guard([&] {
+    auto &context = result(res, "res");
+    const gpucontext_props given = props ? *props : gpucontext_props{};
+    context = open_context(
+        find_device(plugin_named(required_text(name, "the backend's name")), given.address), given);
+  });
+}
+
+void gpucontext_deref(gpucontext *ctx) {
+  if (ctx && !is_forked_child) static_cast<Context *>(ctx)->drop_user();
+}
+
+int gpucontext_props_new(gpucontext_props **res) {
+  return guard([&] {
+    auto &props = result(res, "res");
+    props = std::make_unique<gpucontext_props>().release();
+  });
+}
+
+void gpucontext_props_del(gpucontext_props *p) { delete p; }
+
+int gpucontext_props_cuda_dev(gpucontext_props *p, int devno) {
+  return devno == -1 ? guard([&] { unwrap(p).address.reset(); })
+                     : gpucontext_props_opencl_dev(p, 0, devno);
+}
+
+int gpucontext_props_opencl_dev(gpucontext_props *p, int platno, int devno) {
+  return guard([&] {
+    if (platno < 0 || devno < 0)
+      fail(GA_VALUE_ERROR, "platforms and devices are numbered from 0; got {}",
+           std::min(platno, devno));
+    unwrap(p).address = {static_cast<unsigned>(platno), static_cast<unsigned>(devno)};
+  });
+}
+
+int gpucontext_props_sched(gpucontext_props *p, int sched) {
+  return guard([&] {
+    constexpr int flags[] = {GA_FLAG_WAIT_AUTO, GA_FLAG_WAIT_SPIN, GA_FLAG_WAIT_BLOCKING};
+    if (sched < GA_CTX_SCHED_AUTO || sched > GA_CTX_SCHED_MULTI)
+      fail(GA_VALUE_ERROR, "{} is no GA_CTX_SCHED_* value", sched);
+    unwrap(p).wait_flag = flags[sched];
+  });
+}
+
+int gpucontext_props_set_single_stream(gpucontext_props *p) {
+  return guard([&] { unwrap(p); });
+}
+
+int gpucontext_props_kernel_cache(gpucontext_props *p, const char *path) {
+  return guard([&] {
+    auto &stored = unwrap(p).options.cache_path;
+    const std::string_view given = path ? path : "";
+    stored = given.empty() || given == "off" ? std::string(given)
+                                             : std::filesystem::absolute(given).string();
+  });
+}
+
+int gpucontext_props_alloc_cache(gpucontext_props *p, size_t initial, size_t max) {
+  return guard([&] {
+    if (initial > max)
+      fail(GA_VALUE_ERROR, "the pool's initial size, {}, is over its largest, {}", initial, max);
+    unwrap(p).options.pool_limit = max;
+  });
+}
+
+int gpucontext_device(gpucontext *ctx, gpudevice **device) {
+  return guard([&] { required(device, "device") = &unwrap(ctx).device(); });
+}
+
+int gpucontext_sync(gpucontext *ctx) {
+  return guard([&] { unwrap(ctx).sync(); });
+}
+
+int gpucontext_get(gpucontext *ctx, int setting, size_t *value) {
+  return guard([&] {
+    Context &context = unwrap(ctx);
+    context.check_alive();
+    required(value, "value") =
+        setting == GA_SETTING_POOL_LIMIT ? context.part<Pool>().limit() : context.get(setting);
+  });
+}
+
+int gpucontext_set(gpucontext *ctx, int setting, size_t value) {
+  return guard([&] {
+    Context &context = unwrap(ctx);
+    context.check_alive();
+    setting == GA_SETTING_POOL_LIMIT ? context.part<Pool>().set_limit(value)
+                                     : context.set(setting, value);
+  });
+}
+
+int gpucontext_set_peer_access(gpucontext *ctx, gpucontext *peer, int enabled) {
+  return guard([&] { unwrap(ctx).set_peer_access(unwrap(peer), enabled != 0); });
+}

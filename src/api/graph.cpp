@@ -1,0 +1,42 @@
+#include "core/launch/graph.hpp"
+#include "api/handles.hpp"
+
+#include <gpuarray/graph.h>
+
+using namespace ga;
+
+namespace {
+
+Graph &unwrap(gpugraph *handle) { return static_cast<Graph &>(required(handle, "the graph")); }
+
+} // namespace
+
+int gpugraph_begin(gpugraph **graph, gpucontext *ctx) {
+  return guard([&] {
+    auto &made = result(graph, "graph");
+    made = make_ref<Graph>(unwrap(ctx)).detach();
+  });
+}
+
+int gpugraph_end(gpugraph *graph) {
+  return guard([&] { unwrap(graph).end(); });
+}
+
+void gpugraph_release(gpugraph *graph) { release_handle<Graph>(graph); }
+
+int gpugraph_step_count(gpugraph *graph, unsigned *count) {
+  return guard(
+      [&] { required(count, "count") = static_cast<unsigned>(unwrap(graph).step_count()); });
+}
+
+int gpugraph_setarg(gpugraph *graph, unsigned step, unsigned index, void *value) {
+  return guard([&] { unwrap(graph).set_argument(step, index, value); });
+}
+
+int gpugraph_replace(gpugraph *graph, gpudata *from, gpudata *to) {
+  return guard([&] { unwrap(graph).replace(unwrap(from), unwrap(to)); });
+}
+
+int gpugraph_launch(gpugraph *graph, const gpuorder *order) {
+  return guard([&] { unwrap(graph).launch(checked_order(order)); });
+}

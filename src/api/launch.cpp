@@ -1,0 +1,108 @@
+#include "api/handles.hpp"
+#include "core/launch/attributes.hpp"
+#include "core/launch/shape.hpp"
+
+using namespace ga;
+
+namespace {
+
+Extent problem_size(unsigned nd, const size_t *n) {
+  Extent size{1, 1, 1};
+  for (unsigned d = 0; d < nd; ++d) size[d] = n[d];
+  return size;
+}
+
+Launch launch_of(Kernel &kernel, const gpulaunch &given) {
+  if (const int unknown = given.flags & ~(GA_LAUNCH_SCHEDULE | GA_LAUNCH_COOPERATIVE))
+    fail(GA_VALUE_ERROR, "{}: unknown launch flags {:#x}", kernel.name(), unknown);
+  Launch launch{make_shape(kernel.name(), std::max(given.nd, 1U), given.grid, given.block),
+                given.shared, (given.flags & GA_LAUNCH_COOPERATIVE) != 0};
+  for (unsigned d = launch.shape.nd; d < 3; ++d)
+    if (given.grid[d] > 1 || given.block[d] > 1 || given.n[d] > 1)
+      fail(GA_VALUE_ERROR, "{}: the launch has a size in dimension {}, and nd is {}", kernel.name(),
+           d, given.nd);
+  if (!(given.flags & GA_LAUNCH_SCHEDULE)) return launch;
+  const Extent n = problem_size(launch.shape.nd, given.n);
+  launch.shape = launch.is_cooperative ? kernel.schedule_resident(n, launch.shape, given.shared)
+                                       : kernel.schedule(n, launch.shape, {given.shared});
+  return launch;
+}
+
+GivenArguments arguments_of(const Kernel &kernel, const gpulaunch &given) {
+  if (given.args && given.packed)
+    fail(GA_VALUE_ERROR, "{}: the launch has both a list of arguments and a packed buffer",
+         kernel.name());
+  if (given.arg_count != 0) required(given.args, "the list of arguments");
+  if (given.packed_size != 0 && !given.packed) fail(GA_VALUE_ERROR, "the packed buffer is NULL");
+  if (given.args && given.arg_count != kernel.types().size())
+    fail(GA_VALUE_ERROR, "{} takes {} arguments; got {}", kernel.name(), kernel.types().size(),
+         given.arg_count);
+  return {given.args, given.packed, given.packed_size};
+}
+
+} // namespace
+
+int GpuKernel_info(GpuKernel *k, gpukernel_info *info) {
+  return guard([&] { fill_sized(info, "gpukernel_info", describe_kernel(unwrap(k).signature())); });
+}
+
+int GpuKernel_param(GpuKernel *k, unsigned index, gpuparam *param) {
+  return guard(
+      [&] { fill_sized(param, "gpuparam", describe_param(unwrap(k).signature(), index)); });
+}
+
+int GpuKernel_attribute(GpuKernel *k, int attribute, size_t *value) {
+  return guard(
+      [&] { required(value, "value") = KernelAttributes(unwrap(k).entry()).get(attribute); });
+}
+
+int GpuKernel_occupancy(GpuKernel *k, size_t block, size_t shared, gpuoccupancy *occupancy) {
+  return guard([&] {
+    fill_sized(occupancy, "gpuoccupancy",
+               KernelAttributes(unwrap(k).entry()).occupancy(block, shared));
+  });
+}
+
+int GpuKernel_get(GpuKernel *k, int setting, size_t *value) {
+  return guard([&] { required(value, "value") = unwrap(k).hint(setting); });
+}
+
+int GpuKernel_set(GpuKernel *k, int setting, size_t value) {
+  return guard([&] { unwrap(k).set_hint(setting, value); });
+}
+
+int GpuKernel_sched_nd(GpuKernel *k, unsigned nd, const size_t *n, size_t shared,
+                       size_t shared_per_thread, size_t *gs, size_t *ls) {
+  return guard([&] {
+    Kernel &kernel = unwrap(k);
+    const Shape given = make_shape(kernel.name(), nd, gs, ls);
+    const Shape shape =
+        kernel.schedule(problem_size(nd, &required(n, "n")), given, {shared, shared_per_thread});
+    for (unsigned d = 0; d < nd; ++d) {
+      gs[d] = shape.grid[d];
+      ls[d] = shape.block[d];
+    }
+  });
+}
+
+int GpuKernel_stage(GpuKernel *k, const gpulaunch *launch) {
+  return guard([&] {
+    Kernel &kernel = unwrap(k);
+    const gpulaunch &given = sized(launch, "gpulaunch");
+    kernel.stage(launch_of(kernel, given), arguments_of(kernel, given));
+  });
+}
+
+int GpuKernel_set_stream(GpuKernel *k, gpustream *stream) {
+  return guard([&] { unwrap(k).set_stream(static_cast<Stream *>(stream)); });
+}
+
+int GpuKernel_launch(GpuKernel *k, const gpulaunch *launch, const gpuorder *order) {
+  return guard([&] {
+    const gpuorder &checked = checked_order(order);
+    Kernel &kernel = unwrap(k);
+    if (!launch) return kernel.launch_staged(checked);
+    const gpulaunch &given = sized(launch, "gpulaunch");
+    kernel.launch(launch_of(kernel, given), arguments_of(kernel, given), checked);
+  });
+}
