@@ -1,0 +1,39 @@
+function(gpuarray_add_plugin name)
+  set(target gpuarray_${name})
+  set(exports "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  add_library(${target} MODULE ${sources})
+  target_link_libraries(${target} PRIVATE gpuarray_internal)
+  target_compile_definitions(${target} PRIVATE FMT_HEADER_ONLY)
+  target_link_options(${target} PRIVATE "LINKER:--version-script=${exports}")
+  # The vendors' headers take most of the compile time, so a plugin is compiled as one file.
+  set_target_properties(${target} PROPERTIES PREFIX "" OUTPUT_NAME ${name} UNITY_BUILD ON
+                        UNITY_BUILD_BATCH_SIZE 0
+                        LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/gpuarray")
+  add_dependencies(gpuarray ${target})
+  install(TARGETS ${target} LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}/gpuarray")
+endfunction()
+
+find_path(GPUARRAY_CUDA_INCLUDE_DIR nvrtc.h
+          HINTS ENV CUDA_HOME ENV CUDA_PATH ENV CONDA_PREFIX PATHS /usr/local/cuda
+          PATH_SUFFIXES include targets/x86_64-linux/include)
+if(EXISTS "${GPUARRAY_CUDA_INCLUDE_DIR}/cuda.h")
+  gpuarray_add_plugin(cuda)
+  gpuarray_embed(gpuarray_cuda cuda/cluda.h cuda/probe.cu)
+  target_include_directories(gpuarray_cuda SYSTEM PRIVATE "${GPUARRAY_CUDA_INCLUDE_DIR}")
+else()
+  message(WARNING "The CUDA plugin is left out: cuda.h and nvrtc.h were not found. Install the "
+                  "CUDA toolkit (nvidia-cuda-dev), or set GPUARRAY_CUDA_INCLUDE_DIR.")
+endif()
+
+find_package(OpenCL QUIET)
+find_path(GPUARRAY_CLHPP_INCLUDE_DIR CL/opencl.hpp)
+if(OpenCL_FOUND AND GPUARRAY_CLHPP_INCLUDE_DIR)
+  gpuarray_add_plugin(opencl)
+  gpuarray_embed(gpuarray_opencl opencl/cluda.h opencl/probe.cl)
+  target_include_directories(gpuarray_opencl SYSTEM PRIVATE "${GPUARRAY_CLHPP_INCLUDE_DIR}")
+  target_link_libraries(gpuarray_opencl PRIVATE OpenCL::OpenCL)
+else()
+  message(WARNING "The OpenCL plugin is left out: install ocl-icd-opencl-dev and "
+                  "opencl-clhpp-headers.")
+endif()

@@ -1,0 +1,173 @@
+#include "backends/cuda/architecture.hpp"
+#include "backends/cuda/driver.hpp"
+#include "backends/cuda/nvrtc.hpp"
+#include "backends/cuda/ptx.hpp"
+
+#include <algorithm>
+#include <memory>
+
+namespace ga::cuda {
+namespace {
+
+constexpr const char *probe_source =
+#include "probe.cu.inc"
+    ;
+
+using Texts = std::vector<std::string>;
+
+Texts texts_of(const char *const *list) {
+  Texts texts;
+  while (*list) texts.emplace_back(*list++);
+  return texts;
+}
+
+/// A cubin where NVRTC knows the GPU. For a newer one it is PTX, which the driver compiles.
+std::string architecture_option(const char *architecture) {
+  const int wanted = capability_of(architecture);
+  const std::vector<int> &known = nvrtc().capabilities;
+  const auto above = std::upper_bound(known.begin(), known.end(), wanted);
+  if (above == known.begin())
+    fail(GA_DEVSUP_ERROR,
+         "NVRTC {} compiles for sm_{} and later, and this is {}; install an older NVRTC",
+         version_text(nvrtc().version), known.at(0), architecture);
+  const int nearest = *std::prev(above);
+  return nearest == wanted ? fmt::format("-arch={}", architecture)
+                           : fmt::format("-arch=compute_{}", nearest);
+}
+
+Texts compiler_options(const ga_build &build) {
+  Texts options = texts_of(build.options);
+  const auto names_architecture = [](const std::string &option) {
+    return option.starts_with("-arch") || option.starts_with("--gpu-architecture");
+  };
+  if (std::none_of(options.begin(), options.end(), names_architecture))
+    options.push_back(architecture_option(build.architecture));
+  options.emplace_back("--ptxas-options=-v");
+  // Its own cache would start the driver, and skip the assembler's report.
+  if (nvrtc().version >= 12090) options.emplace_back("--no-cache");
+  if (build.debug) options.insert(options.end(), {"-G", "-lineinfo"});
+  return options;
+}
+
+/// One run of NVRTC, which also asks for the signatures of the kernels `probed`.
+class Pass {
+public:
+  Pass(const ga_build &build, const Texts &options, Texts probed) : probed_(std::move(probed)) {
+    std::string source = build.source;
+    if (!probed_.empty()) source += std::string("\n#line 1 \"<gpuarray>\"\n") + probe_source;
+    int header_count = 0;
+    while (build.headers[header_count]) ++header_count;
+    nvrtcProgram made = nullptr;
+    api_.check(api_.nvrtcCreateProgram(&made, source.c_str(), "<source>", header_count,
+                                       build.headers, build.header_names));
+    program_.reset(made);
+    for (const std::string &kernel : probed_) {
+      api_.check(api_.nvrtcAddNameExpression(made, kernel.c_str()));
+      api_.check(api_.nvrtcAddNameExpression(made, probe_expression(kernel).c_str()));
+    }
+    std::vector<const char *> list;
+    for (const std::string &option : options) list.push_back(option.c_str());
+    result_ = api_.nvrtcCompileProgram(made, static_cast<int>(list.size()), list.data());
+    if (succeeded()) contents_ = read_ptx(ptx());
+    log_ = take_resource_report(
+        output(api_.nvrtcGetProgramLogSize, api_.nvrtcGetProgramLog).c_str(), contents_.kernels);
+    if (succeeded()) read_signatures();
+  }
+
+  bool succeeded() const { return result_ == NVRTC_SUCCESS; }
+  /// The kernels whose types only another pass can tell.
+  const Texts &untyped() const { return untyped_; }
+
+  void report(const ga_sink &sink) const {
+    sink.log(sink.self, log_.c_str());
+    api_.check(result_);
+    std::string image = output(api_.nvrtcGetCUBINSize, api_.nvrtcGetCUBIN);
+    if (image.empty()) image = ptx();
+    sink.image(sink.self, image.data(), image.size());
+    for (const KernelEntry &kernel : contents_.kernels) report_kernel(kernel, sink);
+    for (const std::string &symbol : contents_.variables)
+      sink.variable(sink.self, source_name(symbol).c_str(), symbol.c_str());
+  }
+
+private:
+  struct Destroy {
+    void operator()(nvrtcProgram program) const { nvrtc().nvrtcDestroyProgram(&program); }
+  };
+
+  template <class GetSize, class Get>
+  std::string output(GetSize get_size, Get get) const {
+    size_t size = 0;
+    api_.check(get_size(program_.get(), &size));
+    std::string bytes(size, '\0');
+    if (size != 0) api_.check(get(program_.get(), bytes.data()));
+    return bytes;
+  }
+
+  std::string ptx() const { return output(api_.nvrtcGetPTXSize, api_.nvrtcGetPTX); }
+
+  std::string lowered(const std::string &expression) const {
+    const char *name = nullptr;
+    api_.check(api_.nvrtcGetLoweredName(program_.get(), expression.c_str(), &name));
+    return name;
+  }
+
+  void read_signatures() {
+    Texts symbols;
+    for (const std::string &name : probed_) symbols.push_back(lowered(name));
+    for (KernelEntry &kernel : contents_.kernels)
+      if (const auto found = std::find(symbols.begin(), symbols.end(), kernel.symbol);
+          found != symbols.end()) {
+        kernel.name = probed_[static_cast<size_t>(found - symbols.begin())];
+        kernel.params = probed_params(lowered(probe_expression(kernel.name)));
+      } else if (!take_types_from_symbol(kernel) && !kernel.params.empty()) {
+        untyped_.push_back(kernel.name);
+      }
+  }
+
+  const Nvrtc &api_ = nvrtc();
+  Texts probed_;
+  std::unique_ptr<std::remove_pointer_t<nvrtcProgram>, Destroy> program_;
+  nvrtcResult result_ = NVRTC_SUCCESS;
+  PtxContents contents_;
+  std::string log_;
+  Texts untyped_;
+};
+
+Texts joined(Texts names, const Texts &more) {
+  for (const std::string &name : more)
+    if (std::find(names.begin(), names.end(), name) == names.end()) names.push_back(name);
+  return names;
+}
+
+void compile(const ga_build *build, const ga_sink *sink) {
+  const Texts instances = joined({}, texts_of(build->instances));
+  Texts probed = joined(instances, texts_of(build->likely_kernels));
+  const Texts plain = compiler_options(*build);
+  // Most sources need nothing that -minimal leaves out, and it saves a fifth of a small build.
+  Texts options = nvrtc().version >= 12040 ? joined(plain, {"-minimal"}) : plain;
+  auto pass = std::make_unique<Pass>(*build, options, probed);
+  if (!pass->succeeded()) {
+    options = plain;
+    probed = instances;
+    pass = std::make_unique<Pass>(*build, options, probed);
+  }
+  if (!pass->untyped().empty())
+    if (auto typed = std::make_unique<Pass>(*build, options, joined(probed, pass->untyped()));
+        typed->succeeded())
+      pass = std::move(typed);
+  pass->report(*sink);
+}
+
+void compiler_info(const char **identity, const char *const **include_dirs) {
+  *identity = nvrtc_file().identity.c_str();
+  *include_dirs = nvrtc_file().include_list.data();
+}
+
+} // namespace
+
+void add_compiler_functions(ga_backend &table) {
+  table.compiler_info = entry<compiler_info>;
+  table.compile = entry<compile>;
+}
+
+} // namespace ga::cuda

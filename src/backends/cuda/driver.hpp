@@ -1,0 +1,139 @@
+// The driver API, found at run time.
+#pragma once
+
+#include "backends/entry.hpp"
+
+#include <cuda.h>
+#include <cudaTypedefs.h>
+
+namespace ga::cuda {
+
+using namespace plugin;
+
+// Each function with the version whose signature is meant.
+#define GPUARRAY_CUDA_FUNCTIONS(X)                                                                 \
+  X(cuGetErrorName, 6000)                                                                          \
+  X(cuGetErrorString, 6000) X(cuDeviceGetCount, 2000) X(cuDeviceGet, 2000) X(                      \
+      cuDeviceGetName, 2000) X(cuDeviceTotalMem, 3020) X(cuDeviceGetAttribute, 2000)               \
+      X(cuDeviceCanAccessPeer, 4000) X(cuDevicePrimaryCtxRetain, 7000) X(                          \
+          cuDevicePrimaryCtxRelease, 11000) X(cuDevicePrimaryCtxSetFlags,                          \
+                                              11000) X(cuDevicePrimaryCtxGetState, 7000)           \
+          X(cuCtxGetCurrent, 4000) X(cuCtxPushCurrent, 4000) X(cuCtxPopCurrent, 4000) X(           \
+              cuCtxGetLimit, 3010) X(cuCtxSetLimit, 3010) X(cuCtxEnablePeerAccess,                 \
+                                                            4000) X(cuCtxDisablePeerAccess, 4000)  \
+              X(cuCtxGetStreamPriorityRange, 5050) X(cuStreamCreateWithPriority, 5050) X(          \
+                  cuStreamDestroy, 4000) X(cuStreamGetCtx, 9020) X(cuStreamGetPriority, 5050)      \
+                  X(cuStreamSynchronize,                                                           \
+                    2000) X(cuStreamWaitEvent, 3020) X(cuEventCreate, 2000)                        \
+                      X(cuEventRecord, 2000) X(cuEventDestroy, 4000) X(cuEventQuery, 2000) X(      \
+                          cuEventSynchronize,                                                      \
+                          2000) X(cuEventElapsedTime, 2000)                                        \
+                          X(cuMemGetInfo, 3020) X(cuMemAlloc, 3020) X(cuMemAllocManaged, 6000) X(  \
+                              cuMemHostAlloc,                                                      \
+                              2020) X(cuMemFree, 3020)                                             \
+                              X(cuMemFreeHost, 2000) X(cuPointerGetAttributes,                     \
+                                                       7000) X(cuMemcpyHtoDAsync, 3020)            \
+                                  X(cuMemcpyDtoHAsync, 3020) X(cuMemcpyAsync, 4000) X(             \
+                                      cuMemsetD8Async, 3020) X(cuModuleLoadDataEx,                 \
+                                                               2010) X(cuModuleUnload, 2000)       \
+                                      X(cuModuleGetFunction, 2000) X(cuModuleGetGlobal, 3020) X(   \
+                                          cuFuncGetAttribute,                                      \
+                                          2020) X(cuFuncSetAttribute, 9000)                        \
+                                          X(cuFuncSetCacheConfig, 3000) X(                         \
+                                              cuOccupancyMaxActiveBlocksPerMultiprocessor,         \
+                                              6050) X(cuLaunchKernel, 4000)                        \
+                                              X(cuLaunchCooperativeKernel, 9000) X(                \
+                                                  cuGraphCreate, 10000) X(cuGraphDestroy, 10000)   \
+                                                  X(cuGraphAddKernelNode,                          \
+                                                    10000) X(cuGraphAddMemcpyNode,                 \
+                                                             10000) X(cuGraphAddMemsetNode, 10000) \
+                                                      X(cuGraphKernelNodeSetAttribute, 11000) X(   \
+                                                          cuGraphInstantiateWithFlags, 11040)      \
+                                                          X(cuGraphExecKernelNodeSetParams, 10010) \
+                                                              X(cuGraphExecDestroy, 10000)         \
+                                                                  X(cuGraphLaunch, 10000)
+
+/// cuda.h renames most functions with macros, so a member is called by its plain name too.
+struct Driver {
+#define GPUARRAY_DECLARE(name, version) PFN_##name##_v##version name = nullptr;
+  GPUARRAY_CUDA_FUNCTIONS(GPUARRAY_DECLARE)
+#undef GPUARRAY_DECLARE
+
+  // Null before CUDA 12.4, whose headers the build does not need.
+  CUresult (*function_count)(unsigned *, CUmodule) = nullptr;
+  CUresult (*list_functions)(CUfunction *, unsigned, CUmodule) = nullptr;
+  CUresult (*function_name)(const char **, CUfunction) = nullptr;
+  CUresult (*param_info)(CUfunction, size_t, size_t *, size_t *) = nullptr;
+};
+
+/// Filled by start_driver(), which the core has called before it knows of any device.
+inline Driver driver;
+
+void start_driver();
+/// Such as 12040, or 0 with no driver. It does not start the driver.
+int driver_version();
+
+[[noreturn]] void fail_with(CUresult result, const char *action);
+
+inline void check(CUresult result, const char *action) {
+  if (result != CUDA_SUCCESS) fail_with(result, action);
+}
+
+/// A reference to a device's primary context.
+class Context {
+public:
+  explicit Context(CUdevice device);
+  Context(const Context &) = delete;
+  Context &operator=(const Context &) = delete;
+  ~Context() { driver.cuDevicePrimaryCtxRelease(device_); }
+
+  static const Context &of(ga_context context) { return *static_cast<const Context *>(context); }
+  CUdevice device() const { return device_; }
+  CUcontext native() const { return native_; }
+
+private:
+  CUdevice device_;
+  CUcontext native_ = nullptr;
+};
+
+/// Makes a context current, and then leaves the caller's as it was.
+class Current {
+public:
+  explicit Current(ga_context context) {
+    CUcontext current = nullptr;
+    driver.cuCtxGetCurrent(&current);
+    pushed_ = current != Context::of(context).native();
+    if (pushed_)
+      check(driver.cuCtxPushCurrent(Context::of(context).native()), "entering the context");
+  }
+  Current(const Current &) = delete;
+  Current &operator=(const Current &) = delete;
+  ~Current() {
+    CUcontext popped = nullptr;
+    if (pushed_) driver.cuCtxPopCurrent(&popped);
+  }
+
+private:
+  bool pushed_;
+};
+
+inline CUdeviceptr address_of(ga_memory memory, size_t offset = 0) {
+  return reinterpret_cast<CUdeviceptr>(memory) + offset;
+}
+
+inline ga_memory memory_at(CUdeviceptr address) {
+  return reinterpret_cast<ga_memory>(address); // NOLINT(performance-no-int-to-ptr)
+}
+
+int device_attribute(CUdevice device, CUdevice_attribute attribute);
+
+// Each file fills its part of the table.
+void add_device_functions(ga_backend &table);
+void add_stream_functions(ga_backend &table);
+void add_memory_functions(ga_backend &table);
+void add_compiler_functions(ga_backend &table);
+void add_module_functions(ga_backend &table);
+void add_kernel_functions(ga_backend &table);
+const ga_graph_table &graph_table();
+
+} // namespace ga::cuda

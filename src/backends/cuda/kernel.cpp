@@ -1,0 +1,79 @@
+#include "backends/cuda/driver.hpp"
+
+#include <algorithm>
+
+namespace ga::cuda {
+namespace {
+
+void function_get(ga_context context, ga_module module, const char *symbol, size_t,
+                  ga_function *function, ga_function_info *info) {
+  const Current current(context);
+  CUfunction found = nullptr;
+  check(driver.cuModuleGetFunction(&found, static_cast<CUmodule>(module), symbol),
+        "loading the kernel");
+  const auto get = [&](CUfunction_attribute attribute) {
+    int value = 0;
+    check(driver.cuFuncGetAttribute(&value, attribute, found), "reading a kernel's attribute");
+    return static_cast<size_t>(value);
+  };
+  const CUdevice device = Context::of(context).device();
+  info->constant_bytes = get(CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES);
+  info->local_bytes = get(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES);
+  info->shared_bytes = get(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
+  info->registers = get(CU_FUNC_ATTRIBUTE_NUM_REGS);
+  info->max_threads = get(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
+  info->block_multiple =
+      static_cast<size_t>(device_attribute(device, CU_DEVICE_ATTRIBUTE_WARP_SIZE));
+  // Opting in to more than 48 KiB costs a launch that uses less nothing.
+  const int room = device_attribute(device, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN) -
+                   static_cast<int>(info->shared_bytes);
+  if (room > static_cast<int>(get(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES)))
+    check(driver.cuFuncSetAttribute(found, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, room),
+          "allowing a kernel all shared memory");
+  *function = found;
+}
+
+void function_occupancy(ga_context context, ga_function function, size_t block, size_t shared,
+                        size_t *blocks) {
+  const Current current(context);
+  int resident = 0;
+  check(driver.cuOccupancyMaxActiveBlocksPerMultiprocessor(
+            &resident, static_cast<CUfunction>(function), static_cast<int>(block), shared),
+        "asking for a kernel's occupancy");
+  *blocks = static_cast<size_t>(resident);
+}
+
+// The cache preferences have the driver's own values. Banks are fixed, so that hint changes
+// nothing.
+void function_set(ga_context context, ga_function function, int setting, size_t value) {
+  const Current current(context);
+  if (setting == GA_SETTING_CACHE_PREFERENCE)
+    check(driver.cuFuncSetCacheConfig(static_cast<CUfunction>(function),
+                                      static_cast<CUfunc_cache>(value)),
+          "setting the cache preference");
+}
+
+void launch_kernel(ga_context context, ga_stream stream, const ga_launch *launch) {
+  const Current current(context);
+  const auto call = [&](auto function, auto... rest) {
+    const auto narrow = [](size_t size) { return static_cast<unsigned>(size); };
+    return function(static_cast<CUfunction>(launch->function), narrow(launch->grid[0]),
+                    narrow(launch->grid[1]), narrow(launch->grid[2]), narrow(launch->block[0]),
+                    narrow(launch->block[1]), narrow(launch->block[2]), narrow(launch->shared),
+                    static_cast<CUstream>(stream), const_cast<void **>(launch->args), rest...);
+  };
+  check(launch->cooperative ? call(driver.cuLaunchCooperativeKernel)
+                            : call(driver.cuLaunchKernel, nullptr),
+        "the launch");
+}
+
+} // namespace
+
+void add_kernel_functions(ga_backend &table) {
+  table.function_get = entry<function_get>;
+  table.function_occupancy = entry<function_occupancy>;
+  table.function_set = entry<function_set>;
+  table.launch = entry<launch_kernel>;
+}
+
+} // namespace ga::cuda

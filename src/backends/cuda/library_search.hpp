@@ -1,0 +1,26 @@
+// Finds one of NVIDIA's libraries without loading it: loading NVRTC takes ten times as long as
+// taking a kernel from the cache.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace ga::cuda {
+
+struct LibrarySearch {
+  std::vector<std::string> names; ///< File names, the most wanted first.
+  std::string wheel; ///< Its folder among the wheels for CUDA 12, such as "cuda_nvrtc".
+
+  /// Looks among the libraries that are loaded, then in NVIDIA's wheels, the conda prefix, the
+  /// loader's path and the toolkit.
+  std::optional<std::filesystem::path> find() const;
+  /// Where it looks, for a message.
+  std::string places() const;
+
+private:
+  std::vector<std::filesystem::path> folders() const;
+};
+
+} // namespace ga::cuda

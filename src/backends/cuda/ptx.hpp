@@ -1,0 +1,21 @@
+// Reads the kernels and variables of a build from its PTX, and their resources from the
+// assembler's report.
+#pragma once
+
+#include "backends/cuda/signature.hpp"
+
+#include <string_view>
+
+namespace ga::cuda {
+
+struct PtxContents {
+  std::vector<KernelEntry> kernels; ///< Their parameters have sizes, and no types.
+  std::vector<std::string> variables;
+};
+
+PtxContents read_ptx(std::string_view ptx);
+
+/// Moves what ptxas -v said into the kernels' attributes, and returns the rest of the log.
+std::string take_resource_report(std::string_view log, std::vector<KernelEntry> &kernels);
+
+} // namespace ga::cuda

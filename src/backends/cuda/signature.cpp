@@ -1,0 +1,127 @@
+#include "backends/cuda/signature.hpp"
+
+#include "backends/cuda/driver.hpp"
+#include "backends/type_names.hpp"
+
+#include <cxxabi.h>
+
+#include <memory>
+
+namespace ga::cuda {
+namespace {
+
+std::string demangled(const std::string &symbol) {
+  if (!symbol.starts_with("_Z")) return symbol;
+  const std::unique_ptr<char, void (*)(void *)> text(
+      abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);
+  std::string plain = text ? text.get() : symbol;
+  constexpr std::string_view anonymous = "(anonymous namespace)::";
+  for (size_t at = 0; (at = plain.find(anonymous)) != std::string::npos;)
+    plain.erase(at, anonymous.size());
+  return plain;
+}
+
+/// Splits "a<b, c<d> >" into "a" and {"b", "c<d>"}; the same for parentheses.
+std::pair<std::string_view, std::vector<std::string_view>> split_last_list(std::string_view text) {
+  std::vector<std::string_view> items;
+  size_t end = text.size() - 1;
+  const auto take = [&](size_t start) {
+    const std::string_view item = text.substr(start, end - start);
+    if (const size_t first = item.find_first_not_of(' '); first != std::string_view::npos)
+      items.insert(items.begin(), item.substr(first, item.find_last_not_of(' ') + 1 - first));
+    end = start - 1;
+  };
+  int depth = 0;
+  for (size_t at = text.size(); at-- > 0;) {
+    if (text[at] == '>' || text[at] == ')') ++depth;
+    if (text[at] == '<' || text[at] == '(') --depth;
+    if (depth == 1 && text[at] == ',') take(at + 1);
+    if (depth != 0) continue;
+    take(at + 1);
+    return {text.substr(0, at), items};
+  }
+  return {text, {}};
+}
+
+bool remove_suffix(std::string_view &text, std::string_view suffix) {
+  if (!text.ends_with(suffix)) return false;
+  text.remove_suffix(suffix.size());
+  return true;
+}
+
+void report_param(const KernelParam &param, const ga_sink &sink) {
+  ga_param_info info{sizeof info, "", nullptr, param.size, param.align, GA_OPAQUE, 0};
+  std::string shown = param.type;
+  std::string_view base = param.plain;
+  if (param.type.empty()) {
+    shown = fmt::format("{} bytes of an unknown type", param.size);
+    info.flags = GA_PARAM_UNTYPED;
+  } else if (remove_suffix(base, "*")) {
+    remove_suffix(base, " volatile");
+    const bool is_const = remove_suffix(base, " const");
+    info.flags = GA_PARAM_POINTER | (is_const ? GA_PARAM_CONST : 0);
+    if (!base.ends_with('*')) shown = fmt::format("{}{} *", is_const ? "const " : "", base);
+  } else if (const size_t at = base.find(" (*) [");
+             at != std::string_view::npos && base.ends_with(']')) {
+    base = base.substr(0, at);
+    info.flags = GA_PARAM_POINTER | (remove_suffix(base, " const") ? GA_PARAM_CONST : 0);
+  }
+  info.type = shown.c_str();
+  info.typecode = named_type(base).typecode;
+  sink.param(sink.self, &info);
+}
+
+} // namespace
+
+std::string source_name(const std::string &symbol) {
+  const std::string text = demangled(symbol);
+  std::string_view name = text.ends_with(')') ? split_last_list(text).first : text;
+  if (name.starts_with("void ")) name.remove_prefix(5);
+  return std::string(name);
+}
+
+bool take_types_from_symbol(KernelEntry &kernel) {
+  const std::string text = demangled(kernel.symbol);
+  if (!text.ends_with(')')) return false;
+  const auto [name, types] = split_last_list(text);
+  if (types.size() != kernel.params.size()) return false;
+  bool is_complete = true;
+  for (size_t i = 0; i < types.size(); ++i) {
+    // In a template's symbol, a member type such as Traits<float>::pointer is not resolved.
+    if (name.ends_with('>') && types[i].find("::") != std::string_view::npos &&
+        !types[i].ends_with('*'))
+      is_complete = false;
+    else
+      kernel.params[i].type = kernel.params[i].plain = types[i];
+  }
+  return is_complete;
+}
+
+std::string probe_expression(const std::string &kernel) {
+  return fmt::format("__ga_probe<decltype(__ga_describe(&{}))>", kernel);
+}
+
+std::vector<KernelParam> probed_params(const std::string &lowered) {
+  const std::string name = source_name(lowered);
+  std::vector<KernelParam> params;
+  for (const std::string_view param : split_last_list(split_last_list(name).second.at(0)).second) {
+    const auto facts = split_last_list(param).second;
+    params.push_back({std::stoul(std::string(facts.at(2))), std::stoul(std::string(facts.at(3))),
+                      std::string(facts[0]), std::string(facts[1])});
+  }
+  return params;
+}
+
+void report_kernel(const KernelEntry &kernel, const ga_sink &sink) {
+  const auto &block = kernel.required_block;
+  const ga_kernel_info info{sizeof info,
+                            kernel.name.c_str(),
+                            kernel.symbol.c_str(),
+                            nullptr,
+                            {block[0], block[1], block[2]},
+                            kernel.attributes ? &*kernel.attributes : nullptr};
+  sink.kernel(sink.self, &info);
+  for (const KernelParam &param : kernel.params) report_param(param, sink);
+}
+
+} // namespace ga::cuda

@@ -1,0 +1,40 @@
+// Signatures, from the names that the C++ compiler mangles.
+#pragma once
+
+#include <gpuarray/backend.h>
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace ga::cuda {
+
+struct KernelParam {
+  size_t size = 0;
+  size_t align = 0;
+  std::string type{};  ///< As it is demangled. Empty if it is not known.
+  std::string plain{}; ///< The same, but the integer under an enum.
+};
+
+struct KernelEntry {
+  std::string symbol;
+  std::string name{};
+  std::vector<KernelParam> params{};
+  std::array<size_t, 3> required_block{};
+  std::optional<ga_function_info> attributes{};
+};
+
+/// The name that users write, such as "ns::scale<float>".
+std::string source_name(const std::string &symbol);
+
+/// Adds the types that a C++ symbol spells. False where it has none, or they may be unresolved.
+bool take_types_from_symbol(KernelEntry &kernel);
+
+/// The name expression that asks probe.cu about a kernel, and the reading of its answer.
+std::string probe_expression(const std::string &kernel);
+std::vector<KernelParam> probed_params(const std::string &lowered);
+
+void report_kernel(const KernelEntry &kernel, const ga_sink &sink);
+
+} // namespace ga::cuda

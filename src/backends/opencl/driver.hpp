@@ -1,0 +1,77 @@
+// The ICD loader, and the devices that it offers.
+#pragma once
+
+#include "backends/entry.hpp"
+
+// Only OpenCL 1.2 is needed. The later headers name what is used where a device has it.
+#define CL_TARGET_OPENCL_VERSION 300
+#define CL_HPP_TARGET_OPENCL_VERSION 120
+#define CL_HPP_MINIMUM_OPENCL_VERSION 120
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
+#include <CL/opencl.hpp>
+
+#include <optional>
+
+namespace ga::opencl {
+
+using namespace plugin;
+
+[[noreturn]] void fail_with(cl_int result, const char *action);
+
+inline void check(cl_int result, const char *action) {
+  if (result != CL_SUCCESS) fail_with(result, action);
+}
+
+/// For a call that waits, where a failure is that of the work before it.
+void check_wait(cl_int result, const char *action);
+
+class Device {
+public:
+  explicit Device(ga_device address);
+
+  const cl::Device &native() const { return native_; }
+
+  template <class T>
+  std::optional<T> find(cl_device_info name) const {
+    T value{};
+    return native_.getInfo(name, &value) == CL_SUCCESS ? std::optional(value) : std::nullopt;
+  }
+  template <class T>
+  T get(cl_device_info name) const {
+    T value{};
+    check(native_.getInfo(name, &value), "reading a device's property");
+    return value;
+  }
+
+  bool has_extension(const std::string &name) const;
+  bool has_double() const;
+  /// Fine-grained shared virtual memory, which the host and kernels address alike.
+  bool shares_memory() const;
+  /// 0 where the driver does not tell.
+  size_t warp_size() const;
+  std::string architecture() const;
+
+private:
+  cl::Device native_;
+};
+
+std::vector<cl::Platform> platforms();
+std::vector<cl::Device> devices_of(unsigned platform);
+
+struct Context {
+  Device device;
+  cl::Context native;
+  cl::CommandQueue service; ///< For mapping and placing memory, behind no user's work.
+
+  static const Context &of(ga_context context) { return *static_cast<const Context *>(context); }
+};
+
+// Each file fills its part of the table.
+void add_device_functions(ga_backend &table);
+void add_stream_functions(ga_backend &table);
+void add_memory_functions(ga_backend &table);
+void add_compiler_functions(ga_backend &table);
+void add_module_functions(ga_backend &table);
+void add_kernel_functions(ga_backend &table);
+
+} // namespace ga::opencl

@@ -1,0 +1,60 @@
+#include "backends/opencl/driver.hpp"
+
+#include <algorithm>
+
+namespace ga::opencl {
+namespace {
+
+struct Function {
+  cl::Kernel kernel;
+  bool takes_shared; ///< Its last parameter is the dynamic shared memory.
+};
+
+void function_get(ga_context context, ga_module module, const char *symbol, size_t param_count,
+                  ga_function *function, ga_function_info *info) {
+  cl_int result = CL_SUCCESS;
+  const cl::Kernel kernel(cl::Program(static_cast<cl_program>(module), true), symbol, &result);
+  check(result, "loading the kernel");
+  const auto get = [&]<class T>(cl_kernel_work_group_info name, T value) {
+    check(kernel.getWorkGroupInfo(Context::of(context).device.native(), name, &value),
+          "reading a kernel's attribute");
+    return value;
+  };
+  info->constant_bytes = info->registers = GA_UNKNOWN;
+  info->local_bytes = get(CL_KERNEL_PRIVATE_MEM_SIZE, cl_ulong{});
+  info->shared_bytes = get(CL_KERNEL_LOCAL_MEM_SIZE, cl_ulong{});
+  info->block_multiple = get(CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, size_t{});
+  const auto required = get(CL_KERNEL_COMPILE_WORK_GROUP_SIZE, std::array<size_t, 3>{});
+  info->max_threads = required[0] != 0 ? required[0] * required[1] * required[2]
+                                       : get(CL_KERNEL_WORK_GROUP_SIZE, size_t{});
+  *function = new Function{kernel, kernel.getInfo<CL_KERNEL_NUM_ARGS>() > param_count};
+}
+
+void function_free(ga_context, ga_function function) { delete static_cast<Function *>(function); }
+
+void launch_kernel(ga_context, ga_stream stream, const ga_launch *launch) {
+  const auto &function = *static_cast<const Function *>(launch->function);
+  cl_kernel kernel = function.kernel();
+  cl_uint index = 0;
+  for (; index < launch->arg_count; ++index)
+    check(clSetKernelArg(kernel, index, launch->arg_sizes[index], launch->args[index]),
+          "setting an argument");
+  if (function.takes_shared)
+    check(clSetKernelArg(kernel, index, std::max<size_t>(launch->shared, 1), nullptr),
+          "setting the shared memory");
+  const size_t threads[] = {launch->grid[0] * launch->block[0], launch->grid[1] * launch->block[1],
+                            launch->grid[2] * launch->block[2]};
+  check(clEnqueueNDRangeKernel(static_cast<cl_command_queue>(stream), kernel, launch->nd, nullptr,
+                               threads, launch->block, 0, nullptr, nullptr),
+        "the launch");
+}
+
+} // namespace
+
+void add_kernel_functions(ga_backend &table) {
+  table.function_get = entry<function_get>;
+  table.function_free = function_free;
+  table.launch = entry<launch_kernel>;
+}
+
+} // namespace ga::opencl

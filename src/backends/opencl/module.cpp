@@ -1,0 +1,36 @@
+#include "backends/opencl/driver.hpp"
+
+namespace ga::opencl {
+namespace {
+
+// A driver may crash on another's binary, so only its own is passed to it.
+void module_load(ga_context handle, const char *architecture, const void *image, size_t size,
+                 ga_module *module) {
+  const Context &context = Context::of(handle);
+  const std::string own =
+      context.device.architecture().substr(0, sizeof ga_device_info::architecture - 1);
+  if (!architecture || architecture != own)
+    fail(GA_VALUE_ERROR, "it was built for another device or driver, {}, and this is {}",
+         architecture ? architecture : "", own);
+  const auto *bytes = static_cast<const unsigned char *>(image);
+  cl_device_id device = context.device.native()();
+  cl_int result = CL_SUCCESS;
+  cl::Program program(
+      clCreateProgramWithBinary(context.native(), 1, &device, &size, &bytes, nullptr, &result));
+  check(result, "loading the program");
+  check(clBuildProgram(program(), 1, &device, nullptr, nullptr, nullptr), "loading the program");
+  *module = std::exchange(program(), nullptr);
+}
+
+void module_free(ga_context, ga_module module) {
+  clReleaseProgram(static_cast<cl_program>(module));
+}
+
+} // namespace
+
+void add_module_functions(ga_backend &table) {
+  table.module_load = entry<module_load>;
+  table.module_free = module_free;
+}
+
+} // namespace ga::opencl

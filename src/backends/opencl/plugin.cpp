@@ -1,0 +1,25 @@
+#include "backends/opencl/driver.hpp"
+
+const ga_backend *gpuarray_backend() {
+  using namespace ga::opencl;
+  static const ga_backend table = [] {
+    ga_backend made{};
+    made.struct_size = sizeof made;
+    made.version = GA_BACKEND_VERSION;
+    made.flags = GA_BACKEND_PLATFORMS;
+    made.rank = 10;
+    made.language = GA_USE_OPENCL;
+    made.dialect =
+#include "cluda.h.inc"
+        ;
+    made.error = last_failure;
+    add_device_functions(made);
+    add_stream_functions(made);
+    add_memory_functions(made);
+    add_compiler_functions(made);
+    add_module_functions(made);
+    add_kernel_functions(made);
+    return made;
+  }();
+  return &table;
+}

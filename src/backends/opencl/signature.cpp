@@ -1,0 +1,199 @@
+#include "backends/opencl/signature.hpp"
+
+#include "backends/type_names.hpp"
+
+#include <map>
+
+namespace ga::opencl {
+namespace {
+
+constexpr const char *probe_source =
+#include "probe.cl.inc"
+    ;
+
+struct TypeFacts {
+  int typecode = GA_OPAQUE;
+  size_t size = 0; ///< 0 if it is not known.
+  size_t align = 1;
+  bool is_narrowed = false;
+};
+
+struct Parameter {
+  std::string name;
+  std::string type; ///< Without the star of a pointer.
+  cl_kernel_arg_address_qualifier space = 0;
+  bool is_const = false;
+
+  bool is_pointer() const { return space != CL_KERNEL_ARG_ADDRESS_PRIVATE; }
+  bool is_object() const {
+    return type == "sampler_t" || (type.starts_with("image") && type.ends_with("_t"));
+  }
+};
+
+Parameter parameter_of(const cl::Kernel &kernel, cl_uint index) {
+  const auto get = [&](cl_kernel_arg_info name, auto &value) {
+    check(kernel.getArgInfo(index, name, &value), "reading a kernel's signature");
+  };
+  Parameter parameter;
+  cl_kernel_arg_type_qualifier qualifiers = 0;
+  get(CL_KERNEL_ARG_NAME, parameter.name);
+  get(CL_KERNEL_ARG_TYPE_NAME, parameter.type);
+  get(CL_KERNEL_ARG_ADDRESS_QUALIFIER, parameter.space);
+  get(CL_KERNEL_ARG_TYPE_QUALIFIER, qualifiers);
+  parameter.type.erase(parameter.type.find_last_not_of(std::string_view("* \0", 3)) + 1);
+  parameter.is_const =
+      (qualifiers & CL_KERNEL_ARG_TYPE_CONST) || parameter.space == CL_KERNEL_ARG_ADDRESS_CONSTANT;
+  return parameter;
+}
+
+std::optional<TypeFacts> builtin_facts(const std::string &name) {
+  if (name == "void") return TypeFacts{};
+  if (name == "ga_double") return TypeFacts{GA_DOUBLE, sizeof(float), sizeof(float), true};
+  const NamedType type = named_type(name);
+  const size_t size = type.element_size * (type.width == 3 ? 4 : type.width);
+  return size != 0 ? std::optional(TypeFacts{type.typecode, size, size}) : std::nullopt;
+}
+
+std::vector<std::string> builtin_names(const Device &device) {
+  std::vector<std::string> names = {"char", "uchar", "short", "ushort", "int",
+                                    "uint", "long",  "ulong", "float"};
+  if (device.has_extension("cl_khr_fp64")) names.emplace_back("double");
+  for (const std::string &scalar : std::vector(names))
+    for (const char *width : {"2", "3", "4", "8", "16"}) names.push_back(scalar + width);
+  names.insert(names.end(), {"signed char", "half", "struct ga_half"});
+  return names;
+}
+
+/// The types that only the compiler can explain.
+class NamedTypes {
+public:
+  void add(const Parameter &parameter) {
+    if (!builtin_facts(parameter.type) && !parameter.is_object() &&
+        parameter.space != CL_KERNEL_ARG_ADDRESS_LOCAL)
+      types_[parameter.type].is_passed_by_value |= !parameter.is_pointer();
+  }
+
+  void probe(const Device &device, const Rebuild &rebuild) {
+    if (types_.empty() || try_probe(device, rebuild)) return;
+    // A pointer may be to a type that has no size, and what it points to need not be known.
+    std::erase_if(types_, [](const auto &type) { return !type.second.is_passed_by_value; });
+    if (!types_.empty()) try_probe(device, rebuild);
+  }
+
+  TypeFacts facts(const std::string &name) const {
+    const auto found = types_.find(name);
+    return found != types_.end() ? found->second.facts : builtin_facts(name).value_or(TypeFacts{});
+  }
+
+private:
+  struct Type {
+    bool is_passed_by_value = false;
+    TypeFacts facts;
+  };
+
+  bool try_probe(const Device &device, const Rebuild &rebuild) {
+    const auto builtins = builtin_names(device);
+    std::string text = fmt::format("{}struct ga_half;\n", probe_source);
+    size_t index = 0;
+    for (const auto &[name, type] : types_) {
+      std::string which;
+      for (size_t i = 0; i < builtins.size(); ++i)
+        which +=
+            fmt::format("__builtin_types_compatible_p({}, {}) ? {} : ", name, builtins[i], i + 1);
+      text += fmt::format("__GA_TELL_TYPE(ga_probe_{}, {}, ({}0))\n", index++, name, which);
+    }
+    const auto program = rebuild(text);
+    if (!program) return false;
+    index = 0;
+    for (auto &[name, type] : types_) {
+      const auto told = [&, prefix = fmt::format("ga_probe_{}_", index++)](const char *what) {
+        std::array<size_t, 3> block{};
+        const cl::Kernel kernel(*program, (prefix + what).c_str());
+        check(kernel.getWorkGroupInfo(device.native(), CL_KERNEL_COMPILE_WORK_GROUP_SIZE, &block),
+              "reading a type's size");
+        return block[0] - 1;
+      };
+      const size_t builtin = told("builtin");
+      const std::string plain = builtin == 0 ? "" : builtins.at(builtin - 1);
+      type.facts = {plain == "struct ga_half" ? GA_HALF : named_type(plain).typecode,
+                    told("size_low") + 256 * told("size_high"), told("align") + 1};
+      if (plain == "float" && type.facts.align == 2 && !device.has_double())
+        type.facts = *builtin_facts("ga_double");
+    }
+    return true;
+  }
+
+  std::map<std::string, Type> types_;
+};
+
+std::string problem_of(const std::vector<Parameter> &parameters, const NamedTypes &types) {
+  for (const Parameter &parameter : parameters) {
+    if (parameter.is_object())
+      return fmt::format("the parameter {} is an image or a sampler, which cannot be passed",
+                         parameter.name);
+    if (parameter.space == CL_KERNEL_ARG_ADDRESS_LOCAL)
+      return fmt::format(
+          "the __local parameter {} is not the last; only the last gets dynamic shared memory",
+          parameter.name);
+    if (!parameter.is_pointer() && types.facts(parameter.type).size == 0)
+      return fmt::format("the compiler did not tell the size of {}, the type of {}", parameter.type,
+                         parameter.name);
+  }
+  return "";
+}
+
+void report_kernel(const Device &device, const cl::Kernel &kernel,
+                   const std::vector<Parameter> &parameters, const NamedTypes &types,
+                   const ga_sink &sink) {
+  const std::string name = kernel.getInfo<CL_KERNEL_FUNCTION_NAME>();
+  const std::string problem = problem_of(parameters, types);
+  const auto block = kernel.getWorkGroupInfo<CL_KERNEL_COMPILE_WORK_GROUP_SIZE>(device.native());
+  const ga_kernel_info info{sizeof info,
+                            name.c_str(),
+                            name.c_str(),
+                            problem.empty() ? nullptr : problem.c_str(),
+                            {block[0], block[1], block[2]},
+                            nullptr};
+  sink.kernel(sink.self, &info);
+  for (const Parameter &parameter : parameters) {
+    const TypeFacts facts = types.facts(parameter.type);
+    std::string shown = parameter.type;
+    ga_param_info param{sizeof param,
+                        parameter.name.c_str(),
+                        nullptr,
+                        facts.size,
+                        facts.align,
+                        facts.typecode,
+                        facts.is_narrowed ? GA_PARAM_NARROWED : 0};
+    if (parameter.is_pointer()) {
+      shown = fmt::format("{}{} *", parameter.is_const ? "const " : "", parameter.type);
+      param.size = param.align = sizeof(cl_mem);
+      param.flags |= GA_PARAM_POINTER | (parameter.is_const ? GA_PARAM_CONST : 0);
+    }
+    param.type = shown.c_str();
+    sink.param(sink.self, &param);
+  }
+}
+
+} // namespace
+
+void report_signatures(const Device &device, cl::Program program, const Rebuild &rebuild,
+                       const ga_sink &sink) {
+  std::vector<cl::Kernel> kernels;
+  if (program.getInfo<CL_PROGRAM_NUM_KERNELS>() != 0)
+    check(program.createKernels(&kernels), "listing the kernels");
+  std::vector<std::vector<Parameter>> lists;
+  NamedTypes types;
+  for (const cl::Kernel &kernel : kernels) {
+    auto &parameters = lists.emplace_back();
+    for (cl_uint i = 0; i < kernel.getInfo<CL_KERNEL_NUM_ARGS>(); ++i)
+      types.add(parameters.emplace_back(parameter_of(kernel, i)));
+    if (!parameters.empty() && parameters.back().space == CL_KERNEL_ARG_ADDRESS_LOCAL)
+      parameters.pop_back();
+  }
+  types.probe(device, rebuild);
+  for (size_t i = 0; i < kernels.size(); ++i)
+    report_kernel(device, kernels[i], lists[i], types, sink);
+}
+
+} // namespace ga::opencl

@@ -1,0 +1,17 @@
+// Signatures, from what the driver reports of a kernel's parameters.
+#pragma once
+
+#include "backends/opencl/driver.hpp"
+
+#include <functional>
+
+namespace ga::opencl {
+
+/// Builds the same source again with more text at its end. Empty if that fails.
+using Rebuild = std::function<std::optional<cl::Program>(const std::string &appendix)>;
+
+/// Calls `rebuild` only if a parameter's type is a typedef, a struct or an enum.
+void report_signatures(const Device &device, cl::Program program, const Rebuild &rebuild,
+                       const ga_sink &sink);
+
+} // namespace ga::opencl
