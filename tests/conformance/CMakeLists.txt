@@ -1,0 +1,57 @@
+# One suite for every device, through the public ABI alone. bin/conformance finds its kernels in
+# ../share/conformance, so the build tree can be moved to another machine.
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
+find_package(CUDAToolkit QUIET)
+find_package(OpenCL QUIET)
+
+file(GLOB sources CONFIGURE_DEPENDS *.c harness/*.c)
+add_executable(conformance ${sources})
+set_target_properties(conformance PROPERTIES C_STANDARD 11 ENABLE_EXPORTS ON C_VISIBILITY_PRESET hidden)
+target_compile_definitions(conformance PRIVATE _GNU_SOURCE)
+target_link_libraries(conformance PRIVATE
+  gpuarray::gpuarray PkgConfig::cmocka Threads::Threads m ${CMAKE_DL_LIBS})
+
+set(data "${PROJECT_BINARY_DIR}/share/conformance")
+file(GLOB kernels CONFIGURE_DEPENDS kernels/*)
+foreach(kernel IN LISTS kernels)
+  cmake_path(GET kernel FILENAME name)
+  configure_file("${kernel}" "${data}/${name}" COPYONLY)
+endforeach()
+
+if(OpenCL_FOUND)
+  target_compile_definitions(conformance PRIVATE HAVE_OPENCL)
+  target_link_libraries(conformance PRIVATE OpenCL::OpenCL)
+endif()
+
+if(TARGET gpuarray_cuda)
+  target_compile_definitions(conformance PRIVATE HAVE_CUDA_PLUGIN)
+endif()
+
+if(TARGET CUDA::cudart_static)
+  target_compile_definitions(conformance PRIVATE HAVE_CUDA_RUNTIME)
+  target_link_libraries(conformance PRIVATE CUDA::cudart_static)
+endif()
+
+if(CUDAToolkit_NVCC_EXECUTABLE)
+  foreach(kind ptx cubin fatbin)
+    add_custom_command(OUTPUT "${data}/native.${kind}" DEPENDS kernels/native.cu VERBATIM
+      COMMAND "${CUDAToolkit_NVCC_EXECUTABLE}" --${kind} -arch=sm_90 -allow-unsupported-compiler
+              -o "${data}/native.${kind}" "${CMAKE_CURRENT_SOURCE_DIR}/kernels/native.cu")
+    target_sources(conformance PRIVATE "${data}/native.${kind}")
+  endforeach()
+endif()
+
+add_test(NAME conformance COMMAND conformance -j 2)
+set_tests_properties(conformance PROPERTIES PROCESSORS 2)
+
+# The random sequences must notice a library that leaves out the waits between streams.
+gpuarray_add_library(gpuarray_without_waits "${CMAKE_CURRENT_BINARY_DIR}/without_waits"
+  "${PROJECT_SOURCE_DIR}/src/core/memory/ordering.cpp")
+target_compile_definitions(gpuarray_without_waits PRIVATE GPUARRAY_TEST_NO_WAITS)
+add_test(NAME conformance.fails_without_waits COMMAND conformance ordering)
+set_tests_properties(conformance.fails_without_waits PROPERTIES
+  PASS_REGULAR_EXPRESSION "differs from the model"
+  ENVIRONMENT_MODIFICATION
+    "LD_LIBRARY_PATH=path_list_prepend:$<TARGET_FILE_DIR:gpuarray_without_waits>"
+  ENVIRONMENT "GPUARRAY_BACKEND_PATH=$<TARGET_FILE_DIR:gpuarray>/gpuarray")

@@ -1,0 +1,210 @@
+/** @file Builds with no GPU, saved programs, nvcc's files, and the search for NVRTC. */
+#include "harness/harness.h"
+
+#include <link.h>
+
+static const char *saved(gpuprogram *program, const char *name) {
+  OK(gpuprogram_save(program, scratch(name)));
+  return scratch(name);
+}
+
+static int try_load(const char *path) {
+  gpuprogram *program = NULL;
+  const int code = gpuprogram_load(&program, context, path, 0);
+  gpuprogram_release(program);
+  return code;
+}
+
+HOST_TEST(every_kernel_of_the_suite_compiles_for_a_target) {
+  skip_without_nvrtc();
+  const char **files = files_matching(data_file("*.c[lu]"));
+  assert_non_null(files[0]);
+  for (; *files; files++) OK(gpuprogram_wait(build(SOURCE(.path = *files))));
+}
+
+HOST_TEST(target_lists_cpp_names_and_instances) {
+  skip_without_nvrtc();
+  gpuprogram *program = build(SOURCE(.path = data_file("templates.cu"),
+                                     .instances = LIST("scale<float>", "scale<double>")));
+  const char *names[] = {"mangled", "outer::nested", "scale<double>", "scale<float>"};
+  unsigned int count = 0;
+  OK(gpuprogram_kernel_count(program, &count));
+  assert_int_equal(count, COUNT(names));
+  for (unsigned int i = 0; i < COUNT(names); i++) {
+    gpukernel_info info = {.struct_size = sizeof info};
+    OK(gpuprogram_kernel_info(program, i, &info));
+    assert_string_equal(info.name, names[i]);
+  }
+  gpuparam param = {.struct_size = sizeof param};
+  OK(gpuprogram_kernel_param(program, 2, 1, &param));
+  assert_string_equal(param.type, "const double *");
+  assert_int_equal(param.flags, GA_PARAM_POINTER | GA_PARAM_CONST);
+}
+
+HOST_TEST(target_reports_what_cannot_be_built_or_run) {
+  skip_without_nvrtc();
+  const char *text = VALUE_KERNEL("1");
+  gpuprogram *program = NULL;
+  FAILS(gpuprogram_build(&program, NULL, SOURCE(STRING(text))), GA_VALUE_ERROR, "target");
+  FAILS(gpuprogram_wait(build(SOURCE(STRING(VALUE_KERNEL("mistake"))))), GA_IMPL_ERROR, "mistake",
+        "(2)");
+  FAILS(gpuprogram_wait(build(SOURCE(STRING(text), .instances = LIST("absent<int>")))),
+        GA_IMPL_ERROR, "absent");
+  FAILS(gpuprogram_build(&program, NULL, SOURCE(STRING(text), .target = "sm_10")), GA_VALUE_ERROR,
+        "sm_10", TARGET);
+  FAILS(GpuKernel_from_program(empty_kernel(), build(SOURCE(STRING(text))), "value", 0),
+        GA_INVALID_ERROR, TARGET);
+}
+
+// No NVRTC knows both: version 13 dropped the first, and the second came with it.
+HOST_TEST(architecture_that_nvrtc_lacks_is_named_with_its_version) {
+  skip_without_nvrtc();
+  int refusals = 0;
+  for (const char **target = LIST("sm_50", "sm_110"); *target; target++) {
+    const int code = gpuprogram_wait(build(SOURCE(STRING(new_source(1)), .target = *target)));
+    if (code != GA_NO_ERROR) FAILS(code, GA_DEVSUP_ERROR, *target, "NVRTC 1");
+    refusals += code != GA_NO_ERROR;
+  }
+  assert_true(refusals > 0);
+}
+
+CHILD(runs_the_saved_program) {
+  GpuKernel *k = kernel_of(load(scratch("saved \u00e9")), "axpy");
+  gpuparam param = {.struct_size = sizeof param};
+  OK(GpuKernel_param(k, 2, &param));
+  assert_string_equal(param.name, "x");
+  assert_string_equal(param.type, "const float *");
+  gpudata *y = buffer_of(&(float){3}, 4);
+  OK(call_once(k, ARGS(SIZE(1), &(float){2}, y, y)));
+  assert_true(*(float *)contents(y) == 9);
+
+  gpucache_info info = {.struct_size = sizeof info};
+  OK(gpuprogram_cache_info(&info));
+  assert_int_equal(info.compiles, 0);
+}
+
+TEST(saved_program_runs_elsewhere_with_no_compiler) {
+  saved(build_file("basic.cl"), "saved \u00e9");
+  RUN_CHILD("runs_the_saved_program", "GPUARRAY_NVRTC=off", "GPUARRAY_CACHE_PATH=off");
+}
+
+TEST(program_for_a_target_loads_only_on_such_a_device) {
+  skip_without_nvrtc();
+  const char *text = VALUE_KERNEL("5");
+  const int64_t major = on_cuda() ? property(GA_DEVICE_COMPUTE_CAPABILITY_MAJOR) : 0;
+  const char *other = major == 12 ? "sm_90" : "sm_120";
+  FAILS(try_load(saved(build(SOURCE(STRING(text), .target = other)), "other")), GA_VALUE_ERROR,
+        other);
+  if (!on_cuda()) return;
+  const char *own = format("sm_%ld%ld", major, property(GA_DEVICE_COMPUTE_CAPABILITY_MINOR));
+  assert_int_equal(value_of(load(saved(build(SOURCE(STRING(text), .target = own)), "own"))), 5);
+}
+
+static void check_cuts_are_refused(const char *path) {
+  size_t size = 0;
+  const char *bytes = read_file(path, &size);
+  const size_t lengths[] = {0, 3, 20, size / 2, size - 9};
+  for (size_t i = 0; i < COUNT(lengths); i++)
+    FAILS(try_load(write_bytes(scratch("cut"), bytes, lengths[i])), GA_VALUE_ERROR, "cut");
+}
+
+TEST(damaged_or_missing_program_is_refused) {
+  size_t size = 0;
+  const char *path = saved(build_file("basic.cl"), "whole");
+  check_cuts_are_refused(path);
+  char *bytes = read_file(path, &size);
+  bytes[size / 2] ^= 1;
+  FAILS(try_load(write_bytes(scratch("flipped"), bytes, size)), GA_VALUE_ERROR, "flipped");
+  FAILS(try_load(data_file("basic.cl")), GA_VALUE_ERROR, "basic.cl");
+  FAILS(try_load(scratch("absent")), GA_SYS_ERROR, "absent");
+  FAILS(gpuprogram_save(load(path), format("%s/inside", path)), GA_SYS_ERROR, "inside");
+}
+
+static void skip_without_nvcc_files(void) {
+  skip_unless(access(data_file("native.ptx"), R_OK) == 0, "the suite was built without nvcc");
+}
+
+CHILD(runs_nvcc_files) {
+  const bool exact = property(GA_DEVICE_COMPUTE_CAPABILITY_MAJOR) == 9;
+  for (const char **file = LIST("native.ptx", "native.fatbin", exact ? "native.cubin" : NULL);
+       *file; file++) {
+    printf("loading %s\n", *file);
+    gpuprogram *program = load(data_file(*file));
+    unsigned int count = 0;
+    OK(gpuprogram_kernel_count(program, &count));
+    assert_int_equal(count, 5);
+    assert_int_equal(value_of(program), 42);
+    gpudata *out = zeros(8);
+    OK(call_once(kernel_of(program, "bounded"), ARGS(&(char){2}, &(double){0.5}, out)));
+    assert_true(*(double *)contents(out) == 2.5);
+  }
+}
+
+TEST(ptx_cubin_and_fatbin_run_with_no_compiler) {
+  skip_without_nvcc_files();
+  if (!on_cuda()) {
+    FAILS(try_load(data_file("native.cubin")), GA_VALUE_ERROR, "native.cubin");
+    return;
+  }
+  skip_unless(property(GA_DEVICE_COMPUTE_CAPABILITY_MAJOR) >= 9, "the files are for " TARGET);
+  RUN_CHILD("runs_nvcc_files", "GPUARRAY_NVRTC=off");
+}
+
+// The driver is given no length, so it would read past the end of these.
+CHILD(refuses_cut_nvcc_files) {
+  check_cuts_are_refused(data_file("native.cubin"));
+  check_cuts_are_refused(data_file("native.fatbin"));
+}
+
+TEST(cubin_or_fatbin_that_is_cut_short_is_refused) {
+  skip_without_nvcc_files();
+  RUN_CHILD("refuses_cut_nvcc_files");
+}
+
+static int find_nvrtc(struct dl_phdr_info *library, size_t size, void *path) {
+  (void)size;
+  if (strstr(library->dlpi_name, "/libnvrtc.so")) *(const char **)path = library->dlpi_name;
+  return 0;
+}
+
+static const char *nvrtc_in_use(void) {
+  const char *path = NULL;
+  OK(gpuprogram_wait(build(SOURCE(STRING(new_source(1))))));
+  dl_iterate_phdr(find_nvrtc, (void *)&path);
+  assert_non_null(path);
+  return path;
+}
+
+CHILD(uses_nvrtc_from) { CONTAINS(nvrtc_in_use(), setting("FOLDER")); }
+
+/** Links NVRTC's versioned files into a folder, as packages have them. Returns a FOLDER setting. */
+static const char *install_nvrtc(const char *folder) {
+  const char *own = defer(free, realpath(nvrtc_in_use(), NULL));
+  const char *pattern = format("%.*s/libnvrtc*.so.*", (int)(strrchr(own, '/') - own), own);
+  for (const char **file = files_matching(pattern); *file; file++)
+    assert_int_equal(symlink(*file, scratch(format("%s/%s", folder, basename(*file)))), 0);
+  return format("FOLDER=%s", scratch(folder));
+}
+
+HOST_TEST(nvrtc_is_found_in_a_conda_prefix) {
+  skip_without_nvrtc();
+  RUN_CHILD("uses_nvrtc_from", install_nvrtc("conda env/lib"), "VIRTUAL_ENV", "GPUARRAY_NVRTC",
+            format("CONDA_PREFIX=%s", scratch("conda env")));
+}
+
+HOST_TEST(nvrtc_is_found_in_a_wheel) {
+  skip_without_nvrtc();
+  RUN_CHILD("uses_nvrtc_from", install_nvrtc("venv/lib/python3.12/site-packages/nvidia/cu13/lib"),
+            "GPUARRAY_NVRTC", format("VIRTUAL_ENV=%s", scratch("venv")));
+}
+
+CHILD(finds_no_nvrtc) {
+  FAILS(gpuprogram_wait(build(SOURCE(STRING(VALUE_KERNEL("404"))))), GA_LOAD_ERROR, "NVRTC",
+        setting("GPUARRAY_NVRTC"));
+}
+
+HOST_TEST(absent_nvrtc_is_an_error_that_says_where_it_looked) {
+  skip_without_nvrtc();
+  RUN_CHILD("finds_no_nvrtc", format("GPUARRAY_NVRTC=%s", scratch("libnvrtc.so")));
+  RUN_CHILD("finds_no_nvrtc", "GPUARRAY_NVRTC=off");
+}

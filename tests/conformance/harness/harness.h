@@ -1,0 +1,14 @@
+/** @file All that a file of tests needs. */
+#pragma once
+
+#include "checks.h"
+#include "child.h"
+#include "files.h"
+#include "fixtures.h"
+#include "lifetime.h"
+#include "suite.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>

@@ -1,0 +1,142 @@
+/** @file Signatures from the compiler, lists of types, and devices without doubles. */
+#include "harness/harness.h"
+
+typedef struct {
+  int8_t tag;
+  int64_t count;
+  float weight;
+} Record;
+
+enum { POINTER = GA_PARAM_POINTER, INPUT = GA_PARAM_POINTER | GA_PARAM_CONST };
+
+static void check_signature(const char *file, const char *name, const gpuparam *expected,
+                            unsigned int count) {
+  gpuprogram *program = build_file(file);
+  gpukernel_info info = {.struct_size = sizeof info};
+  unsigned int k = 0;
+  for (;; k++) {
+    OK(gpuprogram_kernel_info(program, k, &info));
+    if (strcmp(info.name, name) == 0) break;
+  }
+  assert_int_equal(info.param_count, count);
+  gpuparam got = {.struct_size = sizeof got};
+  for (unsigned int i = 0; i < count; i++) {
+    OK(gpuprogram_kernel_param(program, k, i, &got));
+    assert_string_equal(got.name, expected[i].name);
+    if (expected[i].type) assert_string_equal(got.type, expected[i].type);
+    assert_int_equal(got.size, expected[i].size);
+    assert_int_equal(got.flags, expected[i].flags);
+    const bool is_size = expected[i].typecode == GA_SIZE && got.typecode == GA_ULONG;
+    if (!is_size) assert_int_equal(got.typecode, expected[i].typecode);
+    assert_true(got.offset + got.size <= info.packed_size);
+  }
+  FAILS(gpuprogram_kernel_param(program, k, count, &got), GA_VALUE_ERROR, format("%u", count));
+}
+
+TEST(signature_has_names_types_sizes_and_constness) {
+  const gpuparam axpy[] = {{0, "n", NULL, 8, 0, GA_SIZE, 0},
+                           {0, "a", "float", 4, 0, GA_FLOAT, 0},
+                           {0, "x", "const float *", 8, 0, GA_FLOAT, INPUT},
+                           {0, "y", "float *", 8, 0, GA_FLOAT, POINTER}};
+  const gpuparam by_value[] = {{0, "small", NULL, 1, 0, GA_UBYTE, 0},
+                               {0, "record", "Record", sizeof(Record), 0, GA_OPAQUE, 0},
+                               {0, "quad", "float4", 16, 0, GA_FLOAT4, 0},
+                               {0, "pair", "int2", 8, 0, GA_INT2, 0},
+                               {0, "scale", NULL, 4, 0, GA_FLOAT, 0},
+                               {0, "out", NULL, 8, 0, GA_FLOAT, POINTER}};
+  const gpuparam reverse[] = {{0, "n", NULL, 4, 0, GA_UINT, 0},
+                              {0, "data", NULL, 8, 0, GA_UINT, POINTER}};
+  const gpuparam from_half[] = {
+      axpy[0], {0, "in", NULL, 8, 0, GA_HALF, INPUT}, {0, "out", NULL, 8, 0, GA_FLOAT, POINTER}};
+  check_signature("basic.cl", "axpy", axpy, COUNT(axpy));
+  check_signature("signatures.cl", "by_value", by_value, COUNT(by_value));
+  check_signature("signatures.cl", "no_parameters", NULL, 0);
+  check_signature("shared_memory.cl", "reverse", reverse, COUNT(reverse));
+  check_signature("dialect.cl", "from_half", from_half, COUNT(from_half));
+}
+
+HOST_TEST(target_gives_the_same_signatures) {
+  skip_without_nvrtc();
+  signature_has_names_types_sizes_and_constness();
+}
+
+#define INIT(k, file, name, ...)                                                                   \
+  GpuKernel_init(k, context, 1, LIST(read_file(data_file(file), NULL)), NULL, name,                \
+                 COUNT(((int[]){__VA_ARGS__})), (int[]){__VA_ARGS__}, 0, NULL)
+
+TEST(list_that_would_misread_the_arguments_is_refused) {
+  GpuKernel *k = empty_kernel();
+  FAILS(INIT(k, "basic.cl", "axpy", GA_SIZE, GA_DOUBLE, GA_BUFFER, GA_BUFFER), GA_VALUE_ERROR,
+        "axpy", "(a)", "float", "double");
+  FAILS(INIT(k, "basic.cl", "axpy", GA_SIZE, GA_INT, GA_BUFFER, GA_BUFFER), GA_VALUE_ERROR, "(a)",
+        "float", "int");
+  FAILS(INIT(k, "basic.cl", "axpy", GA_UINT, GA_FLOAT, GA_BUFFER, GA_BUFFER), GA_VALUE_ERROR,
+        "(n)");
+  FAILS(INIT(k, "basic.cl", "axpy", GA_BUFFER, GA_FLOAT, GA_BUFFER, GA_BUFFER), GA_VALUE_ERROR,
+        "(n)");
+  FAILS(INIT(k, "basic.cl", "axpy", GA_SIZE, GA_FLOAT, GA_SIZE, GA_BUFFER), GA_VALUE_ERROR, "(x)",
+        "const float *");
+  FAILS(INIT(k, "basic.cl", "axpy", GA_SIZE, 200, GA_BUFFER, GA_BUFFER), GA_VALUE_ERROR, "200");
+  FAILS(INIT(k, "basic.cl", "axpy", GA_SIZE, GA_FLOAT, GA_BUFFER), GA_VALUE_ERROR, "3", "4");
+  FAILS(INIT(k, "basic.cl", "add", GA_SIZE, GA_UINT, GA_BUFFER, GA_BUFFER), GA_VALUE_ERROR, "3",
+        "4");
+}
+
+TEST(other_signedness_and_a_buffer_with_its_offset_are_accepted) {
+  GpuKernel *k = empty_kernel();
+  OK(INIT(k, "signatures.cl", "with_offset", GA_BUFFER, GA_SSIZE, GA_UINT));
+  gpudata *out = zeros(8);
+  OK(call_once(k, ARGS(out, SIZE(4), UINT(9))));
+  assert_memory_equal(contents(out), ((uint32_t[]){0, 9}), 8);
+}
+
+TEST(structs_and_vectors_pass_by_value) {
+  static gpuarray_type record = {"Record", sizeof(Record), _Alignof(Record), 0};
+  static gpuarray_type smaller = {"Smaller", 16, 8, 0};
+  GpuKernel *listed = empty_kernel();
+  FAILS(INIT(listed, "signatures.cl", "by_value", GA_UBYTE, gpuarray_register_type(&smaller, NULL),
+             GA_FLOAT4, GA_INT2, GA_FLOAT, GA_BUFFER),
+        GA_VALUE_ERROR, "(record)", "Smaller");
+  OK(INIT(listed, "signatures.cl", "by_value", GA_UBYTE, gpuarray_register_type(&record, NULL),
+          GA_FLOAT4, GA_INT2, GA_FLOAT, GA_BUFFER));
+  GpuKernel *handles[] = {listed, kernel_of(build_file("signatures.cl"), "by_value")};
+  const float expected[] = {1, -2, 3, 4, 5, 6, 7, 8};
+  for (size_t i = 0; i < COUNT(handles); i++) {
+    gpudata *out = zeros(sizeof expected);
+    OK(call_once(handles[i], ARGS(&(uint8_t){1}, &(Record){-2, 3, 4}, (float[]){5, 0, 0, 6},
+                                  (int32_t[]){0, 7}, &(float){8}, out)));
+    assert_memory_equal(contents(out), expected, sizeof expected);
+  }
+}
+
+TEST(kernel_may_have_no_parameters) {
+  OK(call_once(kernel_of(build_file("signatures.cl"), "no_parameters"), NULL));
+}
+
+TEST(double_scalar_is_narrowed_only_without_doubles) {
+  const bool has_doubles = property(GA_DEVICE_DOUBLE_PRECISION);
+  GpuKernel *k = empty_kernel();
+  gpudata *out = zeros(12);
+  gpuparam param = {.struct_size = sizeof param};
+  OK(INIT(k, "doubles.cl", "takes_double", GA_DOUBLE, GA_UINT, GA_BUFFER));
+  OK(GpuKernel_param(k, 0, &param));
+  assert_int_equal(param.size, sizeof(double));
+  assert_int_equal(param.flags, has_doubles ? 0 : GA_PARAM_NARROWED);
+  OK(call_once(k, ARGS(&(double){0.1}, UINT(7), out)));
+  assert_memory_equal(contents(out), ((float[]){0.1F, 7, has_doubles ? 8 : 4}), 12);
+}
+
+CHILD(works_without_doubles) {
+  assert_int_equal(property(GA_DEVICE_DOUBLE_PRECISION), 0);
+  double_scalar_is_narrowed_only_without_doubles();
+  gpuprogram *program = build_file("doubles.cl");
+  FAILS(GpuKernel_from_program(empty_kernel(), program, "takes_double", GA_USE_DOUBLE),
+        GA_DEVSUP_ERROR, "does not support double precision");
+  FAILS(GpuKernel_from_program(empty_kernel(), program, "points_to_double", 0), GA_DEVSUP_ERROR,
+        "does not support double precision");
+}
+
+TEST(device_without_doubles_refuses_what_needs_them) {
+  skip_unless(!on_cuda(), "every CUDA device has doubles");
+  RUN_CHILD("works_without_doubles", "GPUARRAY_OPENCL_NO_DOUBLE=1");
+}

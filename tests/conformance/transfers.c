@@ -1,0 +1,70 @@
+/** @file Large copies to and from ordinary host memory. */
+#include "harness/harness.h"
+
+#include <pthread.h>
+
+TEST(copies_of_any_size_and_alignment_move_exactly_their_bytes) {
+  const size_t sizes[] = {1, 64 * KIB + 1, 4 * MIB - 1, 4 * MIB, 4 * MIB + 1, 37 * MIB + 12345};
+  const size_t room = 38 * MIB;
+  const char *source = random_bytes(room, 8);
+  char *expected = host_memory(room);
+  char *got = host_memory(room);
+  gpudata *buffer = buffer_of(expected, room);
+  for (size_t i = 0; i < COUNT(sizes); i++) {
+    const size_t around = sizes[i] + 100;
+    OK(gpudata_write(buffer, 3 + i, source + 1 + i * 7, sizes[i]));
+    memcpy(expected + 3 + i, source + 1 + i * 7, sizes[i]);
+    got[5 + around] = '!';
+    OK(gpudata_read(got + 5, buffer, 1, around));
+    CHECK(memcmp(got + 5, expected + 1, around) == 0 && got[5 + around] == '!',
+          "a copy of %zu bytes went wrong", sizes[i]);
+  }
+}
+
+TEST(large_copies_wait_for_other_streams_and_are_done_when_they_return) {
+  const size_t size = 24 * MIB;
+  gpustream *stream = new_stream();
+  gpudata *buffer = zeros(size);
+  gpudata *out = zeros(4);
+  uint32_t *host = host_memory(size);
+  blend_after(0.1, buffer_of(UINT(6), 4), buffer, ORDER(.stream = stream));
+  OK(gpudata_read(host, buffer, 0, size));
+  assert_int_equal(host[0], 7);
+
+  blend_after(0.1, buffer, out, ORDER(.stream = stream));
+  OK(gpudata_write(buffer, 0, memset(host, 1, size), size));
+  memset(host, 2, size);
+  assert_int_equal(first_word(out), 8);
+  assert_true(memcmp(contents(buffer), memset(host, 1, size), size) == 0);
+}
+
+typedef struct {
+  gpudata *buffer;
+  char *sent;
+  char *received;
+  int code;
+} RoundTrip;
+
+static const size_t trip_size = 16 * MIB;
+
+static void *make_round_trip(void *argument) {
+  RoundTrip *trip = argument;
+  trip->code = gpudata_write(trip->buffer, 0, trip->sent, trip_size) |
+               gpudata_read(trip->received, trip->buffer, 0, trip_size);
+  return NULL;
+}
+
+TEST(threads_make_large_copies_at_once) {
+  RoundTrip trips[4];
+  pthread_t threads[COUNT(trips)];
+  for (size_t i = 0; i < COUNT(trips); i++)
+    trips[i] = (RoundTrip){buffer_of(NULL, trip_size), random_bytes(trip_size, i),
+                           host_memory(trip_size), -1};
+  for (size_t i = 0; i < COUNT(trips); i++)
+    assert_int_equal(pthread_create(&threads[i], NULL, make_round_trip, &trips[i]), 0);
+  for (size_t i = 0; i < COUNT(trips); i++) pthread_join(threads[i], NULL);
+  for (size_t i = 0; i < COUNT(trips); i++) {
+    OK(trips[i].code);
+    assert_true(memcmp(trips[i].sent, trips[i].received, trip_size) == 0);
+  }
+}
