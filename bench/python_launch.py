@@ -1,0 +1,181 @@
+"""Times launching a five-argument kernel from Python, and importing the package.
+
+CuPy's RawKernel, cuda.core and a C loop over this library run beside it, in interleaved rounds.
+Each time includes the wait for the last launch, and each peer gets arguments made beforehand.
+"""
+
+import argparse
+import ctypes
+import importlib.util
+import os
+import pathlib
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+import gpuarray as ga
+from gpuarray._library import shared_library
+
+N, GRID, BLOCK = 256, 1, 256
+PORTABLE = """#include "cluda.h"
+KERNEL void axpby(int n, float a, GLOBAL_MEM const float *x, float b, GLOBAL_MEM float *y) {
+  int i = GID_0 * LDIM_0 + LID_0;
+  if (i < n) y[i] = a * x[i] + b * y[i];
+}"""
+CUDA = """extern "C" __global__ void axpby(int n, float a, const float *x, float b, float *y) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) y[i] = a * x[i] + b * y[i];
+}"""
+IMPORT = "import numpy, time; t = time.perf_counter(); import {}; print(time.perf_counter() - t)"
+
+# Each launches `count` times, and waits.
+Loop = Callable[[int], None]
+
+
+def gpuarray_loops(context: ga.Context) -> tuple[dict[str, Loop], ga.Array]:
+    kernel = ga.Kernel(PORTABLE, "axpby", context=context)
+    x = ga.asarray(np.ones(N, "float32"), context=context)
+    y = ga.zeros(N, "float32", context=context)
+    launch = kernel.bind(N, 1.0, x, 1.0, y, grid=GRID, block=BLOCK)
+
+    def checked(count: int) -> None:
+        for _ in range(count):
+            kernel(N, 1.0, x, 1.0, y, grid=GRID, block=BLOCK)
+        context.synchronize()
+
+    def scheduled(count: int) -> None:
+        for _ in range(count):
+            kernel(N, 1.0, x, 1.0, y, n=N)
+        context.synchronize()
+
+    def bound(count: int) -> None:
+        for _ in range(count):
+            launch()
+        context.synchronize()
+
+    return {"checked call": checked, "checked call, n=": scheduled, "bound launch": bound}, y
+
+
+def c_loop(device: ga.Device) -> Loop:
+    here, library = pathlib.Path(__file__).resolve(), shared_library()._name
+    with tempfile.TemporaryDirectory() as folder:
+        built = f"{folder}/loop.so"
+        flags = ["-O2", "-shared", "-fPIC", f"-I{here.parents[1] / 'include'}", "-o", built]
+        subprocess.run(["cc", *flags, str(here.with_suffix(".c")), library], check=True)
+        c = ctypes.CDLL(built)
+    shape = ctypes.c_size_t(GRID), ctypes.c_size_t(BLOCK)
+    if code := c.prepare(device.id.encode(), PORTABLE.encode(), N, *shape):
+        raise RuntimeError(f"the C loop could not start: error {code}")
+
+    def loop(count: int) -> None:
+        if code := c.launch_many(count) or c.finish():
+            raise RuntimeError(f"the C loop failed: error {code}")
+
+    return loop
+
+
+def cupy_loops() -> tuple[dict[str, Loop], Any]:
+    import cupy
+    from cuda import core
+
+    x, y = cupy.ones(N, "float32"), cupy.zeros(N, "float32")
+    n, a, b = np.int32(N), np.float32(1), np.float32(1)
+    raw, grid, block = cupy.RawKernel(CUDA, "axpby"), (GRID,), (BLOCK,)
+
+    device = core.Device(0)
+    device.set_current()
+    device.sync()
+    options = core.ProgramOptions(arch="sm_" + "".join(map(str, device.compute_capability)))
+    module = core.Program(CUDA, "c++", options).compile("cubin")
+    kernel, stream = module.get_kernel("axpby"), device.create_stream()
+    config, launch = core.LaunchConfig(grid=GRID, block=BLOCK), core.launch
+    x_address, y_address = x.data.ptr, y.data.ptr
+
+    def raw_kernel(count: int) -> None:
+        for _ in range(count):
+            raw(grid, block, (n, a, x, b, y))
+        cupy.cuda.Stream.null.synchronize()
+
+    def cuda_core(count: int, _alive: object = module) -> None:
+        for _ in range(count):
+            launch(stream, config, kernel, n, a, x_address, b, y_address)
+        stream.sync()
+
+    return {"CuPy RawKernel": raw_kernel, "cuda.core": cuda_core}, y
+
+
+def launch_times(loops: dict[str, Loop], rounds: int, count: int) -> dict[str, float]:
+    """Microseconds a launch. The first round warms up, and each round starts one place further."""
+    names, times = list(loops), {name: [] for name in loops}
+    for turn in range(rounds + 1):
+        first = turn % len(names)
+        for name in names[first:] + names[:first]:
+            started = time.perf_counter()
+            loops[name](count)
+            times[name].append((time.perf_counter() - started) / count * 1e6)
+    return {name: statistics.median(found[1:]) for name, found in times.items()}
+
+
+def import_times(modules: list[str], rounds: int) -> dict[str, float]:
+    """Milliseconds, after NumPy. The first round writes the bytecode, as installing does."""
+    times: dict[str, list[float]] = {module: [] for module in modules}
+    variables = {**os.environ, "PYTHONDONTWRITEBYTECODE": ""}
+    for _ in range(rounds + 1):
+        for module in modules:
+            command = [sys.executable, "-c", IMPORT.format(module)]
+            times[module].append(float(subprocess.check_output(command, env=variables)) * 1e3)
+    return {f"import {module}": statistics.median(found[1:]) for module, found in times.items()}
+
+
+def report(times: dict[str, float]) -> None:
+    for name, value in times.items():
+        print(f"{name:<18} {value:8.2f} {'ms' if name.startswith('import') else 'us'}")
+    print()
+    for ours, peer, most in (
+        ("checked call", "CuPy RawKernel", 1 / 1.25),
+        ("checked call, n=", "CuPy RawKernel", 1 / 1.25),
+        ("bound launch", "C loop", 1.15),
+        ("bound launch", "cuda.core", 1.0),
+        ("import gpuarray", "import cupy", 0.1),
+    ):
+        if peer in times:
+            ratio = times[ours] / times[peer]
+            verdict = "met" if ratio <= most else "MISSED"
+            print(f"{ours + ' / ' + peer:<34} {ratio:6.3f}   target {most:.2f}: {verdict}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--device", help="an id from `gpuarray devices` (default: the best)")
+    parser.add_argument("--rounds", type=int, default=21, help="default: 21")
+    parser.add_argument("--launches", type=int, default=10_000, help="in a round (default: 10000)")
+    options = parser.parse_args()
+
+    context = ga.default_context(options.device)
+    print(f"{context.device.id}: {context.device.name}; medians of {options.rounds} rounds")
+    groups = [gpuarray_loops(context)]
+    peers = context.device.id == "cuda0" and all(map(importlib.util.find_spec, ("cupy", "cuda")))
+    if peers:
+        groups.append(cupy_loops())
+    else:
+        print("CuPy and cuda.core are left out: they must be installed, and need the device cuda0")
+    loops = {name: loop for found, _ in groups for name, loop in found.items()}
+    times = launch_times(
+        {**loops, "C loop": c_loop(context.device)}, options.rounds, options.launches
+    )
+
+    for found, total in groups:
+        launches = len(found) * (options.rounds + 1) * options.launches
+        if total[-1].item() != min(launches, 2**24):
+            raise RuntimeError(f"{', '.join(found)}: {total[-1].item()} of {launches} launches ran")
+    report(times | import_times(["gpuarray", "cupy"] if peers else ["gpuarray"], 5))
+
+
+if __name__ == "__main__":
+    main()

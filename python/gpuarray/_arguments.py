@@ -1,0 +1,159 @@
+"""Checks the arguments of one launch, and packs them as the C library takes them."""
+
+from __future__ import annotations
+
+import ctypes
+import functools
+import struct
+import sys
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from . import _abi, _foreign
+from ._array import Array, allocate
+from ._context import Context
+from ._creation import asarray
+from ._dtypes import WIDEST_ALIGNMENT
+from ._handles import BufferHandle
+from ._library import error, lib, unchecked
+from ._parameters import Parameter, described
+from ._signature import Signature
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+_READ_ONLY = "got a read-only array; make the parameter const, or pass a copy"
+
+
+def checked_buffer(parameter: Parameter, array: Array, context: Context) -> int | None:
+    """The buffer that starts at the array's first element, or None if there can be none."""
+    parameter._check_elements(array.dtype)
+    if array.context is not context:
+        problem = f"got an array of another context: {array.context!r}, not {context!r}"
+    elif not array.contiguous:
+        problem = (
+            f"got an array that is not contiguous in C order (shape {array.shape}, strides "
+            f"{array.strides}); pass its .copy()"
+        )
+    elif parameter.writable and not array.writeable:
+        problem = _READ_ONLY
+    else:
+        return _first_element(array, parameter._alignment)
+    raise ValueError(parameter._refusal(problem))
+
+
+def _first_element(array: Array, alignment: int) -> int | None:
+    offset = array._layout.offset
+    address = offset + (array._owner.address if isinstance(array._owner, _foreign.Loan) else 0)
+    if not array.size:
+        return array._buffer
+    if address % alignment:
+        return None
+    if offset and array._window is None:
+        window = BufferHandle()
+        code = unchecked.gpudata_view(
+            ctypes.byref(window), array._handle.data, offset, array.nbytes
+        )
+        if code == _abi.GA_UNALIGNED_ERROR:
+            return None
+        if code:
+            raise error(code)
+        with array.context.device._lock:
+            if array._window is None:
+                array._buffer, array._window = window.value or 0, window
+                if array.writeable and not address % WIDEST_ALIGNMENT:
+                    array._ready = array.dtype
+    return array._buffer
+
+
+def _move(destination: Array, source: Array) -> None:
+    to, start = destination._layout.offset, source._layout.offset
+    lib.gpudata_move(destination._handle.data, to, source._handle.data, start, source.nbytes)
+
+
+def _copy_back(host: NDArray[Any], array: Array) -> None:
+    if host.flags.c_contiguous and host.dtype == array.dtype:
+        array.synchronize()
+        lib.GpuArray_read(host.ctypes.data, host.nbytes, array._pointer)
+    else:
+        host[...] = array.numpy()
+
+
+class Arguments:
+    """The arguments of one launch: make it, launch with `packed`, then call `finish`.
+
+    `direct` says that the kernel gets the caller's own Arrays, so that `packed` can be used again.
+    """
+
+    def __init__(self, signature: Signature, values: Sequence[Any], context: Context) -> None:
+        self.packed = ctypes.create_string_buffer(signature._packed_size)
+        self.values = values
+        self._context = context
+        self._stand_ins: dict[object, Array] = {}
+        self._afterwards: dict[object, Callable[[], None]] = {}
+        for parameter, value in zip(signature.parameters, values, strict=True):
+            if parameter._takes_buffer(value):
+                raw = self._buffer(parameter, value).to_bytes(parameter._size, sys.byteorder)
+            else:
+                raw = parameter._packed(value)
+            struct.pack_into(f"{parameter._size}s", self.packed, parameter._offset, raw)
+
+    @property
+    def direct(self) -> bool:
+        return not self._stand_ins
+
+    def finish(self) -> None:
+        """Copies results back to where they belong, and returns what was borrowed."""
+        for step in reversed(self._afterwards.values()):
+            step()
+
+    def _stand_in(self, key: object, make: Callable[[], Array]) -> Array:
+        """An array that is passed twice gets one stand-in, so that the kernel sees the aliasing."""
+        if key not in self._stand_ins:
+            self._stand_ins[key] = make()
+        return self._stand_ins[key]
+
+    def _buffer(self, parameter: Parameter, value: Any) -> int:
+        array = value if isinstance(value, Array) else self._on_device(parameter, value)
+        buffer = checked_buffer(parameter, array, self._context)
+        return self._realigned(parameter, array)._buffer if buffer is None else buffer
+
+    def _on_device(self, parameter: Parameter, value: Any) -> Array:
+        if isinstance(value, np.ndarray):
+            return self._uploaded(parameter, value)
+        if _foreign.on_host(value):
+            return self._uploaded(parameter, np.from_dlpack(value))
+        if not _foreign.on_device(value):
+            raise TypeError(parameter._refusal(f"which takes an array, got {described(value)}"))
+        try:
+            array = self._stand_in(id(value), lambda: _foreign.borrow(value, self._context))
+        except (BufferError, ValueError) as problem:
+            raise ValueError(parameter._refusal(f"but: {problem}")) from problem
+        self._afterwards[id(value)] = functools.partial(_foreign.give_back, array, value)
+        return array
+
+    def _uploaded(self, parameter: Parameter, host: NDArray[Any]) -> Array:
+        parameter._check_elements(host.dtype.newbyteorder("="))
+        key = host.ctypes.data, host.shape, host.strides, host.dtype
+        if parameter.writable and not host.flags.writeable:
+            raise ValueError(parameter._refusal(_READ_ONLY))
+        array = self._stand_in(key, lambda: asarray(host, context=self._context))
+        if parameter.writable:
+            self._afterwards[key] = functools.partial(_copy_back, host, array)
+        return array
+
+    def _realigned(self, parameter: Parameter, view: Array) -> Array:
+        """A view that starts where no buffer can is passed as a copy."""
+
+        def copied() -> Array:
+            copy = allocate(view.shape, view.dtype, self._context)
+            _move(copy, view)
+            return copy
+
+        key = view._handle.data, view._layout.offset, view.nbytes
+        array = self._stand_in(key, copied)
+        if parameter.writable:
+            self._afterwards[key] = functools.partial(_move, view, array)
+        return array

@@ -1,0 +1,30 @@
+"""Launches whose arguments were checked beforehand."""
+
+import ctypes
+import functools
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+from ._handles import KernelHandle
+from ._library import error, shared_library
+
+
+class _Outcomes(dict[int, None]):
+    """Looking a code up here raises its error, and runs no Python code for a success."""
+
+    def __missing__(self, code: int) -> NoReturn:
+        raise error(code)
+
+
+@functools.cache
+def _launch() -> Any:
+    function = shared_library()["GpuKernel_launch"]
+    function.restype = _Outcomes({0: None}).__getitem__
+    return function
+
+
+def staged_launch(handle: KernelHandle, kept: object) -> Callable[[], None]:
+    """The foreign call that launches what was staged on `handle`, with no Python around it."""
+    launch = functools.partial(_launch(), ctypes.byref(handle), None, None)
+    vars(launch)["kept"] = kept
+    return launch

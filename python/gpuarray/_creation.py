@@ -1,0 +1,112 @@
+"""Ways to make an Array."""
+
+from __future__ import annotations
+
+import ctypes
+import math
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from . import _abi, _foreign
+from ._array import ORDERS, Array, allocate, over
+from ._context import Context, ContextLike, as_context
+from ._dtypes import device_dtype
+from ._handles import BufferHandle
+from ._layout import dense
+from ._library import error, lib
+from ._transfers import memset_async
+from ._values import Extent, choice, extent
+
+if TYPE_CHECKING:
+    from numpy.typing import DTypeLike
+
+_MEMORIES = {"device": 0, "mapped": _abi.GA_BUFFER_HOST, "managed": _abi.GA_BUFFER_MANAGED}
+
+
+def empty(
+    shape: Extent,
+    dtype: DTypeLike = "float64",
+    order: str = "C",
+    *,
+    context: ContextLike = None,
+    memory: str = "device",
+) -> Array:
+    """A new array whose elements are not set.
+
+    `memory` is "device", or "mapped" or "managed" for memory that `Array.host_view()` can reach.
+    """
+    sizes, stored, owner = extent(shape, "shape"), device_dtype(dtype), as_context(context)
+    size = math.prod(sizes) * stored.itemsize
+    if size >= 1 << 63:
+        raise MemoryError(f"an array {sizes} of {stored} would need {size} bytes")
+    if memory == "device":
+        return allocate(sizes, stored, owner, order)
+    choice(order, ORDERS, "order")
+    flags, failure = choice(memory, _MEMORIES, "memory"), ctypes.c_int()
+    buffer = BufferHandle(
+        lib.gpudata_alloc(owner._handle, size, None, flags, ctypes.byref(failure))
+    )
+    if not buffer:
+        raise error(failure.value)
+    return over(buffer, dense(sizes, stored.itemsize, order), stored, owner)
+
+
+def zeros(
+    shape: Extent,
+    dtype: DTypeLike = "float64",
+    order: str = "C",
+    *,
+    context: ContextLike = None,
+    memory: str = "device",
+) -> Array:
+    """A new array of zeros. The arguments are those of `empty`."""
+    array = empty(shape, dtype, order, context=context, memory=memory)
+    memset_async(array.T if order == "F" else array, 0)
+    return array
+
+
+def asarray(value: Any, dtype: DTypeLike | None = None, *, context: ContextLike = None) -> Array:
+    """`value` as a device array.
+
+    Host data of any layout is copied, to C order. An Array, or another library's device array, is
+    used where it is, unless `dtype` or `context` needs a copy.
+    """
+    if isinstance(value, Array):
+        array = value if context is None else _moved(value, as_context(context))
+    elif _foreign.on_device(value):
+        array = _foreign.borrow(value, context)
+    else:
+        host = np.asarray(value, dtype)
+        array = allocate(host.shape, device_dtype(host.dtype), as_context(context))
+        array._write(host)
+    if dtype is None or device_dtype(dtype) == array.dtype:
+        return array
+    converted = allocate(array.shape, device_dtype(dtype), array.context)
+    converted[...] = array
+    return converted
+
+
+def from_dlpack(value: Any, /, *, context: ContextLike = None, copy: bool | None = None) -> Array:
+    """The same memory as an array of another library, after the work that it has queued.
+
+    An array on the host is copied. `copy=True` always copies, and `copy=False` never does.
+    """
+    if not hasattr(value, "__dlpack_device__"):
+        raise TypeError(f"{type(value).__name__} does not support DLPack")
+    hosted = _foreign.on_host(value)
+    moved = isinstance(value, Array) and as_context(context or value.context) is not value.context
+    if copy is False and (hosted or moved):
+        raise BufferError("the array is on the host or in another context, so it needs a copy")
+    array = asarray(np.from_dlpack(value) if hosted else value, context=context)
+    return array.copy() if copy and not (hosted or moved) else array
+
+
+def _moved(array: Array, context: Context) -> Array:
+    if array.context is context:
+        return array
+    source = array if array.contiguous else array.copy()
+    result = allocate(array.shape, array.dtype, context)
+    source.synchronize()
+    lib.GpuArray_transfer(result._pointer, source._pointer)
+    return result

@@ -1,0 +1,63 @@
+"""NumPy's types and the library's type codes."""
+
+from __future__ import annotations
+
+import ctypes
+import functools
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from . import _abi
+from ._library import error, lib
+
+if TYPE_CHECKING:
+    from numpy.typing import DTypeLike
+
+_INTEGERS = ("i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8")
+_STORED = dict(enumerate(("?", *_INTEGERS))) | {11: "f4", 12: "f8", 14: "c8", 15: "c16", 23: "f2"}
+SCALARS: dict[int, np.dtype[Any]] = {
+    code: np.dtype(name) for code, name in (_STORED | {24: "u8", 25: "i8"}).items()
+}
+_CODES = {SCALARS[code]: code for code in _STORED}
+
+WIDEST_ALIGNMENT = 16
+_FIRST_VECTOR = 256
+_VECTOR_LIST = [
+    (name, lanes)
+    for pair in zip(_INTEGERS[::2], _INTEGERS[1::2], strict=True)
+    for lanes in (2, 3, 4, 8, 16)
+    for name in pair
+] + [(name, lanes) for name in ("f4", "f8", "f2") for lanes in (2, 4, 8, 16)]
+VECTORS: dict[int, tuple[np.dtype[Any], int]] = {
+    code: (np.dtype(name), lanes) for code, (name, lanes) in enumerate(_VECTOR_LIST, _FIRST_VECTOR)
+}
+
+
+def device_dtype(dtype: DTypeLike) -> np.dtype[Any]:
+    """The type as a device stores it: in native byte order, and one object for equal numbers."""
+    native = np.dtype(dtype).newbyteorder("=")
+    if native in _CODES:
+        return SCALARS[_CODES[native]]
+    if native.kind != "V" or native.hasobject or native.shape or not native.itemsize:
+        raise TypeError(f"a device array holds numbers or structs of them, not {np.dtype(dtype)}")
+    return native
+
+
+@functools.cache
+def _struct_code(size: int, alignment: int) -> int:
+    libc = ctypes.CDLL(None)
+    libc.calloc.restype = libc.strdup.restype = ctypes.c_void_p
+    # The library keeps the pointer, and outlives every Python object.
+    entry = _abi.gpuarray_type.from_address(libc.calloc(1, ctypes.sizeof(_abi.gpuarray_type)))
+    entry.cluda_name, entry.size, entry.align = libc.strdup(b"ga_struct%d" % size), size, alignment
+    failure = ctypes.c_int()
+    code: int = lib.gpuarray_register_type(ctypes.byref(entry), ctypes.byref(failure))
+    if code < 0:
+        raise error(failure.value)
+    return code
+
+
+def typecode(dtype: np.dtype[Any]) -> int:
+    """The code of a `device_dtype`."""
+    return _CODES[dtype] if dtype in _CODES else _struct_code(dtype.itemsize, dtype.alignment)

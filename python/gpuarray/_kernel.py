@@ -1,0 +1,220 @@
+"""Kernels: check the arguments, and launch."""
+
+from __future__ import annotations
+
+import ctypes
+import functools
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from . import _abi
+from ._arguments import Arguments
+from ._array import Array
+from ._bound import staged_launch
+from ._context import Context
+from ._geometry import geometry
+from ._handles import EventHandle, KernelHandle
+from ._library import lib
+from ._program import Program
+from ._quick_call import quick_call
+from ._settings import KERNEL_SETTINGS, Settings
+from ._signature import Occupancy, Signature
+from ._stream import Event, Stream, event_handle, order_on, stream_handle
+from ._values import Extent, c_sizes, extent, natural
+
+
+class _Launcher:
+    """The general path of a launch. It is apart from Kernel so that the two form no cycle."""
+
+    def __init__(self, handle: KernelHandle, context: Context) -> None:
+        self.handle, self.context = ctypes.byref(handle), context
+        self.signature = Signature(self.handle)
+
+    def prepare(
+        self,
+        args: Sequence[Any],
+        named: Mapping[str, Any],
+        n: Extent | None,
+        grid: Extent | None,
+        block: Extent | None,
+        shared: int,
+        cooperative: bool = False,
+    ) -> tuple[_abi.gpulaunch, Arguments]:
+        values = self.signature._arranged(args, named, n)
+        launch = _abi.gpulaunch(**geometry(n, grid, block)._asdict())
+        launch.shared = natural(shared, "shared")
+        launch.flags |= _abi.GA_LAUNCH_COOPERATIVE if cooperative else 0
+        arguments = Arguments(self.signature, values, self.context)
+        launch.packed = ctypes.addressof(arguments.packed)
+        launch.packed_size = len(arguments.packed)
+        return launch, arguments
+
+    def run(self, launch: _abi.gpulaunch, arguments: Arguments, order: _abi.gpuorder) -> None:
+        lib.GpuKernel_launch(self.handle, ctypes.byref(launch), ctypes.byref(order))
+        arguments.finish()
+
+    def call(
+        self,
+        args: Sequence[Any],
+        named: Mapping[str, Any],
+        n: Extent | None,
+        grid: Extent | None,
+        block: Extent | None,
+        shared: int,
+        stream: Stream | None,
+        cooperative: bool = False,
+    ) -> None:
+        order = order_on(stream)
+        self.run(*self.prepare(args, named, n, grid, block, shared, cooperative), order)
+
+
+class Kernel:
+    """The kernel `name` of a source or a Program. Call it to launch it:
+
+        kernel(*args, n=..., grid=..., block=..., shared=0, stream=None)
+
+    Arguments go by position or by name, and are checked against the compiler's signature. A pointer
+    takes an Array, another library's device array, or a NumPy array, which is copied in, and back
+    unless the pointer is to const. `n` is the number of threads needed, from which the library
+    chooses the `grid` of blocks and the `block` of threads that are not given; each has 1 to 3
+    dimensions. `shared` is the bytes of dynamic shared memory. The call returns without waiting.
+
+    `grid_stride` promises that the kernel loops, so that it may get fewer threads than `n`. Other
+    keywords are those of Program.
+    """
+
+    # With __call__ in a slot, each kernel has a function of its own, and no method forwards to it.
+    __slots__ = ("__call__", "__weakref__", "_flags", "_launcher", "_name", "program")
+
+    if TYPE_CHECKING:
+
+        def __call__(
+            self,
+            /,
+            *args: Any,
+            n: Extent | None = None,
+            grid: Extent | None = None,
+            block: Extent | None = None,
+            shared: int = 0,
+            stream: Stream | None = None,
+            **named: Any,
+        ) -> None: ...
+
+    def __init__(
+        self, source: str | bytes | Program, name: str, *, grid_stride: bool = False, **build: Any
+    ) -> None:
+        if isinstance(source, Program) and build:
+            raise TypeError(f"the program is built already, so {', '.join(build)} cannot be given")
+        self.program = source if isinstance(source, Program) else Program(source, **build)
+        self._name, self._flags = name, _abi.GA_USE_GRID_STRIDE if grid_stride else 0
+        handle = self.program._kernel_handle(name, self._flags)
+        self._launcher = _Launcher(handle, self.program.context)
+        call = quick_call(handle, self.signature, self._launcher.call)
+        self.__call__ = call  # type: ignore[method-assign]
+
+    def __repr__(self) -> str:
+        return f"<Kernel {self.signature} on {self.context.device.id}>"
+
+    @property
+    def name(self) -> str:
+        return self.signature.name
+
+    @property
+    def signature(self) -> Signature:
+        return self._launcher.signature
+
+    @property
+    def context(self) -> Context:
+        return self._launcher.context
+
+    @property
+    def attributes(self) -> dict[str, int]:
+        """Such as "registers" and "shared_bytes", without those that the backend does not tell."""
+        return self.signature.attributes
+
+    @property
+    def settings(self) -> Settings:
+        """This kernel's hints: "cache_preference" and "bank_size"."""
+        handle = self._launcher.handle
+        return Settings(handle, KERNEL_SETTINGS, lib.GpuKernel_get, lib.GpuKernel_set)
+
+    def occupancy(self, block: int, shared: int = 0) -> Occupancy:
+        """The occupancy with `block` threads and `shared` bytes of dynamic shared memory."""
+        return self.signature.occupancy(block, shared)
+
+    def schedule(
+        self,
+        n: Extent,
+        *,
+        grid: Extent | None = None,
+        block: Extent | None = None,
+        shared: int = 0,
+        shared_per_thread: int = 0,
+    ) -> tuple[tuple[int, ...], tuple[int, ...]]:
+        """The grid and the block that a launch with these sizes gets."""
+        shape = geometry(extent(n, "n"), grid, block)
+        grids, blocks = c_sizes(shape.grid), c_sizes(shape.block)
+        memory = natural(shared, "shared"), natural(shared_per_thread, "shared_per_thread")
+        if shape.flags & _abi.GA_LAUNCH_SCHEDULE:
+            handle = self._launcher.handle
+            lib.GpuKernel_sched_nd(handle, shape.nd, c_sizes(shape.n), *memory, grids, blocks)
+        return tuple(grids[: shape.nd]), tuple(blocks[: shape.nd])
+
+    def launch(
+        self,
+        /,
+        *args: Any,
+        n: Extent | None = None,
+        grid: Extent | None = None,
+        block: Extent | None = None,
+        shared: int = 0,
+        stream: Stream | None = None,
+        cooperative: bool = False,
+        after: Iterable[Event | Array] = (),
+        **named: Any,
+    ) -> Event:
+        """Launches as a call does, and gives the event that follows the kernel.
+
+        It starts `after` these events, and all earlier work on these arrays. With `cooperative`,
+        all blocks are resident together, and may wait for each other.
+        """
+        done, awaited = EventHandle(), list(after)
+        buffers = [item._handle.data for item in awaited if isinstance(item, Array)]
+        events = [event_handle(item).value for item in awaited if not isinstance(item, Array)]
+        order = order_on(stream, done)
+        order.wait_events = (ctypes.c_void_p * len(events))(*events)
+        order.wait_buffers = (ctypes.c_void_p * len(buffers))(*buffers)
+        order.wait_event_count, order.wait_buffer_count = len(events), len(buffers)
+        launcher = self._launcher
+        launcher.run(*launcher.prepare(args, named, n, grid, block, shared, cooperative), order)
+        return Event(done)
+
+    def bind(
+        self,
+        /,
+        *args: Any,
+        n: Extent | None = None,
+        grid: Extent | None = None,
+        block: Extent | None = None,
+        shared: int = 0,
+        stream: Stream | None = None,
+        cooperative: bool = False,
+        **named: Any,
+    ) -> Callable[[], None]:
+        """Checks a launch once, and gives a function that launches it and takes no arguments.
+
+        NumPy arrays and other libraries' arrays are still copied or ordered at each launch.
+        """
+        sizes = n, grid, block, shared
+        launch, arguments = self._launcher.prepare(args, named, *sizes, cooperative)
+        handle = self.program._kernel_handle(self._name, self._flags)
+        staged = ctypes.byref(handle)
+        hints = Settings(staged, KERNEL_SETTINGS, lib.GpuKernel_get, lib.GpuKernel_set)
+        for name, value in self.settings.items():
+            if hints[name] != value:
+                hints[name] = value
+        lib.GpuKernel_set_stream(staged, stream_handle(stream))
+        lib.GpuKernel_stage(staged, ctypes.byref(launch))
+        if arguments.direct:
+            return staged_launch(handle, (arguments.values, stream))
+        return functools.partial(self._launcher.call, args, named, *sizes, stream, cooperative)

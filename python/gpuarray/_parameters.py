@@ -1,0 +1,142 @@
+"""A kernel's parameters as the compiler saw them, and the values that each accepts."""
+
+from __future__ import annotations
+
+import ctypes
+import numbers
+import struct
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from . import _abi
+from ._dtypes import SCALARS, VECTORS, WIDEST_ALIGNMENT
+from ._library import text
+
+_FORMATS = {"b1": "?", "i1": "b", "u1": "B", "i2": "h", "u2": "H", "i4": "i", "u4": "I"}
+_FORMATS |= {"i8": "q", "u8": "Q", "f2": "e", "f4": "f", "f8": "d"}
+_BYTES = (np.dtype("bool"), np.dtype("uint8"))
+
+
+def described(value: object) -> str:
+    if isinstance(value, numbers.Number | np.generic | str) or value is None:
+        return f"{type(value).__name__} {value!s:.40}"
+    if hasattr(value, "dtype") and hasattr(value, "shape"):
+        return f"an array of {value.dtype}"
+    return f"a {type(value).__name__}"
+
+
+class Parameter:
+    """One parameter of a kernel.
+
+    `type` is its C type. `dtype` is that of the value, of one lane of a vector, or of what a
+    pointer points to, and None for a struct or void. `writable` means a pointer to non-const.
+    """
+
+    def __init__(self, kernel: str, index: int, param: _abi.gpuparam) -> None:
+        self.name, self.type = text(param.name), text(param.type)
+        self.pointer = bool(param.flags & _abi.GA_PARAM_POINTER)
+        self._untyped_word = bool(param.flags & _abi.GA_PARAM_UNTYPED) and param.size == 8
+        self.writable = (
+            self.pointer or self._untyped_word
+        ) and not param.flags & _abi.GA_PARAM_CONST
+        self.dtype: np.dtype[Any] | None
+        self.dtype, self.lanes = VECTORS.get(param.typecode, (SCALARS.get(param.typecode), 1))
+        self._size: int = param.size
+        self._offset: int = param.offset
+        label = f" ({self.name})" if self.name else ""
+        self._subject = f"{kernel}: argument {index}{label} is {self.type or 'of unknown type'}"
+
+    def __str__(self) -> str:
+        return f"{self.type}{'' if self.type.endswith('*') else ' '}{self.name}".rstrip()
+
+    def __repr__(self) -> str:
+        return f"<Parameter {self}>"
+
+    def _refusal(self, problem: str) -> str:
+        return f"{self._subject}, {problem}"
+
+    def _takes_buffer(self, value: object) -> bool:
+        """Where the binary tells only a parameter's size, the value decides."""
+        return self.pointer or (
+            self._untyped_word and hasattr(value, "shape") and not np.isscalar(value)
+        )
+
+    @property
+    def _format(self) -> str | None:
+        """The `struct` code of a pointer's handle or of a single real number."""
+        if self.pointer:
+            return "Q"
+        return (
+            _FORMATS.get(self.dtype.str[1:]) if self.dtype is not None and self.lanes == 1 else None
+        )
+
+    @property
+    def _alignment(self) -> int:
+        """What a pointer's address must be a multiple of, as far as its type is known."""
+        if self.dtype is None:
+            return 1
+        return (
+            self.dtype.itemsize
+            if self.lanes == 3
+            else min(self.dtype.itemsize * self.lanes, WIDEST_ALIGNMENT)
+        )
+
+    def _check_elements(self, dtype: np.dtype[Any]) -> None:
+        wanted = self.dtype
+        if wanted is None or dtype == wanted or (wanted in _BYTES and dtype in _BYTES):
+            return
+        if self.lanes == 2 and dtype.kind == "c" and np.finfo(dtype).dtype == wanted:
+            return
+        if (
+            self.lanes > 1
+            and dtype.names
+            and all(dtype[name].base == wanted for name in dtype.names)
+        ):
+            return
+        raise TypeError(self._refusal(f"which takes {wanted} elements, got an array of {dtype}"))
+
+    def _packed(self, value: Any) -> bytes:
+        """The bytes of a parameter that is passed by value."""
+        if isinstance(value, np.ndarray) and not value.shape and not self._untyped_word:
+            value = value[()]
+        if self.dtype is None or (self.lanes > 1 and isinstance(value, np.void)):
+            return self._struct(value)
+        if self.lanes == 1:
+            return self._number(value, self.dtype)
+        if self.lanes == 2 and self.dtype.kind == "f" and isinstance(value, complex | np.complex64):
+            value = value.real, value.imag
+        if not isinstance(value, Sequence | np.ndarray) or len(value) != self.lanes:
+            raise TypeError(self._refusal(f"which takes {self.lanes} numbers, got {value!r:.60}"))
+        lanes = b"".join(self._number(lane, self.dtype) for lane in value)
+        return lanes.ljust(self._size, b"\0")
+
+    def _number(self, value: Any, dtype: np.dtype[Any]) -> bytes:
+        kinds = {"f": numbers.Real, "c": numbers.Complex}.get(dtype.kind, numbers.Integral)
+        if isinstance(value, np.bool_):
+            value = bool(value)
+        if not isinstance(value, kinds):
+            raise TypeError(self._refusal(f"got {described(value)}"))
+        if dtype.kind == "c":
+            part = np.finfo(dtype).dtype
+            return self._number(value.real, part) + self._number(value.imag, part)
+        try:
+            if dtype.kind == "b" and value not in (0, 1):
+                raise OverflowError
+            return struct.pack("=" + _FORMATS[dtype.str[1:]], value)
+        except (struct.error, OverflowError):
+            raise ValueError(self._refusal(f"and {value!s:.40} does not fit in {dtype}")) from None
+
+    def _struct(self, value: Any) -> bytes:
+        if isinstance(value, np.generic) and not value.dtype.hasobject:
+            raw = np.asarray(value, value.dtype.newbyteorder("=")).tobytes()
+        elif isinstance(value, ctypes.Structure | ctypes.Union):
+            raw = bytes(value)
+        else:
+            wanted = f"which takes a NumPy scalar of {self._size} bytes, such as a structured one"
+            raise TypeError(self._refusal(f"{wanted}, got {described(value)}"))
+        if len(raw) != self._size:
+            hint = "; np.dtype(..., align=True) lays fields out as C does"
+            raise TypeError(self._refusal(f"which has {self._size} bytes, got {len(raw)}{hint}"))
+        return raw

@@ -1,0 +1,118 @@
+"""A kernel's arguments and launch shape, as they are written on the command line."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import re
+import tokenize
+from typing import Any
+
+import numpy as np
+
+import gpuarray as ga
+
+from .sizes import shape
+
+HELP = """Give one ARG for each parameter, in order or as NAME=ARG:
+  2.5, -3, 0x10, true   a number; 1,2,3,4 is a vector
+  x.npy                 an array from numpy.save, or for a struct, its one element
+  zeros:1000            a new array of the parameter's type; also zeros:480x640"""
+
+_TRUTHS = {"true": 1, "false": 0}
+
+
+def add_launch_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("kernel", metavar="KERNEL", help="the kernel's name")
+    parser.add_argument("args", metavar="ARG", nargs="*", default=[], help="its arguments")
+    # Before Python 3.14, argparse takes -1e-3 for an option.
+    parser._negative_number_matcher = re.compile(r"-(\.?\d|inf|nan)")
+    group = parser.add_argument_group("launching")
+    group.add_argument(
+        "--n", type=shape, help="threads, as 1000 or 640x480 (default: the largest array's size)"
+    )
+    group.add_argument("--grid", type=shape, help="blocks (default: enough for N)")
+    group.add_argument("--block", type=shape, help="threads per block (default: chosen)")
+    group.add_argument(
+        "--shared", type=int, default=0, metavar="BYTES", help="dynamic shared memory"
+    )
+    group.add_argument(
+        "--grid-stride", action="store_true", help="the kernel loops, so fewer threads will do"
+    )
+    group.add_argument("--device", help="an id from `gpuarray devices` (default: the best)")
+
+
+def arranged(signature: ga.Signature, words: list[str]) -> list[str]:
+    """One word for each parameter. Those with no name fill the parameters that are left."""
+    names = [parameter.name for parameter in signature.parameters]
+    named: dict[str, str] = {}
+    unnamed = []
+    for word in words:
+        name, equals, value = word.partition("=")
+        if not (equals and name.isidentifier()) or (name not in names and os.path.exists(word)):
+            unnamed.append(word)
+        elif name not in names:
+            raise ValueError(f"{signature} has no parameter {name!r}")
+        elif name in named:
+            raise ValueError(f"{signature} got {name!r} twice")
+        else:
+            named[name] = value
+    if len(words) != len(names):
+        raise ValueError(f"{signature} takes {len(names)} arguments, got {len(words)}")
+    rest = iter(unnamed)
+    return [named[name] if name in named else next(rest) for name in names]
+
+
+def value_of(parameter: ga.Parameter, word: str) -> Any:
+    if parameter.pointer and word.startswith("zeros:"):
+        return _zeros(parameter, word)
+    if parameter.pointer:
+        return _loaded(parameter, word)
+    if parameter.dtype is None or word.lower().endswith(".npy"):
+        array = _loaded(parameter, word)
+        return array.reshape(-1)[0] if array.size == 1 else array
+    lanes = word.split(",") if parameter.lanes > 1 else [word]
+    try:
+        numbers = [_number(lane, parameter.dtype.kind) for lane in lanes]
+    except ValueError:
+        wanted = "a number such as 2.5" if parameter.dtype.kind in "fc" else "a whole number"
+        raise ValueError(f"`{parameter}` takes {wanted}, got {word!r}") from None
+    return numbers if parameter.lanes > 1 else numbers[0]
+
+
+def _number(word: str, kind: str) -> complex:
+    if kind in "fc":
+        return float(word) if kind == "f" else complex(word)
+    if word.lower() in _TRUTHS:
+        return _TRUTHS[word.lower()]
+    return int(word, 16 if "x" in word.lower() else 10)
+
+
+def _zeros(parameter: ga.Parameter, word: str) -> Any:
+    if parameter.dtype is None:
+        raise ValueError(f"the elements of `{parameter}` are of no known type; give a .npy file")
+    try:
+        sizes = shape(word.removeprefix("zeros:"))
+    except argparse.ArgumentTypeError as problem:
+        raise ValueError(f"`{parameter}`: {problem}") from None
+    return np.zeros((*sizes, parameter.lanes) if parameter.lanes > 1 else sizes, parameter.dtype)
+
+
+def _loaded(parameter: ga.Parameter, path: str) -> Any:
+    try:
+        with open(path, "rb") as file:
+            return np.lib.format.read_array(file, allow_pickle=False)
+    except OSError as problem:
+        reason = problem.strerror or str(problem)
+    except (ValueError, SyntaxError, MemoryError, tokenize.TokenError) as problem:
+        reason = f"it is not a whole .npy file of numbers, as numpy.save writes ({problem})"
+    raise ValueError(f"`{parameter}` takes a .npy file, and {path!r} cannot be read: {reason}")
+
+
+def launch_shape(options: argparse.Namespace, values: list[Any]) -> dict[str, Any]:
+    """The keywords of the launch."""
+    sizes = [value.size for value in values if isinstance(value, np.ndarray)]
+    n = options.n or max(sizes, default=None)
+    if n is None and not (options.grid and options.block):
+        raise ValueError("the kernel has no array to take a size from; give --n")
+    return {"n": n or 0, "grid": options.grid, "block": options.block, "shared": options.shared}

@@ -1,0 +1,113 @@
+"""`gpuarray run`."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import statistics
+from typing import Any
+
+import numpy as np
+
+import gpuarray as ga
+
+from . import arguments
+from .sizes import shape_text
+from .source import add_source_options, build
+from .status import Status
+
+DESCRIPTION = f"""Run a kernel on numbers and .npy files, save its outputs, and print its time.
+
+{arguments.HELP}
+
+Each array that is not const is saved as NAME.out.npy in the working directory, where NAME
+is its parameter. An input is overwritten only if --save names it.
+
+example:
+  gpuarray run axpy.cu axpy 1000 2.5 x.npy zeros:1000 --save y=result.npy"""
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    add_source_options(parser)
+    arguments.add_launch_options(parser)
+    parser.add_argument(
+        "--save",
+        action="append",
+        default=[],
+        metavar="NAME=PATH",
+        help="where the output NAME goes; may be repeated",
+    )
+    parser.add_argument(
+        "--repeat",
+        type=int,
+        default=1,
+        metavar="COUNT",
+        help="run COUNT times, each on the same inputs, and print the median time",
+    )
+
+
+def _destinations(signature: ga.Signature, words: list[str], saves: list[str]) -> dict[int, str]:
+    """The file for each output, by position. Checked first, so that no run is wasted."""
+    outputs = {
+        parameter.name or f"arg{index}": index
+        for index, parameter in enumerate(signature.parameters)
+        if parameter.writable
+    }
+    chosen = dict(save.partition("=")[::2] for save in saves)
+    for name, path in chosen.items():
+        if name not in outputs or not path:
+            raise ValueError(f"--save takes NAME=PATH, and the outputs are: {', '.join(outputs)}")
+    paths = {name: chosen.get(name, f"{name}.out.npy") for name in outputs}
+    inputs = [word for word in words if os.path.exists(word)]
+    for name, path in paths.items():
+        exists, folder = os.path.exists(path), os.path.dirname(path) or "."
+        if name not in chosen and exists and any(os.path.samefile(path, word) for word in inputs):
+            raise ValueError(f"{path} is an input; say where {name} goes with --save {name}=PATH")
+        if os.path.isdir(path) or not os.access(path if exists else folder + "/", os.W_OK):
+            raise ValueError(
+                f"{name} cannot be saved as {path}: it is not a file that can be written"
+            )
+    if len({os.path.realpath(path) for path in paths.values()}) < len(paths):
+        raise ValueError("two outputs would be saved in one file")
+    return {outputs[name]: path for name, path in paths.items()}
+
+
+def _timed_run(
+    kernel: ga.Kernel, values: list[Any], shape: dict[str, Any]
+) -> tuple[float, list[Any]]:
+    placed = [
+        ga.asarray(value, context=kernel.context) if parameter.pointer else value
+        for parameter, value in zip(kernel.signature.parameters, values, strict=True)
+    ]
+    launch, stream = kernel.bind(*placed, **shape), kernel.program.stream
+    start = stream.record()
+    launch()
+    return stream.record().seconds_since(start), placed
+
+
+def execute(options: argparse.Namespace) -> Status:
+    if options.repeat < 1:
+        raise ValueError(f"--repeat must be at least 1, got {options.repeat}")
+    program = build(options, context=options.device)
+    kernel = ga.Kernel(program, options.kernel, grid_stride=options.grid_stride)
+    words = arguments.arranged(kernel.signature, options.args)
+    values = list(map(arguments.value_of, kernel.signature.parameters, words))
+    destinations = _destinations(kernel.signature, words, options.save)
+    shape = arguments.launch_shape(options, values)
+
+    times = []
+    for _ in range(options.repeat):
+        seconds, placed = _timed_run(kernel, values, shape)
+        times.append(seconds)
+    grid, block = map(shape_text, kernel.schedule(**shape))
+    runs = f"median of {len(times)} runs" if options.repeat > 1 else "first run"
+    print(
+        f"{kernel.name} on {kernel.context.device.id}: {statistics.median(times) * 1e3:.3f} ms "
+        f"({runs}; grid {grid}, block {block})"
+    )
+    for index, path in destinations.items():
+        result = placed[index].numpy()
+        with open(path, "wb") as file:
+            np.save(file, result)
+        print(f"saved {path}: {result.shape} of {result.dtype}")
+    return Status.SUCCESS

@@ -1,0 +1,22 @@
+"""The options of every command that compiles a file."""
+
+import argparse
+from typing import Any
+
+import gpuarray as ga
+
+
+def add_source_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="CUDA C++, OpenCL C, or a cluda.h source")
+    group = parser.add_argument_group("compiling")
+    lists: dict[str, Any] = {"action": "append", "default": []}
+    group.add_argument("-D", dest="defines", metavar="NAME[=VALUE]", help="define a macro", **lists)
+    group.add_argument("-I", dest="folders", metavar="DIR", help="search DIR for includes", **lists)
+    group.add_argument(
+        "--option", metavar="OPTION", help="for the compiler: --option=--use_fast_math", **lists
+    )
+
+
+def build(options: argparse.Namespace, **where: Any) -> ga.Program:
+    flags = [*(f"-D{define}" for define in options.defines), *options.option]
+    return ga.Program.from_file(options.file, flags, include_dirs=options.folders, **where)

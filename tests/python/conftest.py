@@ -1,0 +1,111 @@
+"""Every test that takes `context` runs on each device that is present."""
+
+import os
+import pathlib
+import subprocess
+import sys
+import time
+
+import hypothesis
+import pytest
+
+import gpuarray as ga
+
+KERNELS = pathlib.Path(__file__).with_name("kernels.cluda")
+
+hypothesis.settings.register_profile(
+    "devices",
+    deadline=None,
+    max_examples=40,
+    derandomize=True,
+    database=None,
+    suppress_health_check=list(hypothesis.HealthCheck),
+)
+hypothesis.settings.load_profile("devices")
+
+
+def pytest_generate_tests(metafunc):
+    if "device" in metafunc.fixturenames:
+        ga.find_device()  # With no device the run fails, and says what to install.
+        metafunc.parametrize("device", ga.devices(), ids=lambda device: device.id, scope="session")
+
+
+@pytest.fixture(scope="session")
+def context(device):
+    return ga.default_context(device)
+
+
+@pytest.fixture(scope="session")
+def kernels_file():
+    return KERNELS
+
+
+@pytest.fixture(scope="session")
+def program(context):
+    return ga.Program.from_file(KERNELS, context=context)
+
+
+@pytest.fixture(scope="session")
+def axpy(program):
+    return program["axpy"]
+
+
+@pytest.fixture(scope="session")
+def cuda(context):
+    if context.device.backend != "cuda":
+        pytest.skip("needs a CUDA device")
+    return context
+
+
+@pytest.fixture(scope="session")
+def steps_per_second(program):
+    out, steps = ga.empty(1, "float32", context=program.context), 5_000_000
+    for _ in range(2):
+        started = time.perf_counter()
+        program["slow_fill"].launch(1, steps, 0, out, grid=1, block=1).wait()
+    return steps / (time.perf_counter() - started)
+
+
+@pytest.fixture(scope="session")
+def slow_fill(program, steps_per_second):
+    """Launches a kernel that works for `seconds`, and only then writes."""
+    kernel = program["slow_fill"]
+
+    def launch(array, value, seconds=0.1, **options):
+        size = array.numel() if hasattr(array, "numel") else array.size
+        steps = int(seconds * steps_per_second)
+        return kernel.launch(size, steps, value, array, grid=1, block=1, **options)
+
+    return launch
+
+
+@pytest.fixture(scope="session")
+def python():
+    """Runs Python in a new process, which finds the package that is under test."""
+    package_folder = str(pathlib.Path(ga.__file__).parents[1])
+    inherited = {"PYTHONPATH": os.pathsep.join([package_folder, os.environ.get("PYTHONPATH", "")])}
+    if library := os.environ.get("GPUARRAY_LIBRARY"):
+        inherited["GPUARRAY_LIBRARY"] = os.path.abspath(library)
+
+    def run(*words, cwd=None, **variables):
+        return subprocess.run(
+            [sys.executable, *map(str, words)],
+            env=os.environ | inherited | {name: str(value) for name, value in variables.items()},
+            cwd=cwd,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=120,
+        )
+
+    return run
+
+
+@pytest.fixture
+def eventually():
+    def wait(condition):
+        deadline = time.monotonic() + 10
+        while not condition() and time.monotonic() < deadline:
+            time.sleep(0.01)
+        return condition()
+
+    return wait

@@ -1,0 +1,186 @@
+"""PyTorch, CuPy and JAX on a CUDA device.
+
+In each test of order, the work that must come first is slow, and the work that follows has been
+run once before, since a first run can load code and so wait for the whole device by accident.
+"""
+
+import gc
+import os
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+import gpuarray as ga
+
+N = 256
+SPIN = """extern "C" __global__ void spin(float value, float *out) {
+  for (long long start = clock64(); clock64() - start < 100000000;) {}
+  out[threadIdx.x] = value;
+}"""
+
+
+@pytest.fixture(scope="module")
+def gpu(cuda):
+    if cuda.device.id != "cuda0":
+        pytest.skip("the other libraries use the first GPU")
+    return cuda
+
+
+@pytest.fixture(scope="module")
+def torch(gpu):
+    return pytest.importorskip("torch")
+
+
+@pytest.fixture(scope="module")
+def cupy(gpu):
+    return pytest.importorskip("cupy")
+
+
+@pytest.fixture(scope="module")
+def jnp(gpu):
+    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+    return pytest.importorskip("jax.numpy")
+
+
+class InterfaceOnly:
+    def __init__(self, array):
+        self.array = array
+
+    @property
+    def __cuda_array_interface__(self):
+        return self.array.__cuda_array_interface__
+
+
+class Ready:
+    """Gives a consumer a capsule that was made for a stream of the test's choosing."""
+
+    def __init__(self, array, stream):
+        self.__dlpack_device__ = array.__dlpack_device__
+        self.capsule = array.__dlpack__(stream=stream, max_version=(1, 0))
+
+    def __dlpack__(self, **_):
+        return self.capsule
+
+
+def test_torch_shares_memory_both_ways(gpu, torch):
+    array = ga.asarray(np.arange(12, dtype="float32").reshape(3, 4), context=gpu)
+    tensor = torch.from_dlpack(array[1:, ::2])
+    assert tensor.tolist() == [[4, 6], [8, 10]]
+    tensor += 100
+    assert array[2].numpy().tolist() == [108, 9, 110, 11]
+    back = ga.from_dlpack(tensor.T)
+    assert back.numpy().tolist() == [[104, 108], [106, 110]]
+    assert back.__cuda_array_interface__["data"][0] == tensor.data_ptr()
+    assert torch.as_tensor(InterfaceOnly(array), device="cuda")[1].data_ptr() == tensor.data_ptr()
+
+
+def test_cupy_shares_memory_both_ways(gpu, cupy):
+    host = np.arange(12, dtype="int32").reshape(3, 4)
+    array, theirs = ga.asarray(host, context=gpu), cupy.asarray(host)
+    for index in (np.s_[:], np.s_[1:, ::2], np.s_[::-1, 1]):
+        address = array[index].__cuda_array_interface__["data"][0]
+        for lent in (cupy.from_dlpack(array[index]), cupy.asarray(InterfaceOnly(array[index]))):
+            assert lent.data.ptr == address
+            assert_array_equal(lent.get(), host[index])
+        view = theirs[index]
+        for borrowed in (ga.from_dlpack(view), ga.asarray(InterfaceOnly(view), context=gpu)):
+            assert borrowed.__cuda_array_interface__["data"][0] == view.data.ptr
+            assert_array_equal(borrowed.numpy(), host[index])
+
+
+def test_jax_shares_memory_both_ways(gpu, jnp, axpy, slow_fill):
+    x = jnp.arange(N, dtype="float32") * 2
+    assert ga.from_dlpack(x).__cuda_array_interface__["data"][0] == x.unsafe_buffer_pointer()
+    y = ga.zeros(N, "float32", context=gpu)
+    assert float((jnp.from_dlpack(y) + 1).sum()) == N
+    slow_fill(y, 1, stream=ga.Stream(context=gpu))
+    axpy(N, 1, x, y, n=N)
+    slow_fill(y[:1], 7, stream=ga.Stream(context=gpu))
+    lent = jnp.from_dlpack(y)
+    assert np.asarray(lent + 1).tolist() == [8, *range(4, 2 * N + 2, 2)]
+    assert lent.unsafe_buffer_pointer() == y.__cuda_array_interface__["data"][0]
+
+
+@pytest.mark.parametrize("ours_apart", [False, True])
+@pytest.mark.parametrize("theirs_apart", [False, True])
+def test_a_kernel_is_ordered_with_torchs_stream(
+    gpu, torch, axpy, slow_fill, theirs_apart, ours_apart
+):
+    stream = ga.Stream(context=gpu) if ours_apart else None
+    with torch.cuda.stream(torch.cuda.Stream() if theirs_apart else torch.cuda.default_stream()):
+        x, y = torch.zeros(N, device="cuda"), torch.zeros(N, device="cuda")
+        for value in (1, 2):
+            y.zero_()
+            torch.cuda._sleep(100_000_000)
+            x.fill_(value)
+            axpy(N, 10, x, y, n=N, stream=stream)
+            assert y.tolist() == [10 * value] * N
+            slow_fill(y, value, stream=stream)
+            assert (y + 1).tolist() == [value + 1] * N
+
+
+@pytest.mark.parametrize("protocol", [lambda array: array, InterfaceOnly], ids=["dlpack", "cai"])
+@pytest.mark.parametrize("apart", [False, True])
+def test_a_kernel_is_ordered_with_cupys_stream(gpu, cupy, axpy, slow_fill, apart, protocol):
+    spin, ours = cupy.RawKernel(SPIN, "spin"), ga.Stream(context=gpu)
+    with cupy.cuda.Stream(non_blocking=True) if apart else cupy.cuda.Stream.null:
+        x, y = cupy.zeros(N, "float32"), cupy.zeros(N, "float32")
+        for value in (1, 2):
+            y.fill(0)
+            spin((1,), (N,), (np.float32(value), x))
+            axpy(N, 10, protocol(x), protocol(y), n=N, stream=ours)
+            assert y.get().tolist() == [10 * value] * N
+            event = slow_fill(y, value, stream=ours)
+            assert not event.done()
+            assert (y + 1).get().tolist() == [value + 1] * N
+
+
+@pytest.mark.parametrize("number", [None, 0, 1, 2, "own"])
+def test_an_export_is_ordered_with_the_stream_that_it_names(gpu, cupy, slow_fill, number):
+    special = {2: cupy.cuda.Stream.ptds, "own": cupy.cuda.Stream(non_blocking=True)}
+    consumer = special.get(number, cupy.cuda.Stream.null)
+    array, producer = ga.zeros(N, "float32", context=gpu), ga.Stream(context=gpu)
+    with consumer:
+        for value in (1, 2):
+            event = slow_fill(array, value, stream=producer)
+            ready = Ready(array, consumer.ptr if number == "own" else number)
+            assert not event.done()
+            assert (cupy.from_dlpack(ready) + 1).get().tolist() == [value + 1] * N
+
+
+def test_an_export_to_stream_minus_one_adds_no_wait(gpu, slow_fill):
+    array = ga.zeros(N, "float32", context=gpu)
+    event = slow_fill(array, 1, 0.5, stream=ga.Stream(context=gpu))
+    capsule = array.__dlpack__(stream=-1)
+    ga.Stream.default(gpu).synchronize()
+    assert capsule and not event.done()
+
+
+def test_a_kernel_runs_on_torchs_stream(gpu, torch, slow_fill):
+    theirs = torch.cuda.Stream()
+    ours = ga.Stream.wrap(theirs.cuda_stream, context=gpu)
+    event = slow_fill(ga.zeros(N, "float32", context=gpu), 1, stream=ours)
+    theirs.synchronize()
+    assert event.done()
+
+
+def test_a_tensor_is_returned_when_its_work_is_done(gpu, torch, slow_fill, eventually):
+    gc.collect()
+    tensor = torch.zeros(1 << 20, device="cuda")
+    held = torch.cuda.memory_allocated() - tensor.nbytes // 2
+    slow_fill(tensor[:N], 1, 0.3)
+    del tensor
+    assert torch.cuda.memory_allocated() > held
+    assert eventually(lambda: torch.cuda.memory_allocated() < held)
+
+
+def test_foreign_arrays_are_checked_like_our_own(torch, axpy):
+    y = torch.zeros(N, device="cuda")
+    for dtype in (torch.float64, torch.bfloat16):
+        with pytest.raises(TypeError, match=r"\(x\)"):
+            axpy(N, 1, y.to(dtype), y, n=N)
+    with pytest.raises(ValueError, match="not contiguous"):
+        axpy(N // 2, 1, y[::2], y, n=N)
+    axpy(N - 1, 2, torch.ones(N), y[1:], n=N)
+    assert y.tolist() == [0] + [2] * (N - 1)
