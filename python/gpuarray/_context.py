@@ -36,7 +36,7 @@ class Context:
             self._handle = create(ContextHandle, lib.gpucontext_open, self.device.id.encode())
             self._stream = output(ctypes.c_void_p, lib.gpucontext_stream, self._handle)
             self._streams: weakref.WeakValueDictionary[int, ctypes.c_void_p] = (
-                weakref.WeakValueDictionary({0: self._stream})
+                weakref.WeakValueDictionary({id(self._stream): self._stream})
             )
             self._foreign_streams: dict[int, object] = {}
             self.device._contexts.add(self)

@@ -139,7 +139,8 @@ class Program:
     def stream(self) -> Stream:
         """The stream that its kernels run on when a launch names none."""
         handle = output(ctypes.c_void_p, lib.gpuprogram_stream, self._handle)
-        return Stream.__new__(Stream)._adopt(handle, self.context, self)
+        vars(handle)["lender"] = self._handle
+        return Stream.__new__(Stream)._adopt(handle, self.context)
 
     def done(self) -> bool:
         """Whether the build has ended. Raises CompileError if it failed."""

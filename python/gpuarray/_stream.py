@@ -67,8 +67,8 @@ class Stream:
         urgency = natural(priority, "priority", 31)
         self._adopt(create(StreamHandle, lib.gpustream_new, context._handle, urgency), context)
 
-    def _adopt(self, handle: ctypes.c_void_p, context: Context, owner: object = None) -> Stream:
-        self._handle, self.context, self._owner = handle, context, owner
+    def _adopt(self, handle: ctypes.c_void_p, context: Context) -> Stream:
+        self._handle, self.context = handle, context
         self._order = ctypes.byref(_abi.gpuorder(stream=handle.value))
         with context.device._lock:
             context._streams[id(handle)] = handle
