@@ -107,8 +107,9 @@ class Kernel:
             raise TypeError(f"the program is built already, so {', '.join(build)} cannot be given")
         self.program = source if isinstance(source, Program) else Program(source, **build)
         self._name, self._flags = name, _abi.GA_USE_GRID_STRIDE if grid_stride else 0
+        context = self.program.context
         handle = self.program._kernel_handle(name, self._flags)
-        self._launcher = _Launcher(handle, self.program.context)
+        self._launcher = _Launcher(handle, context)
         call = quick_call(handle, self.signature, self._launcher.call)
         self.__call__ = call  # type: ignore[method-assign]
 

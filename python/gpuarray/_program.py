@@ -175,7 +175,7 @@ class Program:
         from ._diagnostics import with_source_lines
 
         log = output(ctypes.c_char_p, lib.gpuprogram_log, self._handle).value
-        return with_source_lines(text(log), self._source, self._path)
+        return with_source_lines(text(log), self._source, self._path or "<source>")
 
     @property
     def signatures(self) -> dict[str, Signature]:
