@@ -2,7 +2,7 @@
 #ifndef GPUARRAY_GRAPH_H
 #define GPUARRAY_GRAPH_H
 
-#include <gpuarray/stream.h>
+#include <gpuarray/launch.h>
 
 GPUARRAY_BEGIN_C
 
@@ -24,6 +24,10 @@ GPUARRAY_PUBLIC void gpugraph_release(gpugraph *graph);
 
 /** Counts the steps so far. They are numbered from 0, in the order of their calls. */
 GPUARRAY_PUBLIC int gpugraph_step_count(gpugraph *graph, unsigned int *count);
+
+/** GpuKernel_param() for the launch that is step `step`. Its text lasts as long as the graph. */
+GPUARRAY_PUBLIC int gpugraph_param(gpugraph *graph, unsigned int step, unsigned int index,
+                                   gpuparam *param);
 
 /** GpuKernel_setarg() for the launch that is step `step`. It holds for later replays. */
 GPUARRAY_PUBLIC int gpugraph_setarg(gpugraph *graph, unsigned int step, unsigned int index,

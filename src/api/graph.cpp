@@ -1,5 +1,6 @@
 #include "core/launch/graph.hpp"
 #include "api/handles.hpp"
+#include "core/launch/attributes.hpp"
 
 #include <gpuarray/graph.h>
 
@@ -27,6 +28,11 @@ void gpugraph_release(gpugraph *graph) { release_handle<Graph>(graph); }
 int gpugraph_step_count(gpugraph *graph, unsigned *count) {
   return guard(
       [&] { required(count, "count") = static_cast<unsigned>(unwrap(graph).step_count()); });
+}
+
+int gpugraph_param(gpugraph *graph, unsigned step, unsigned index, gpuparam *param) {
+  return guard(
+      [&] { fill_sized(param, "gpuparam", describe_param(unwrap(graph).signature(step), index)); });
 }
 
 int gpugraph_setarg(gpugraph *graph, unsigned step, unsigned index, void *value) {

@@ -38,17 +38,27 @@ size_t Graph::step_count() {
   return steps_.size();
 }
 
-void Graph::set_argument(size_t step, size_t index, const void *value) {
-  Ref<Buffer> replaced;
-  const auto held = context_->lock();
+Graph::KernelStep &Graph::kernel_step(size_t step) {
   if (step >= steps_.size())
     fail(GA_VALUE_ERROR, "step {} is out of range: the graph has {}", step, steps_.size());
   auto *kernel = std::get_if<KernelStep>(&steps_[step]);
   if (!kernel) fail(GA_VALUE_ERROR, "step {} is a copy or a fill, and has no arguments", step);
-  if (!kernel->is_changed) changed_steps_.push_back(step);
-  kernel->is_changed = true;
-  replaced = kernel->arguments.set(index, value);
-  accesses_are_stale_ |= replaced || kernel->arguments.values().buffer(index);
+  return *kernel;
+}
+
+const Signature &Graph::signature(size_t step) {
+  const auto held = context_->lock();
+  return kernel_step(step).entry.function->signature;
+}
+
+void Graph::set_argument(size_t step, size_t index, const void *value) {
+  Ref<Buffer> replaced;
+  const auto held = context_->lock();
+  KernelStep &kernel = kernel_step(step);
+  if (!kernel.is_changed) changed_steps_.push_back(step);
+  kernel.is_changed = true;
+  replaced = kernel.arguments.set(index, value);
+  accesses_are_stale_ |= replaced || kernel.arguments.values().buffer(index);
 }
 
 // All is checked first, so that a refusal changes nothing.

@@ -22,6 +22,7 @@ public:
   void end();
 
   size_t step_count();
+  const Signature &signature(size_t step);
   void set_argument(size_t step, size_t index, const void *value);
   void replace(Buffer &from, Buffer &to);
   void launch(const gpuorder &order);
@@ -38,6 +39,7 @@ private:
   };
   using Step = std::variant<KernelStep, Move>;
 
+  KernelStep &kernel_step(size_t step);
   void check_ended() const;
   void check_replacement(Buffer &from, Buffer &to) const;
   void prepare();
