@@ -135,7 +135,11 @@ CHILD(runs_nvcc_files) {
     assert_int_equal(count, 5);
     assert_int_equal(value_of(program), 42);
     gpudata *out = zeros(8);
-    OK(call_once(kernel_of(program, "bounded"), ARGS(&(char){2}, &(double){0.5}, out)));
+    GpuKernel *k = kernel_of(program, "bounded");
+    gpuparam param = {.struct_size = sizeof param};
+    OK(GpuKernel_param(k, 1, &param));
+    assert_int_equal(param.size, sizeof(double));
+    OK(call_once(k, ARGS(&(char){2}, &(double){0.5}, out)));
     assert_true(*(double *)contents(out) == 2.5);
   }
 }
@@ -177,11 +181,14 @@ static const char *nvrtc_in_use(void) {
 
 CHILD(uses_nvrtc_from) { CONTAINS(nvrtc_in_use(), setting("FOLDER")); }
 
+static const char *beside_nvrtc(const char *name) {
+  const char *own = defer(free, realpath(nvrtc_in_use(), NULL));
+  return format("%.*s%s", (int)(basename(own) - own), own, name);
+}
+
 /** Links NVRTC's versioned files into a folder, as packages have them. Returns a FOLDER setting. */
 static const char *install_nvrtc(const char *folder) {
-  const char *own = defer(free, realpath(nvrtc_in_use(), NULL));
-  const char *pattern = format("%.*s/libnvrtc*.so.*", (int)(strrchr(own, '/') - own), own);
-  for (const char **file = files_matching(pattern); *file; file++)
+  for (const char **file = files_matching(beside_nvrtc("libnvrtc*.so.*")); *file; file++)
     assert_int_equal(symlink(*file, scratch(format("%s/%s", folder, basename(*file)))), 0);
   return format("FOLDER=%s", scratch(folder));
 }
@@ -196,6 +203,36 @@ HOST_TEST(nvrtc_is_found_in_a_wheel) {
   skip_without_nvrtc();
   RUN_CHILD("uses_nvrtc_from", install_nvrtc("venv/lib/python3.12/site-packages/nvidia/cu13/lib"),
             "GPUARRAY_NVRTC", format("VIRTUAL_ENV=%s", scratch("venv")));
+}
+
+HOST_TEST(another_release_of_nvrtc_does_not_get_the_cached_result) {
+  skip_without_nvrtc();
+  size_t size = 0;
+  const char *bytes = read_file(nvrtc_in_use(), &size);
+  install_nvrtc("lib");
+  const char *copy = write_bytes(scratch("lib/replaced.so"), bytes, size);
+  const char *settings[] = {format("GPUARRAY_NVRTC=%s", copy),
+                            format("GPUARRAY_CACHE_PATH=%s", scratch("cache"))};
+  RUN_CHILD("builds_steps", "STEPS=1c", settings[0], settings[1]);
+  RUN_CHILD("builds_steps", "STEPS=1d", settings[0], settings[1]);
+  write_bytes(copy, bytes, size + 1);
+  RUN_CHILD("builds_steps", "STEPS=1c", settings[0], settings[1]);
+}
+
+CHILD(finds_only_the_stub_driver) {
+  gpucontext *ctx = NULL;
+  FAILS(gpucontext_open(&ctx, "cuda0"), GA_NODEV_ERROR, "stub", "driver");
+  OK(gpuprogram_wait(build(SOURCE(STRING(new_source(1))))));
+}
+
+HOST_TEST(toolkits_stub_driver_gives_no_device_but_targets_build) {
+  skip_without_nvrtc();
+  const char *stub = beside_nvrtc("stubs/libcuda.so");
+  const char *path = getenv("LD_LIBRARY_PATH");
+  skip_unless(access(stub, R_OK) == 0, "this NVRTC has no stub driver beside it");
+  assert_int_equal(symlink(stub, scratch("libcuda.so.1")), 0);
+  RUN_CHILD("finds_only_the_stub_driver",
+            format("LD_LIBRARY_PATH=%s%s%s", scratch_folder(), path ? ":" : "", path ? path : ""));
 }
 
 CHILD(finds_no_nvrtc) {

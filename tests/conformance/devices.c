@@ -9,7 +9,7 @@ static gpudevice **all_devices(void) {
   OK(gpudevice_count(&count));
   gpudevice **devices = host_memory((count + 1) * sizeof(gpudevice *));
   for (unsigned int i = 0; i < count; i++) OK(gpudevice_get(&devices[i], i));
-  FAILS(gpudevice_get(&devices[count], count), GA_NODEV_ERROR, format("%u", count));
+  FAILS(gpudevice_get(&devices[count], count), GA_VALUE_ERROR, format("%u", count));
   return devices;
 }
 

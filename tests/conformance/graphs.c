@@ -83,6 +83,9 @@ TEST(scalars_and_buffers_change_between_replays) {
   OK(gpudata_move(copy, 0, first, 0, 4));
   OK(gpugraph_end(graph));
   OK(gpugraph_launch(graph, NULL));
+  gpuparam param = {.struct_size = sizeof param};
+  OK(gpugraph_param(graph, 1, 1, &param));
+  assert_string_equal(param.name, "amount");
   OK(gpugraph_setarg(graph, 1, 1, UINT(100)));
   OK(gpugraph_launch(graph, NULL));
   OK(gpugraph_setarg(graph, 0, 2, second));
@@ -104,7 +107,7 @@ TEST(bad_change_is_refused_and_leaves_the_graph_as_it_was) {
   add(k, 5, out);
   OK(gpugraph_end(graph));
   FAILS(gpugraph_setarg(graph, 7, 0, SIZE(1)), GA_VALUE_ERROR, "7", "2");
-  FAILS(gpugraph_setarg(graph, 0, 0, SIZE(1)), GA_VALUE_ERROR, "launch");
+  FAILS(gpugraph_setarg(graph, 0, 0, SIZE(1)), GA_VALUE_ERROR, "step 0", "no arguments");
   FAILS(gpugraph_setarg(graph, 1, 7, SIZE(1)), GA_VALUE_ERROR, "7", "3");
   FAILS(gpugraph_setarg(graph, 1, 2, foreign), GA_VALUE_ERROR, "context");
   FAILS(gpugraph_replace(graph, out, foreign), GA_VALUE_ERROR, "context");

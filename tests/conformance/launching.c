@@ -87,21 +87,29 @@ TEST(wrong_number_of_arguments_gives_both_counts) {
   assert_int_equal(first_word(out), 0);
 }
 
-TEST(struct_of_an_older_caller_is_read_as_far_as_it_goes) {
+TEST(struct_of_a_newer_header_passes_while_its_new_fields_are_zero) {
   GpuKernel *k = kernel("add");
   gpudata *out = zeros(4);
-  gpulaunch *launch = LAUNCH(.grid = {1}, .block = {1}, .args = ARGS(SIZE(1), UINT(1), out),
-                             .arg_count = 3, .packed = "past the end", .packed_size = 1);
-  launch->struct_size = offsetof(gpulaunch, packed);
-  OK(GpuKernel_launch(k, launch, NULL));
+  struct {
+    gpulaunch known;
+    size_t added;
+  } launch = {
+      *LAUNCH(.grid = {1}, .block = {1}, .args = ARGS(SIZE(1), UINT(1), out), .arg_count = 3), 0};
+  launch.known.struct_size = sizeof launch;
+  OK(GpuKernel_launch(k, &launch.known, NULL));
+  launch.added = 1;
+  FAILS(GpuKernel_launch(k, &launch.known, NULL), GA_UNSUPPORTED_ERROR, "newer");
+  launch.known.struct_size = 0;
+  FAILS(GpuKernel_launch(k, &launch.known, NULL), GA_VALUE_ERROR, "struct_size");
   assert_int_equal(first_word(out), 1);
-  launch->struct_size = 0;
-  FAILS(GpuKernel_launch(k, launch, NULL), GA_VALUE_ERROR, "struct_size");
 
-  gpukernel_info info = {.struct_size = offsetof(gpukernel_info, packed_size), .packed_size = 99};
-  OK(GpuKernel_info(k, &info));
-  assert_int_equal(info.param_count, 3);
-  assert_int_equal(info.packed_size, 99);
+  struct {
+    gpukernel_info known;
+    size_t added;
+  } info = {{.struct_size = sizeof info}, 99};
+  OK(GpuKernel_info(k, &info.known));
+  assert_int_equal(info.known.param_count, 3);
+  assert_int_equal(info.added, 0);
 }
 
 TEST(cooperative_blocks_can_wait_for_each_other) {

@@ -40,7 +40,7 @@ HOST_TEST(unknown_backend_is_refused) {
 
 HOST_TEST(malformed_device_name_is_refused) {
   gpucontext *ctx = NULL;
-  for (const char **name = LIST("0", "cuda-1", "cuda0x", "opencl0:", "opencl0:0:0", "../cuda0",
+  for (const char **name = LIST("0", "cuda0:0", "cuda0x", "opencl0:", "opencl0:0:0", "opencl0",
                                 "cuda99999999999999999999");
        *name; name++)
     FAILS(gpucontext_open(&ctx, *name), GA_VALUE_ERROR, *name);
@@ -89,7 +89,7 @@ TEST(broken_plugin_leaves_the_others_working) {
 }
 
 CHILD(ignores_plugins_in_the_working_directory) {
-  assert_int_equal(chdir(scratch("")), 0);
+  assert_int_equal(chdir(scratch_folder()), 0);
   const char *name = "";
   const char *problem = NULL;
   for (unsigned int i = 0; name; i++) {

@@ -15,6 +15,7 @@ TEST(launch_returns_at_once_and_its_future_can_be_polled) {
   gpuevent *future = slow_work(word(1), out);
   int done = -1;
   assert_false(is_done(future));
+  FAILS(gpuevent_poll(future, -1, &done), GA_VALUE_ERROR, "timeout");
   OK(gpudata_poll(out, 0.001, &done));
   assert_int_equal(done, 0);
   OK(gpuevent_poll(future, 50, &done));

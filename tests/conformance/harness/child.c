@@ -51,7 +51,7 @@ Child start_tests(const char *id, const char **names, const char **settings) {
 
 Child start_child(const char *name, const char **settings) {
   return start_tests(device_id, LIST(name),
-                     joined(LIST(format("CONFORMANCE_SCRATCH=%s", scratch(""))), settings));
+                     joined(LIST(format("CONFORMANCE_SCRATCH=%s", scratch_folder())), settings));
 }
 
 int child_status(Child child) {
@@ -60,11 +60,15 @@ int child_status(Child child) {
   return status;
 }
 
+bool is_progress(const char *line) {
+  return (line[0] == '[' && !strstr(line, " --- ")) || strstr(line, " TEST(S)");
+}
+
 void finish_child(Child child) {
   const int status = child_status(child);
   if (status == 0) return;
   for (char *line = strtok(read_file(child.log, NULL), "\n"); line; line = strtok(NULL, "\n"))
-    if (line[0] != '[' || strstr(line, " --- ")) printf("child: %s\n", line);
+    if (!is_progress(line)) printf("child: %s\n", line);
   fail_at(__FILE__, __LINE__, "the child ended with status %#x", status);
 }
 

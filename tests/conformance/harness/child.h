@@ -1,6 +1,7 @@
 /** @file Run tests in a new process of this program. */
 #pragma once
 
+#include <stdbool.h>
 #include <sys/types.h>
 
 typedef struct {
@@ -16,6 +17,9 @@ Child start_child(const char *name, const char **settings);
 
 /** Waits, and returns the status as waitpid() gives it. */
 int child_status(Child child);
+
+/** Whether a line of a child's log is CMocka's running commentary. */
+bool is_progress(const char *line);
 
 /** Waits, and fails with the child's output unless it passed. */
 void finish_child(Child child);

@@ -23,7 +23,7 @@ static void remove_folder(void *path) {
   folder = NULL;
 }
 
-const char *scratch(const char *name) {
+const char *scratch_folder(void) {
   if (!folder) folder = getenv(folder_variable);
   if (!folder) {
     const char *parent = getenv("TMPDIR");
@@ -32,7 +32,11 @@ const char *scratch(const char *name) {
     folder = defer(free, realpath(folder, NULL));
     defer(remove_folder, folder);
   }
-  char *path = format("%s/%s", folder, name);
+  return folder;
+}
+
+const char *scratch(const char *name) {
+  char *path = format("%s/%s", scratch_folder(), name);
   for (char *slash = path + strlen(folder); (slash = strchr(slash + 1, '/'));) {
     *slash = '\0';
     mkdir(path, 0700);

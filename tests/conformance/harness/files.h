@@ -6,7 +6,9 @@
 /** The path of a file in share/conformance, which is found from this program's place. */
 const char *data_file(const char *name);
 
-/** A path in the test's folder, which its children share. The folders on the way are made. */
+/** The test's own folder, which its children share. */
+const char *scratch_folder(void);
+/** A path in it. The folders on the way are made. */
 const char *scratch(const char *name);
 
 /** The bytes, with a NUL after them. `size` may be NULL. */

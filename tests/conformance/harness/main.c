@@ -30,7 +30,7 @@ static bool starts_with(const char *line, const char *prefix) {
   return strncmp(line, prefix, strlen(prefix)) == 0;
 }
 
-/** Prints what a group wrote, less CMocka's progress. */
+/** Prints a group's skips, and if it failed, what it wrote. */
 static void report(const Job *job, int status) {
   const char *last = "start-up";
   for (char *line = strtok(read_file(job->child.log, NULL), "\n"); line;
@@ -38,8 +38,7 @@ static void report(const Job *job, int status) {
     if (starts_with(line, "[ RUN      ] ")) last = strchr(line, ']') + 2;
     passed += starts_with(line, "[       OK ]");
     skipped += starts_with(line, "skipped: ");
-    if (verbose || line[0] != '[' || starts_with(line, "[  ERROR   ]") ||
-        starts_with(line, "[   LINE   ]"))
+    if (verbose || starts_with(line, "skipped: ") || (status && !is_progress(line)))
       printf("  %s: %s\n", last, line);
   }
   if (WIFSIGNALED(status)) printf("  %s: ended by \"%s\"\n", last, strsignal(WTERMSIG(status)));
@@ -99,7 +98,7 @@ static int list_devices(const char **ids) {
 
 /** Keeps the run away from the user's caches, settings and tuning results. */
 static void isolate(void) {
-  setenv("TMPDIR", scratch(""), 1);
+  setenv("TMPDIR", scratch_folder(), 1);
   setenv("GPUARRAY_CACHE_PATH", scratch("cache"), 1);
   setenv("XDG_STATE_HOME", scratch("state"), 1);
   setenv("CUDA_CACHE_PATH", scratch("cuda"), 0);
