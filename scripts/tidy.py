@@ -6,6 +6,7 @@ same flags are checked as one unit. A unit whose files clash is halved until it 
 
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -30,12 +31,19 @@ def flags_of(command: str) -> tuple[str, ...]:
     return tuple(words[1 : words.index("-o")])
 
 
+def sources_in(file: Path) -> list[Path]:
+    """The file itself or, for one that CMake has joined, its parts."""
+    if file.parent.name != "Unity":
+        return [file.resolve()]
+    return [Path(part).resolve() for part in re.findall(r'#include "(.+)"', file.read_text())]
+
+
 def units_of(build: Path, wanted: list[Path]) -> list[Unit]:
     flags: dict[Path, tuple[str, ...]] = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
-        file = Path(entry["file"]).resolve()
-        if not file.is_relative_to(build) and any(map(file.is_relative_to, wanted)):
-            flags.setdefault(file, flags_of(entry["command"]))
+        for file in sources_in(Path(entry["file"])):
+            if not file.is_relative_to(build) and any(map(file.is_relative_to, wanted)):
+                flags.setdefault(file, flags_of(entry["command"]))
 
     groups: dict[tuple[tuple[str, ...], Path | None], list[Path]] = defaultdict(list)
     for file in sorted(flags):

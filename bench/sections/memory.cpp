@@ -39,7 +39,9 @@ void memory_section(const Device &device, const Options &options) {
   const auto driver = open_driver(device);
   const auto counts = race(11, {allocations_per_launch(ours), allocations_per_launch(*driver)});
   state("heap allocations in a launch by hand", counts[1], no_target);
-  state("more than that in GpuKernel_call", counts[0] - counts[1], at_most(0.005));
+  // PoCL's own count depends on whether the launch before has finished.
+  const double noise = device.is_cpu() ? 0.1 : 0.005;
+  state("more than that in GpuKernel_call", counts[0] - counts[1], at_most(noise));
 
   const size_t usual = device.is_cuda() ? 10'000'000 : 1'000'000;
   const size_t launches = options.launches ? options.launches : usual;
