@@ -1,6 +1,8 @@
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS core/*.cpp array/*.cpp)
 add_library(gpuarray_core STATIC ${core_sources})
 target_link_libraries(gpuarray_core PUBLIC gpuarray_internal)
+file(GLOB device_code CONFIGURE_DEPENDS array/device/*.cluda)
+gpuarray_embed(gpuarray_core ${device_code})
 
 file(GLOB api_sources CONFIGURE_DEPENDS api/*.cpp)
 add_library(gpuarray_api OBJECT ${api_sources})

@@ -2,15 +2,18 @@
 #ifndef GPUARRAY_GPUARRAY_H
 #define GPUARRAY_GPUARRAY_H
 
+#include <gpuarray/array.h>
 #include <gpuarray/buffer.h>
 #include <gpuarray/context.h>
 #include <gpuarray/device.h>
+#include <gpuarray/elemwise.h>
 #include <gpuarray/error.h>
 #include <gpuarray/graph.h>
 #include <gpuarray/kernel.h>
 #include <gpuarray/launch.h>
 #include <gpuarray/memory.h>
 #include <gpuarray/program.h>
+#include <gpuarray/reduction.h>
 #include <gpuarray/stream.h>
 #include <gpuarray/trace.h>
 #include <gpuarray/types.h>

@@ -2,6 +2,7 @@
 #ifndef GPUARRAY_KERNEL_H
 #define GPUARRAY_KERNEL_H
 
+#include <gpuarray/array.h>
 #include <gpuarray/buffer.h>
 #include <gpuarray/util.h>
 

@@ -1,7 +1,8 @@
-/** @file The table of types, and half precision on the host. */
+/** @file The table of types, helpers for elementwise kernels, and half precision on the host. */
 #ifndef GPUARRAY_UTIL
 #define GPUARRAY_UTIL
 
+#include <gpuarray/elemwise.h>
 #include <gpuarray/types.h>
 #include <string.h>
 
@@ -21,6 +22,16 @@ GPUARRAY_PUBLIC size_t gpuarray_get_elsize(int typecode);
 
 /** The GA_USE_* flags that a kernel needs for a list of type codes, which ends with -1. */
 GPUARRAY_PUBLIC int gpuarray_type_flags(int init, ...);
+
+/** The same for the types of `n` arguments. */
+GPUARRAY_PUBLIC int gpuarray_type_flagsa(unsigned int n, gpuelemwise_arg *arg);
+
+/**
+ * Drops axes of size 1, and joins neighbours that each of `n` arrays runs through with one stride.
+ * It changes *nd, `dim` and each list of `strs` that is not NULL, and never takes the last axis.
+ */
+GPUARRAY_PUBLIC void gpuarray_elemwise_collapse(unsigned int n, unsigned int *nd, size_t *dim,
+                                                ssize_t **strs);
 
 /** The bits of an IEEE 754 binary16 number. */
 typedef struct _ga_half_t {

@@ -141,18 +141,18 @@ void Buffer::check_device_access(const char *what, bool writes) const {
     fail(GA_WRITEONLY_ERROR, "{} would read a write-only buffer", what);
 }
 
+size_t Buffer::position() const {
+  return has_addresses(context_) ? reinterpret_cast<uintptr_t>(native) : offset_;
+}
+
 bool Buffer::overlaps(size_t offset, size_t size, const Buffer &other, size_t other_offset,
                       size_t other_size) const {
   if (&context_.device() != &other.context_.device() || size == 0 || other_size == 0) return false;
-  if (has_addresses(context_)) {
-    offset += reinterpret_cast<uintptr_t>(native);
-    other_offset += reinterpret_cast<uintptr_t>(other.native);
-  } else {
-    if ((whole_ ? whole_->native : native) != (other.whole_ ? other.whole_->native : other.native))
-      return false;
-    offset += offset_;
-    other_offset += other.offset_;
-  }
+  if (!has_addresses(context_) &&
+      (whole_ ? whole_->native : native) != (other.whole_ ? other.whole_->native : other.native))
+    return false;
+  offset += position();
+  other_offset += other.position();
   return offset < other_offset + other_size && other_offset < offset + size;
 }
 

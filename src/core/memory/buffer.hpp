@@ -31,6 +31,9 @@ public:
   int flags() const { return flags_; }
   Access access(bool writes) const { return {history_, writes || is_variable_}; }
 
+  /// Its address where the backend has addresses, and else its offset in the whole allocation.
+  size_t position() const;
+
   /// Fails unless the range is inside the buffer. `what` names the operation.
   void check_range(const char *what, size_t offset, size_t size) const;
   /// Fails if the buffer's flags forbid the device this access.

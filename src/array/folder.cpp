@@ -1,0 +1,197 @@
+#include "array/folder.hpp"
+
+#include "array/stand_ins.hpp"
+
+#include <algorithm>
+
+namespace ga::array {
+namespace {
+
+bool contains(std::span<const unsigned> axes, size_t axis) {
+  return std::ranges::find(axes, axis) != axes.end();
+}
+
+/// An output's layout over the whole shape, where it stays still along the reduced axes.
+Layout spread(Layout layout, const Sizes &shape, std::span<const unsigned> axes,
+              const std::string &name) {
+  Sizes without;
+  Sizes with_ones = shape;
+  for (size_t axis = 0; axis < shape.size(); ++axis) {
+    if (contains(axes, axis))
+      with_ones[axis] = 1;
+    else
+      without.push_back(shape[axis]);
+  }
+  if (layout.shape != without && layout.shape != with_ones)
+    fail(GA_VALUE_ERROR, "{} has the shape {}, but the reduction gives {}", name,
+         describe(layout.shape), describe(without));
+  layout = *reshaped(layout, with_ones, Order::c);
+  broadcast(layout, shape);
+  return layout;
+}
+
+FoldSpace space_of(std::span<const Array> arrays, std::span<const unsigned> axes,
+                   bool has_positions) {
+  const Sizes &shape = arrays[0].layout.shape;
+  const Layout spans{shape, std::vector<int64_t>(shape.size()), 0, 1};
+  Layout positions = spans;
+  size_t stride = has_positions ? 1 : 0;
+  for (size_t listed = axes.size(); listed-- > 0; stride *= shape[axes[listed]])
+    positions.strides[axes[listed]] = static_cast<int64_t>(stride);
+
+  std::vector<const Layout *> layouts = layouts_of(arrays);
+  layouts.insert(layouts.end(), {&spans, &positions});
+  FoldSpace space{starts_of(layouts), {}, {}};
+  size_t axis = shape.size();
+  for (Axis &each : axes_of(layouts))
+    (contains(axes, --axis) ? space.folded : space.kept).push_back(std::move(each));
+  return space;
+}
+
+/// A space whose arrays are these tracks of another.
+FoldSpace with_tracks(FoldSpace space, const std::vector<size_t> &tracks) {
+  const auto select = [&](std::vector<int64_t> &values) {
+    std::vector<int64_t> selected(tracks.size() + 2);
+    std::ranges::transform(tracks, selected.begin(), [&](size_t track) { return values[track]; });
+    values = std::move(selected);
+  };
+  select(space.starts);
+  for (Axes *axes : {&space.kept, &space.folded})
+    for (Axis &axis : *axes) {
+      select(axis.strides);
+      axis.parts = axis.size;
+    }
+  return space;
+}
+
+/// The space of a plan's totals, in which the spans are what is folded.
+FoldSpace over_spans(FoldSpace space) {
+  space.folded = {space.kept.back()};
+  space.kept.pop_back();
+  return space;
+}
+
+} // namespace
+
+Folder::Folder(Context &context, Fold fold)
+    : context_(&context), machine_(machine_of(context)), fold_(std::move(fold)) {}
+
+Variables Folder::variables_of(Pass pass) const {
+  Variables variables = fold_.variables;
+  auto &arrays = variables.arrays;
+  const auto outputs = static_cast<ptrdiff_t>(variables.output_count());
+  if (pass.from_totals) {
+    arrays.erase(arrays.begin() + outputs, arrays.end());
+    arrays.push_back(input("ga_given", fold_.total));
+  }
+  if (pass.to_totals) {
+    arrays.erase(arrays.begin(), arrays.begin() + outputs);
+    arrays.insert(arrays.begin(), output("ga_kept", fold_.total));
+  }
+  return variables;
+}
+
+GeneratedKernel &Folder::kernel_for(Pass pass, const FoldVariant &variant) {
+  return kernels_.get({pass, variant}, [&] {
+    Fold fold = fold_;
+    fold.variables = variables_of(pass);
+    if (pass.from_totals) fold.map = "ga_given";
+    if (pass.to_totals) fold.finish = "ga_kept = a";
+    if (pass.from_totals) fold.combine_in_order.clear();
+    return std::make_unique<GeneratedKernel>(*context_, fold_source(fold, variant, machine_));
+  });
+}
+
+void Folder::prepare() {
+  const std::vector<Track> tracks = tracks_of(variables().arrays, {});
+  const FoldSpace space{Starts(tracks.size() + 2), {}, {}};
+  kernel_for({}, plan_reduction(space, tracks, fold_.total.size, machine_).variant);
+}
+
+void Folder::launch(const Work &work, const FoldPlan &plan, Buffer &totals) {
+  Words words = plan.words(work.count);
+  words.insert(words.end(), work.scalars.begin(), work.scalars.end());
+  std::vector<Buffer *> buffers = work.buffers;
+  buffers.push_back(&totals);
+  kernel_for(work.pass, plan.variant).launch(plan.threads(), plan.variant.block, words, buffers);
+}
+
+void Folder::reduce(const Work &work) {
+  const Variables variables = variables_of(work.pass);
+  FoldPlan plan = plan_reduction(work.space, tracks_of(variables.arrays, work.buffers),
+                                 fold_.total.size, machine_);
+  plan.variant.narrow &= work.may_narrow;
+  if (plan.spans() == 1) return launch(work, plan, *work.buffers.front());
+
+  const Ref<Buffer> totals =
+      Buffer::allocate(*context_, plan.results() * plan.spans() * fold_.total.size);
+  launch(work, plan, *totals);
+
+  Work next{{true, work.pass.to_totals}, {}, {}, work.count, work.scalars, plan.variant.narrow};
+  std::vector<size_t> tracks;
+  for (size_t k = 0; k < variables.output_count(); ++k) {
+    tracks.push_back(k);
+    next.buffers.push_back(work.buffers[k]);
+  }
+  tracks.push_back(plan.space.spans_track());
+  next.buffers.push_back(totals.get());
+  next.space = with_tracks(over_spans(plan.space), tracks);
+  reduce(next);
+}
+
+void Folder::scan(const Work &work) {
+  const std::vector<Track> tracks = tracks_of(variables_of(work.pass).arrays, work.buffers);
+  FoldPlan plan = plan_scan(work.space, tracks, fold_.total.size, machine_);
+  if (plan.spans() == 1) return launch(work, plan, *work.buffers.back());
+
+  // No span comes after the last, so its total is not needed.
+  FoldSpace spans = plan.space;
+  spans.starts[spans.spans_track()] = 0;
+  spans.folded[0].size = plan.span;
+  Axis &each_span = spans.kept.back();
+  each_span.size -= 1;
+  each_span.strides[1] = spans.folded[0].strides[1] * static_cast<int64_t>(plan.span);
+
+  const Ref<Buffer> totals =
+      Buffer::allocate(*context_, element_count(spans.kept) * fold_.total.size);
+  const size_t track = spans.spans_track();
+  reduce({{work.pass.from_totals, true},
+          with_tracks(spans, {track, 1}),
+          {totals.get(), work.buffers[1]}});
+  scan(
+      {{true, true}, with_tracks(over_spans(spans), {track, track}), {totals.get(), totals.get()}});
+  launch(work, plan, *totals);
+}
+
+void Folder::reduce(std::vector<Array> arrays, std::span<const unsigned> axes,
+                    const Words &scalars) {
+  const Sizes shape = arrays.back().layout.shape;
+  check_axes(axes, shape.size());
+  const auto spread_output = [&](size_t k) {
+    return spread(arrays[k].layout, shape, axes, variables().arrays[k].name);
+  };
+  const size_t outputs = variables().output_count();
+  for (size_t k = 0; k < outputs; ++k) spread_output(k);
+  if (arrays[0].layout.count() == 0) return;
+
+  const StandIns stand_ins(arrays, variables().arrays, false);
+  for (size_t k = 0; k < outputs; ++k) arrays[k].layout = spread_output(k);
+  const FoldSpace space =
+      space_of(arrays, axes, fold_.map.find("ga_position") != std::string::npos);
+  reduce({{}, space, buffers_of(arrays), element_count(space.folded), scalars});
+  stand_ins.write_back();
+}
+
+void Folder::scan(Array output, Array input, unsigned axis) {
+  check_axes({&axis, 1}, input.layout.rank());
+  if (output.layout.shape != input.layout.shape)
+    fail(GA_VALUE_ERROR, "the output has the shape {}, and the input {}",
+         describe(output.layout.shape), describe(input.layout.shape));
+  if (input.layout.count() == 0) return;
+  Array arrays[] = {std::move(output), std::move(input)};
+  const StandIns stand_ins(arrays, variables().arrays, true);
+  scan({{}, space_of(arrays, {&axis, 1}, false), buffers_of(arrays)});
+  stand_ins.write_back();
+}
+
+} // namespace ga::array

@@ -1,0 +1,35 @@
+// A generated kernel on a device, and what plans need to know of that device and its arrays.
+#pragma once
+
+#include "array/array.hpp"
+#include "array/generator.hpp"
+
+namespace ga {
+class Kernel;
+}
+
+namespace ga::array {
+
+/// Its first parameter is its plan, and the others are buffers. Threads may share it.
+class GeneratedKernel {
+public:
+  /// Blocks for the build.
+  GeneratedKernel(Context &context, KernelSource source);
+  ~GeneratedKernel();
+
+  /// Runs at least `threads` threads. With a `block` of 0, the scheduler chooses its size.
+  void launch(size_t threads, size_t block, const Words &plan, std::span<Buffer *const> buffers);
+
+private:
+  Ref<Kernel> kernel_;
+};
+
+Machine machine_of(const Context &context);
+
+/// Without buffers, every array counts as aligned.
+std::vector<Track> tracks_of(std::span<const Variable> arrays, std::span<Buffer *const> buffers);
+
+std::vector<const Layout *> layouts_of(std::span<const Array> arrays);
+std::vector<Buffer *> buffers_of(std::span<const Array> arrays);
+
+} // namespace ga::array

@@ -1,0 +1,156 @@
+#include "array/plan/elementwise_plan.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+namespace ga::array {
+namespace {
+
+/// Below this many packs, a row's ends cost more than its wide loads save.
+constexpr size_t shortest_ragged_row = 16;
+constexpr size_t shortest_tile_side = 8;
+constexpr size_t strided_steps = 4;
+/// Enough work to hide what a CPU's driver spends on each block.
+constexpr size_t cpu_piece = 16384;
+constexpr size_t cpu_tile_width = 32;
+
+/// Where all outputs stay on one element, the last value wins, as in NumPy.
+void keep_last_writes(Axes &axes, Starts &starts, std::span<const Track> tracks) {
+  if (std::ranges::none_of(tracks, &Track::writes)) return;
+  for (Axis &axis : axes) {
+    bool moves = false;
+    for (size_t k = 0; k < tracks.size(); ++k) moves |= tracks[k].writes && axis.strides[k] != 0;
+    if (moves) continue;
+    for (size_t k = 0; k < tracks.size(); ++k) {
+      starts[k] += axis.strides[k] * static_cast<int64_t>(axis.size - 1);
+    }
+    axis.parts = axis.size = 1;
+  }
+}
+
+bool runs_faster(const Axis &axis, const Axis &than, size_t track) {
+  return axis.strides[track] != 0 && std::abs(axis.strides[track]) < std::abs(than.strides[track]);
+}
+
+/// If an input runs fastest along another axis than the first, makes that axis the second.
+bool bring_up_crossing_axis(Axes &axes, std::span<const Track> tracks) {
+  if (axes[0].size < shortest_tile_side) return false;
+  for (size_t k = 0; k < tracks.size(); ++k) {
+    if (tracks[k].writes) continue;
+    auto fastest = axes.begin();
+    for (auto axis = fastest + 1; axis != axes.end(); ++axis) {
+      if (axis->size >= shortest_tile_side && runs_faster(*axis, *fastest, k)) fastest = axis;
+    }
+    if (fastest == axes.begin()) continue;
+    std::rotate(axes.begin() + 1, fastest, fastest + 1);
+    return true;
+  }
+  return false;
+}
+
+void cut(ElementwisePlan &plan, size_t width, size_t height) {
+  plan.piece_width = width;
+  plan.piece_height = height;
+  plan.axes[0].parts = divide_up(plan.axes[0].size, width);
+  plan.axes[1].parts = divide_up(plan.axes[1].size, height);
+  plan.threads = part_count(plan.axes) * plan.block;
+}
+
+void plan_looped(ElementwisePlan &plan, bool crossed) {
+  plan.variant = {Method::looped, false, false, 1, 1, 1, {}};
+  plan.block = 1;
+  pad(plan.axes, 4);
+  const size_t width = std::min(plan.axes[0].size, crossed ? cpu_tile_width : cpu_piece);
+  cut(plan, width, cpu_piece / width);
+}
+
+bool plan_tiled(ElementwisePlan &plan, std::span<const Track> tracks, const Machine &machine) {
+  std::vector<Route> routes(tracks.size(), Route::each);
+  size_t turned_bytes = 0;
+  size_t loaded_bytes = 0;
+  for (size_t k = 0; k < tracks.size(); ++k) {
+    if (tracks[k].reads) loaded_bytes += std::max<size_t>(tracks[k].itemsize, 4);
+    if (tracks[k].writes || !runs_faster(plan.axes[1], plan.axes[0], k)) continue;
+    routes[k] = Route::turned;
+    turned_bytes += tracks[k].itemsize;
+  }
+  // A thread holds all that it loads in registers, and several blocks should fit at once.
+  constexpr size_t register_bytes = 192;
+  const size_t shared_bytes = std::min<size_t>(machine.shared_bytes, 34 << 10);
+  const size_t shorter = std::min(plan.axes[0].size, plan.axes[1].size);
+  for (const size_t side : {64U, 32U, 16U}) {
+    const size_t steps = side * side / machine.block;
+    if (side > machine.block || (side > 16 && side > shorter + shorter / 2)) continue;
+    if (steps * loaded_bytes > register_bytes) continue;
+    if (side * (side + 1) * turned_bytes > shared_bytes) continue;
+    plan.variant = {Method::tiled, plan.variant.narrow, false, 1, side, steps, std::move(routes)};
+    plan.block = machine.block;
+    cut(plan, side, side);
+    return true;
+  }
+  return false;
+}
+
+bool plan_wide(ElementwisePlan &plan, std::span<const Track> tracks) {
+  Axis &row = plan.axes[0];
+  const size_t width = widest_pack(tracks, true);
+  if (width == 0 || row.strides[0] != 1) return false;
+  bool ragged = false;
+  for (size_t k = 0; k < tracks.size(); ++k) {
+    if (std::abs(row.strides[k]) > 1) return false;
+    ragged |=
+        row.strides[k] == 1 && !is_aligned(tracks[k], k, width, plan.starts, row, {&plan.axes});
+  }
+  const bool has_ends = ragged || (plan.axes.size() > 1 && row.size % width != 0);
+  if (has_ends && row.size < shortest_ragged_row * width) return false;
+
+  std::vector<Route> routes(tracks.size(), Route::each);
+  for (size_t k = 0; k < tracks.size(); ++k) {
+    if (row.strides[k] == 1 && (!ragged || k == 0)) {
+      routes[k] = Route::whole;
+    } else if (!tracks[k].writes && row.strides[k] == 0) {
+      routes[k] = Route::same;
+    } else if (!tracks[k].writes && row.strides[k] == 1 &&
+               tracks[k].itemsize * width == pack_bytes) {
+      routes[k] = Route::shifted;
+    }
+  }
+  plan.variant = {Method::wide, plan.variant.narrow, ragged, 1, width, 1, std::move(routes)};
+  row.parts = divide_up(row.size + (ragged ? width - 1 : 0), width);
+  plan.threads = part_count(plan.axes);
+  return true;
+}
+
+} // namespace
+
+Words ElementwisePlan::words() const {
+  Words words;
+  words.reserve((axes.size() + 2) * (starts.size() + 3));
+  words.assign(starts.begin(), starts.end());
+  for (const size_t word : {part_count(axes), piece_width, piece_height}) {
+    words.push_back(static_cast<int64_t>(word));
+  }
+  append(words, axes);
+  return words;
+}
+
+ElementwisePlan plan_elementwise(Axes axes, Starts starts, std::span<const Track> tracks,
+                                 const Machine &machine) {
+  keep_last_writes(axes, starts, tracks);
+  simplify(axes, starts, 0);
+  const bool crossed = bring_up_crossing_axis(axes, tracks);
+  ElementwisePlan plan{{}, std::move(starts), std::move(axes)};
+  plan.variant.narrow = fits_32_bits(plan.axes);
+
+  if (machine.cpu) {
+    plan_looped(plan, crossed);
+  } else if (!(crossed && plan_tiled(plan, tracks, machine)) && !plan_wide(plan, tracks)) {
+    plan.variant.steps = strided_steps;
+    plan.threads = divide_up(part_count(plan.axes), strided_steps);
+  }
+  pad(plan.axes, 1);
+  plan.variant.rank = plan.axes.size();
+  return plan;
+}
+
+} // namespace ga::array

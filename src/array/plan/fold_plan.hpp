@@ -1,0 +1,62 @@
+// Chooses the kernel and the launch for a reduction or a scan. See device/fold.cluda.
+#pragma once
+
+#include "array/plan/walk.hpp"
+
+#include <compare>
+
+namespace ga::array {
+
+/// After the tracks of the arrays come those of the spans' totals, and of the position.
+struct FoldSpace {
+  Starts starts;
+  Axes kept;
+  Axes folded;
+
+  size_t spans_track() const { return starts.size() - 2; }
+  size_t position_track() const { return starts.size() - 1; }
+};
+
+/// The part of a plan that is compiled in. It holds no size and no stride.
+struct FoldVariant {
+  bool scan = false;
+  bool narrow = false;   ///< Indices have 32 bits.
+  bool across = false;   ///< A pack holds an element for each of several results.
+  bool teams = false;    ///< Threads work together, through shared memory.
+  bool in_order = false; ///< A thread meets positions in rising order.
+  size_t kept_rank = 2;
+  size_t folded_rank = 1;
+  size_t block = 1;
+  size_t width = 1; ///< Of a pack.
+  size_t steps = 1; ///< Loads that a thread has in flight for each array.
+  std::vector<Route> routes;
+
+  auto operator<=>(const FoldVariant &) const = default;
+};
+
+struct FoldPlan {
+  FoldVariant variant;
+  FoldSpace space; ///< Its last kept axis counts the spans.
+  size_t units_per_block = 1;
+  size_t team = 1;
+  bool lanes_adjacent = true; ///< Neighbouring threads are in one team, not in neighbouring ones.
+  size_t span = 1;
+
+  size_t spans() const { return space.kept.back().size; }
+  size_t results() const { return element_count(space.kept) / spans(); }
+  size_t threads() const {
+    return divide_up(part_count(space.kept), units_per_block) * variant.block;
+  }
+  /// The struct in device/fold.cluda, up to its scalars.
+  Words words(size_t count) const;
+};
+
+/// There is at least one result. `total_size` is the size of a running total.
+FoldPlan plan_reduction(FoldSpace space, std::span<const Track> tracks, size_t total_size,
+                        const Machine &machine);
+
+/// The same, for one folded axis that is not empty.
+FoldPlan plan_scan(FoldSpace space, std::span<const Track> tracks, size_t total_size,
+                   const Machine &machine);
+
+} // namespace ga::array

@@ -1,0 +1,82 @@
+// The axes that a kernel runs over. This is the host's side of device/walk.cluda.
+#pragma once
+
+#include "array/layout.hpp"
+#include "core/rounding.hpp"
+
+namespace ga::array {
+
+/// The bytes of the widest load.
+inline constexpr size_t pack_bytes = 16;
+
+/// What plans need to know of a device.
+struct Machine {
+  bool cpu = false;
+  bool doubles = true;
+  size_t block = 256;             ///< Threads per block, a power of two.
+  size_t shared_bytes = 48 << 10; ///< That a block may declare.
+  size_t resident_threads = 0;    ///< On all its multiprocessors together.
+};
+
+/// An array, as plans see it.
+struct Track {
+  size_t itemsize = 0;
+  size_t phase = 0; ///< The address of its buffer, modulo pack_bytes.
+  bool reads = false;
+  bool writes = false;
+};
+
+/// How a pack of neighbouring elements is loaded or stored.
+enum class Route : char {
+  whole = 'w',   ///< At once.
+  shifted = 's', ///< Cut from two aligned loads.
+  same = '0',    ///< One element, repeated.
+  each = 'e',    ///< Element by element.
+  turned = 't'   ///< Through a tile in shared memory.
+};
+
+struct Axis {
+  size_t size = 1;
+  std::vector<int64_t> strides; ///< For each track, in elements.
+  size_t parts = size;          ///< The pieces of work that it is cut into.
+};
+
+/// The fastest is first.
+using Axes = std::vector<Axis>;
+/// For each track, the offset of its first element.
+using Starts = std::vector<int64_t>;
+/// A kernel's plan, as its struct has it.
+using Words = std::vector<int64_t>;
+
+/// The axes of layouts that have one shape, and are aligned to their items.
+Axes axes_of(std::span<const Layout *const> layouts);
+Starts starts_of(std::span<const Layout *const> layouts);
+
+/// Drops axes of size 1, and joins neighbours that every track runs through with one stride.
+void merge(Axes &axes);
+
+/// Makes the track `leader` run forwards and through memory in order, then merges. Leaves an axis.
+void simplify(Axes &axes, Starts &starts, size_t leader);
+
+/// Adds axes of size 1 up to `least` or a power of two, so that few ranks need a build.
+void pad(Axes &axes, size_t least);
+
+size_t element_count(const Axes &axes);
+size_t part_count(const Axes &axes);
+
+/// Whether 32 bits hold every index and every offset, with room for a block to run past the end.
+bool fits_32_bits(const Axes &axes, const Axes &more = {});
+
+/// Whether all packs of `width` elements along `along` are aligned for one load.
+bool is_aligned(const Track &track, size_t index, size_t width, const Starts &starts,
+                const Axis &along, std::initializer_list<const Axes *> all);
+
+/// The widest pack that suits all the tracks that are read, or written too; 0 if there is none.
+size_t widest_pack(std::span<const Track> tracks, bool written_too);
+
+/// A multiplier, with a shift in the upper half, that divides any number below 2^31 by `divisor`.
+uint64_t reciprocal(size_t divisor);
+
+void append(Words &words, const Axes &axes);
+
+} // namespace ga::array
