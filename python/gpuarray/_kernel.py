@@ -5,7 +5,7 @@ from __future__ import annotations
 import ctypes
 import functools
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any, NoReturn
 
 from . import _abi
 from ._arguments import Arguments
@@ -68,7 +68,7 @@ class _Launcher:
         self.run(*self.prepare(args, named, n, grid, block, shared, cooperative), order)
 
 
-class Kernel:
+class Kernel(functools.partial[None]):
     """The kernel `name` of a source or a Program. Call it to launch it:
 
         kernel(*args, n=..., grid=..., block=..., shared=0, stream=None)
@@ -83,35 +83,32 @@ class Kernel:
     keywords are those of Program.
     """
 
-    # With __call__ in a slot, each kernel has a function of its own, and no method forwards to it.
-    __slots__ = ("__call__", "__weakref__", "_flags", "_launcher", "_name", "program")
+    program: Program
+    _name: str
+    _flags: int
+    _launcher: _Launcher
 
-    if TYPE_CHECKING:
-
-        def __call__(
-            self,
-            /,
-            *args: Any,
-            n: Extent | None = None,
-            grid: Extent | None = None,
-            block: Extent | None = None,
-            shared: int = 0,
-            stream: Stream | None = None,
-            **named: Any,
-        ) -> None: ...
-
-    def __init__(
-        self, source: str | bytes | Program, name: str, *, grid_stride: bool = False, **build: Any
-    ) -> None:
+    # Each kernel has a function of its own. A partial reaches it with no Python frame, tuple or
+    # dict in between, which a __call__ method cannot.
+    def __new__(
+        cls, source: str | bytes | Program, name: str, *, grid_stride: bool = False, **build: Any
+    ) -> Kernel:
         if isinstance(source, Program) and build:
             raise TypeError(f"the program is built already, so {', '.join(build)} cannot be given")
-        self.program = source if isinstance(source, Program) else Program(source, **build)
-        self._name, self._flags = name, _abi.GA_USE_GRID_STRIDE if grid_stride else 0
-        context = self.program.context
-        handle = self.program._kernel_handle(name, self._flags)
-        self._launcher = _Launcher(handle, context)
-        call = quick_call(handle, self.signature, self._launcher.call)
-        self.__call__ = call  # type: ignore[method-assign]
+        program = source if isinstance(source, Program) else Program(source, **build)
+        context, flags = program.context, _abi.GA_USE_GRID_STRIDE if grid_stride else 0
+        handle = program._kernel_handle(name, flags)
+        launcher = _Launcher(handle, context)
+        self = super().__new__(cls, quick_call(handle, launcher.signature, launcher.call))
+        self.program, self._name, self._flags, self._launcher = program, name, flags, launcher
+        return self
+
+    def __get__(self, instance: object, owner: object = None) -> Kernel:
+        """From Python 3.14, a partial in a class would otherwise act as a method."""
+        return self
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a kernel belongs to one process; make it again, or use Program.save")
 
     def __repr__(self) -> str:
         return f"<Kernel {self.signature} on {self.context.device.id}>"

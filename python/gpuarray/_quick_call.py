@@ -40,8 +40,7 @@ def call(*args, n=None, grid=None, block=None, shared=0, stream=None, **named):
         elif type(grid) is int and type(block) is int and grid and block:
             pack_shape(buffer, 0, {values} {size}, grid, block, shared)
         else:
-            nd, flags, grids, blocks, sizes = geometry(n, grid, block)
-            pack_any(buffer, 0, {values} {size}, nd, flags, *grids, *blocks, *sizes, shared)
+            pack_any(buffer, 0, {values} shape_bytes(n, grid, block), shared)
     except Exception:
         pass
     else:
@@ -92,6 +91,11 @@ def _new_frame(room: int, packed_size: int) -> tuple[bytearray, Any]:
     return buffer, ctypes.byref(launch)
 
 
+@functools.lru_cache(maxsize=1024, typed=True)
+def _shape_bytes(n: Any, grid: Any, block: Any) -> bytes:
+    return bytes(_abi.gpulaunch(**geometry(n, grid, block)._asdict()))
+
+
 @functools.lru_cache(maxsize=256)
 def _compiled(names: str, checks: str, values: str) -> types.CodeType:
     source = _TEMPLATE.format(
@@ -120,8 +124,8 @@ def quick_call(
         "new_frame": functools.partial(_new_frame, room, signature._packed_size),
         "pack_n": struct.Struct(arguments + "Q4xi48xQ16xQ").pack_into,
         "pack_shape": struct.Struct(arguments + "Q8xQ16xQ40xQ").pack_into,
-        "pack_any": struct.Struct(arguments + "QIi10Q").pack_into,
-        "geometry": geometry,
+        "pack_any": struct.Struct(arguments + f"{_abi.gpulaunch.shared.offset}sQ").pack_into,
+        "shape_bytes": _shape_bytes,
         # With no argtypes, ctypes passes a prepared byref() without converting it.
         "run": shared_library()["GpuKernel_launch"],
         "kernel": ctypes.byref(handle),
@@ -137,4 +141,6 @@ def quick_call(
     )
     exec(code, scope)  # The source holds only numbered names, and no text of the user's.
     call: Callable[..., None] = scope.pop("call")
+    # Python keeps its look-ups of globals in the code, so kernels that shared it would be slower.
+    call.__code__ = call.__code__.replace()
     return call
