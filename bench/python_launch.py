@@ -87,6 +87,8 @@ def cupy_loops() -> tuple[dict[str, Loop], Any]:
     x, y = cupy.ones(N, "float32"), cupy.zeros(N, "float32")
     n, a, b = np.int32(N), np.float32(1), np.float32(1)
     raw, grid, block = cupy.RawKernel(CUDA, "axpby"), (GRID,), (BLOCK,)
+    # On the legacy stream, CuPy would pay for being ordered with this library's streams.
+    cupy_stream = cupy.cuda.Stream(non_blocking=True)
 
     device = core.Device(0)
     device.set_current()
@@ -98,9 +100,10 @@ def cupy_loops() -> tuple[dict[str, Loop], Any]:
     x_address, y_address = x.data.ptr, y.data.ptr
 
     def raw_kernel(count: int) -> None:
-        for _ in range(count):
-            raw(grid, block, (n, a, x, b, y))
-        cupy.cuda.Stream.null.synchronize()
+        with cupy_stream:
+            for _ in range(count):
+                raw(grid, block, (n, a, x, b, y))
+        cupy_stream.synchronize()
 
     def cuda_core(count: int, _alive: object = module) -> None:
         for _ in range(count):
