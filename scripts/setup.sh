@@ -83,6 +83,18 @@ fetch_original() {
   install -D "$(find "$unpacked/usr" -type f -name 'libgpuarray.so.3.*')" "$peer"
 }
 
+# Lets every build with the same flags, the Python package's too, share one compilation.
+use_ccache() {
+  export CMAKE_C_COMPILER_LAUNCHER=ccache CMAKE_CXX_COMPILER_LAUNCHER=ccache
+  export CC=${CC:-cc} CXX=${CXX:-c++} CCACHE_BASEDIR=$root CCACHE_DIR=${CCACHE_DIR:-$root/build/ccache}
+}
+
+# python_on BUILD ARGUMENT...: runs Python with the checkout's package on that build's library.
+python_on() {
+  PYTHONPATH=$root/python GPUARRAY_LIBRARY=$root/build/$1/lib/libgpuarray.so.3 \
+    "$venv/bin/python" "${@:2}"
+}
+
 # build NAME [CMAKE OPTION]...: configures and builds in build/NAME.
 build() {
   cmake -S "$root" -B "$root/build/$1" -G Ninja "${@:2}"

@@ -121,7 +121,9 @@ def _through_dlpack(value: Any, wanted: ContextLike) -> Array:
     dtype, shape = tensor.dtype(), tuple(tensor.shape[: tensor.ndim])
     strides = dense(shape, dtype.itemsize).strides
     if tensor.strides:
-        strides = tuple(step * dtype.itemsize for step in tensor.strides[: tensor.ndim])
+        # In 64 bits, which also undoes a producer's unsigned division of a negative stride.
+        steps = tensor.strides[: tensor.ndim]
+        strides = tuple(ctypes.c_int64(step * dtype.itemsize).value for step in steps)
     layout = Layout(shape, strides, tensor.byte_offset)
     writeable = not contents.flags & _dlpack.READ_ONLY
     # The capsule is ours alone, so it can stay unconsumed: its destructor calls the deleter.

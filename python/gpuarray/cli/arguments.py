@@ -89,8 +89,9 @@ def _number(word: str, kind: str) -> complex:
 
 
 def _zeros(parameter: ga.Parameter, word: str) -> Any:
-    if parameter.dtype is None:
-        raise ValueError(f"the elements of `{parameter}` are of no known type; give a .npy file")
+    # Vectors of three are padded on OpenCL, and not on CUDA.
+    if parameter.dtype is None or parameter.lanes == 3:
+        raise ValueError(f"the elements of `{parameter}` have no known size; give a .npy file")
     try:
         sizes = shape(word.removeprefix("zeros:"))
     except argparse.ArgumentTypeError as problem:
