@@ -6,7 +6,7 @@ import contextlib
 import ctypes
 import os
 import weakref
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 from . import _abi, _waiting
@@ -19,7 +19,7 @@ from ._layout import dense
 from ._library import error, lib, output, text, unchecked
 from ._signature import Signature
 from ._stream import Stream
-from ._values import Path, c_path, c_sizes, c_string, c_strings
+from ._values import Path, c_path, c_sizes, c_string, c_strings, natural
 
 if TYPE_CHECKING:
     from collections.abc import Generator
@@ -138,7 +138,19 @@ class Program:
     @property
     def stream(self) -> Stream:
         """The stream that its kernels run on when a launch names none."""
-        handle = output(ctypes.c_void_p, lib.gpuprogram_stream, self._handle)
+        return self._lent_stream(lib.gpuprogram_stream)
+
+    def add_stream(self, priority: int = 0) -> Stream:
+        """Makes a further stream, which lasts as long as the program."""
+        return self._lent_stream(lib.gpuprogram_add_stream, natural(priority, "priority", 31))
+
+    @property
+    def stream_count(self) -> int:
+        """The streams that the program owns."""
+        return output(ctypes.c_uint, lib.gpuprogram_stream_count, self._handle).value
+
+    def _lent_stream(self, function: Callable[..., None], *args: int) -> Stream:
+        handle = output(ctypes.c_void_p, function, self._handle, *args)
         vars(handle)["lender"] = self._handle
         return Stream.__new__(Stream)._adopt(handle, self.context)
 

@@ -97,6 +97,8 @@ PROTOTYPES = {
     "GpuKernel_from_program": "pppi",
     "gpuprogram_variable": "ppp",
     "gpuprogram_stream": "pp",
+    "gpuprogram_add_stream": "pip",
+    "gpuprogram_stream_count": "pp",
     "gpuprogram_cache_info": "p",
     "gpuprogram_cache_clear": "",
     # stream.h

@@ -85,6 +85,7 @@ def test_a_saved_program_loads(context, tmp_path):
     loaded = ga.Program.load(tmp_path / "put.bin", context=context, own_stream=True)
     assert value_from(loaded) == 7
     assert loaded.stream.native != ga.Stream.default(context).native
+    assert loaded.add_stream().native != loaded.stream.native and loaded.stream_count == 2
 
 
 def test_a_second_build_is_a_cache_hit(context):
