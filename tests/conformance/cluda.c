@@ -148,11 +148,12 @@ TEST(threads_know_their_place_in_one_to_three_dimensions) {
 static void check_reverses(const char *name, uint32_t static_words, uint32_t dynamic_words) {
   GpuKernel *k = kernel_of(build_file("shared_memory.cl"), name);
   const size_t words = static_words + dynamic_words;
+  const size_t limit = property(GA_DEVICE_SHARED_MEMORY_PER_BLOCK);
+  if (static_words && words * 4 > limit) static_shared_bytes(k);
   const uint32_t *in = random_bytes(words * 4, 6);
   gpudata *data = buffer_of(in, words * 4);
   const int code = GpuKernel_call(k, 1, SIZE(1), SIZE(64), dynamic_words * sizeof *in,
                                   ARGS(&dynamic_words, data));
-  const size_t limit = property(GA_DEVICE_SHARED_MEMORY_PER_BLOCK);
   if (words * 4 > limit) {
     const size_t need = attribute(k, GA_KERNEL_SHARED_BYTES) + dynamic_words * sizeof *in;
     FAILS(code, GA_VALUE_ERROR, name, format("%zu", need), format("%zu", limit));

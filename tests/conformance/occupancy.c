@@ -17,9 +17,13 @@ static size_t attribute_of(gpuprogram *program, unsigned int k, int id) {
   return value;
 }
 
-TEST(attributes_describe_the_kernel) {
+TEST(static_shared_memory_is_reported) {
   GpuKernel *k = kernel_of(build_file("shared_memory.cl"), "reverse_both");
-  assert_in_range(attribute(k, GA_KERNEL_SHARED_BYTES), 40 * KIB, 41 * KIB);
+  assert_in_range(static_shared_bytes(k), 40 * KIB, 41 * KIB);
+}
+
+TEST(attributes_describe_the_kernel) {
+  GpuKernel *k = kernel("add");
   assert_in_range(attribute(k, GA_KERNEL_MAX_THREADS_PER_BLOCK), 64,
                   property(GA_DEVICE_MAX_THREADS_PER_BLOCK));
   assert_in_range(attribute(k, GA_KERNEL_BLOCK_MULTIPLE), 1, 128);

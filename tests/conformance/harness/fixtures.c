@@ -158,6 +158,12 @@ size_t attribute(GpuKernel *k, int id) {
   return value;
 }
 
+size_t static_shared_bytes(GpuKernel *k) {
+  const size_t bytes = attribute(k, GA_KERNEL_SHARED_BYTES);
+  skip_unless(bytes > 0 || !on_cpu(), "this CPU driver reports no kernel's static local memory");
+  return bytes;
+}
+
 void run(GpuKernel *k, size_t n, void **args) {
   size_t gs = 0;
   size_t ls = 0;

@@ -71,6 +71,8 @@ GpuKernel *kernel_of(gpuprogram *program, const char *name);
 /** A kernel of basic.cl. */
 GpuKernel *kernel(const char *name);
 size_t attribute(GpuKernel *k, int id);
+/** Of a kernel that has some. Skips the test where the driver does not count it. */
+size_t static_shared_bytes(GpuKernel *k);
 /** Launches with the scheduler's shape for `n`. */
 void run(GpuKernel *k, size_t n, void **args);
 /** Launches one thread, and returns the code. */
