@@ -92,6 +92,16 @@ typedef struct ga_param_info {
   int flags; /**< gpuparam_flag bits. */
 } ga_param_info;
 
+/** How a kernel merges its threads' results: a cost that grows with the threads, and not the work.
+ */
+typedef enum ga_merging {
+  GA_MERGES_NOTHING = 0,    /**< Or it is not known. */
+  GA_MERGES_PER_THREAD = 1, /**< Each thread makes an atomic on the same global address. */
+  GA_MERGES_PER_WARP = 2,
+  GA_MERGES_PER_BLOCK = 3,
+  GA_MERGES_TABLES = 4 /**< Each block adds a table in shared memory to a global one. */
+} ga_merging;
+
 typedef struct ga_kernel_info {
   size_t struct_size;
   const char *name;    /**< As users write it. */
@@ -99,6 +109,7 @@ typedef struct ga_kernel_info {
   const char *problem; /**< NULL, or why this kernel cannot be launched. */
   size_t required_block[3];
   const ga_function_info *attributes; /**< As far as the compiler tells, or NULL. */
+  int merging;                        /**< A ga_merging. */
 } ga_kernel_info;
 
 /** Takes the results of a build, and copies them. */
@@ -117,6 +128,7 @@ typedef struct ga_build {
   size_t struct_size;
   ga_context context; /**< NULL for a target. */
   const char *architecture;
+  const char *source_name; /**< For the log, if the compiler ignores #line. */
   const char *source;
   const char *const *header_names;
   const char *const *headers;
@@ -142,7 +154,9 @@ typedef struct ga_launch {
 typedef enum ga_backend_flag {
   GA_BACKEND_PLATFORMS = 0x1, /**< Devices are named NAME0:0, and not NAME0. */
   GA_BACKEND_ADDRESSES = 0x2, /**< A ga_memory is an address, to which offsets can be added. */
-  GA_BACKEND_TEMPLATES = 0x4  /**< The language has templates. */
+  GA_BACKEND_TEMPLATES = 0x4, /**< The language has templates. */
+  /** Builds come as one text with no headers, unless includes form a cycle or repeat a lot. */
+  GA_BACKEND_JOINS_SOURCES = 0x8
 } ga_backend_flag;
 
 typedef struct ga_backend {

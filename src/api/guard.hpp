@@ -56,34 +56,35 @@ void release_handle(Handle *handle) noexcept {
     static_cast<Object *>(handle)->release();
 }
 
-template <class Struct>
-void check_struct_size(const Struct &given, const char *name) {
+inline size_t checked_struct_size(size_t size, const char *name) {
   constexpr size_t largest = 4096;
-  if (given.struct_size < sizeof(Struct) || given.struct_size > largest)
-    fail(GA_VALUE_ERROR, "struct_size of the {} is {}; set it to its sizeof, {}", name,
-         given.struct_size, sizeof(Struct));
+  if (size <= sizeof size || size > largest || size % sizeof(int) != 0)
+    fail(GA_VALUE_ERROR, "struct_size of the {} is {}; set it to the struct's sizeof", name, size);
+  return size;
 }
 
-/// A struct that begins with its size. That of a newer header passes if its further fields are
-/// zero.
+/// A copy of a struct that begins with its size. What an older header's lacks is zero, and a newer
+/// one's passes if its further fields are.
 template <class Struct>
-const Struct &sized(const Struct *pointer, const char *name) {
-  const Struct &given = required(pointer, name);
-  if (given.struct_size == sizeof(Struct)) return given;
-  check_struct_size(given, name);
+Struct sized(const Struct *pointer, const char *name) {
+  size_t size = 0;
+  std::memcpy(&size, &required(pointer, name), sizeof size);
+  if (size == sizeof(Struct)) return *pointer;
+  const size_t known = std::min(checked_struct_size(size, name), sizeof(Struct));
   const auto *bytes = reinterpret_cast<const char *>(pointer);
-  if (std::any_of(bytes + sizeof(Struct), bytes + given.struct_size, [](char c) { return c != 0; }))
+  if (std::any_of(bytes + known, bytes + size, [](char c) { return c != 0; }))
     fail(GA_UNSUPPORTED_ERROR, "the {} sets fields that are newer than this library", name);
-  return given;
+  Struct copy{};
+  std::memcpy(&copy, bytes, known);
+  return copy;
 }
 
-/// Fills a struct that begins with its size. The further fields of a newer header become zero.
+/// Fills as much as the caller's struct has. The further fields of a newer header become zero.
 template <class Struct>
 void fill_sized(Struct *pointer, const char *name, Struct value) {
-  check_struct_size(required(pointer, name), name);
-  value.struct_size = pointer->struct_size;
-  std::memset(pointer, 0, value.struct_size);
-  *pointer = value;
+  std::memcpy(&value.struct_size, &required(pointer, name), sizeof value.struct_size);
+  std::memset(pointer, 0, checked_struct_size(value.struct_size, name));
+  std::memcpy(pointer, &value, std::min(value.struct_size, sizeof value));
 }
 
 inline double checked_timeout(double seconds) {

@@ -35,9 +35,9 @@ inline Kernel &unwrap(const GpuKernel *kernel) {
 }
 
 /// Also clears the place for the order's event.
-inline const gpuorder &checked_order(const gpuorder *pointer) {
+inline gpuorder checked_order(const gpuorder *pointer) {
   if (!pointer) return default_order;
-  const gpuorder &order = sized(pointer, "gpuorder");
+  const gpuorder order = sized(pointer, "gpuorder");
   if (order.done) *order.done = nullptr;
   for (size_t i = 0; i < order.wait_event_count; ++i)
     required((&required(order.wait_events, "wait_events"))[i], "an event to wait for");

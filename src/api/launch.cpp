@@ -88,7 +88,7 @@ int GpuKernel_sched_nd(GpuKernel *k, unsigned nd, const size_t *n, size_t shared
 int GpuKernel_stage(GpuKernel *k, const gpulaunch *launch) {
   return guard([&] {
     Kernel &kernel = unwrap(k);
-    const gpulaunch &given = sized(launch, "gpulaunch");
+    const gpulaunch given = sized(launch, "gpulaunch");
     kernel.stage(launch_of(kernel, given), arguments_of(kernel, given));
   });
 }
@@ -99,10 +99,10 @@ int GpuKernel_set_stream(GpuKernel *k, gpustream *stream) {
 
 int GpuKernel_launch(GpuKernel *k, const gpulaunch *launch, const gpuorder *order) {
   return guard([&] {
-    const gpuorder &checked = checked_order(order);
+    const gpuorder checked = checked_order(order);
     Kernel &kernel = unwrap(k);
     if (!launch) return kernel.launch_staged(checked);
-    const gpulaunch &given = sized(launch, "gpulaunch");
+    const gpulaunch given = sized(launch, "gpulaunch");
     kernel.launch(launch_of(kernel, given), arguments_of(kernel, given), checked);
   });
 }

@@ -19,7 +19,7 @@ Target target_of(gpucontext *ctx, const char *architecture) {
 int gpuprogram_build(gpuprogram **program, gpucontext *ctx, const gpusource *source) {
   return guard([&] {
     auto &handle = result(program, "program");
-    const gpusource &given = sized(source, "gpusource");
+    const gpusource given = sized(source, "gpusource");
     auto made = make_ref<Program>(target_of(ctx, given.target), copy_source(given), given.flags);
     made->start();
     handle = made.detach();

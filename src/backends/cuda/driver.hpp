@@ -11,47 +11,32 @@ namespace ga::cuda {
 using namespace plugin;
 
 // Each function with the version whose signature is meant.
-#define GPUARRAY_CUDA_FUNCTIONS(X)                                                                 \
-  X(cuGetErrorName, 6000)                                                                          \
-  X(cuGetErrorString, 6000) X(cuDeviceGetCount, 2000) X(cuDeviceGet, 2000) X(                      \
-      cuDeviceGetName, 2000) X(cuDeviceTotalMem, 3020) X(cuDeviceGetAttribute, 2000)               \
-      X(cuDeviceCanAccessPeer, 4000) X(cuDevicePrimaryCtxRetain, 7000) X(                          \
-          cuDevicePrimaryCtxRelease, 11000) X(cuDevicePrimaryCtxSetFlags,                          \
-                                              11000) X(cuDevicePrimaryCtxGetState, 7000)           \
-          X(cuCtxGetCurrent, 4000) X(cuCtxPushCurrent, 4000) X(cuCtxPopCurrent, 4000) X(           \
-              cuCtxGetLimit, 3010) X(cuCtxSetLimit, 3010) X(cuCtxEnablePeerAccess,                 \
-                                                            4000) X(cuCtxDisablePeerAccess, 4000)  \
-              X(cuCtxGetStreamPriorityRange, 5050) X(cuStreamCreateWithPriority, 5050) X(          \
-                  cuStreamDestroy, 4000) X(cuStreamGetCtx, 9020) X(cuStreamGetPriority, 5050)      \
-                  X(cuStreamSynchronize,                                                           \
-                    2000) X(cuStreamWaitEvent, 3020) X(cuEventCreate, 2000)                        \
-                      X(cuEventRecord, 2000) X(cuEventDestroy, 4000) X(cuEventQuery, 2000) X(      \
-                          cuEventSynchronize,                                                      \
-                          2000) X(cuEventElapsedTime, 2000)                                        \
-                          X(cuMemGetInfo, 3020) X(cuMemAlloc, 3020) X(cuMemAllocManaged, 6000) X(  \
-                              cuMemHostAlloc,                                                      \
-                              2020) X(cuMemFree, 3020)                                             \
-                              X(cuMemFreeHost, 2000) X(cuPointerGetAttributes,                     \
-                                                       7000) X(cuMemcpyHtoDAsync, 3020)            \
-                                  X(cuMemcpyDtoHAsync, 3020) X(cuMemcpyAsync, 4000) X(             \
-                                      cuMemsetD8Async, 3020) X(cuModuleLoadDataEx,                 \
-                                                               2010) X(cuModuleUnload, 2000)       \
-                                      X(cuModuleGetFunction, 2000) X(cuModuleGetGlobal, 3020) X(   \
-                                          cuFuncGetAttribute,                                      \
-                                          2020) X(cuFuncSetAttribute, 9000)                        \
-                                          X(cuFuncSetCacheConfig, 3000) X(                         \
-                                              cuOccupancyMaxActiveBlocksPerMultiprocessor,         \
-                                              6050) X(cuLaunchKernel, 4000)                        \
-                                              X(cuLaunchCooperativeKernel, 9000) X(                \
-                                                  cuGraphCreate, 10000) X(cuGraphDestroy, 10000)   \
-                                                  X(cuGraphAddKernelNode,                          \
-                                                    10000) X(cuGraphAddMemcpyNode,                 \
-                                                             10000) X(cuGraphAddMemsetNode, 10000) \
-                                                      X(cuGraphKernelNodeSetAttribute, 11000) X(   \
-                                                          cuGraphInstantiateWithFlags, 11040)      \
-                                                          X(cuGraphExecKernelNodeSetParams, 10010) \
-                                                              X(cuGraphExecDestroy, 10000)         \
-                                                                  X(cuGraphLaunch, 10000)
+// clang-format off
+#define GPUARRAY_CUDA_FUNCTIONS(X) \
+  X(cuGetErrorName, 6000) X(cuGetErrorString, 6000) X(cuDeviceGetCount, 2000) \
+  X(cuDeviceGet, 2000) X(cuDeviceGetName, 2000) X(cuDeviceTotalMem, 3020) \
+  X(cuDeviceGetAttribute, 2000) X(cuDeviceCanAccessPeer, 4000) X(cuDevicePrimaryCtxRetain, 7000) \
+  X(cuDevicePrimaryCtxRelease, 11000) X(cuDevicePrimaryCtxSetFlags, 11000) \
+  X(cuDevicePrimaryCtxGetState, 7000) X(cuCtxGetCurrent, 4000) X(cuCtxPushCurrent, 4000) \
+  X(cuCtxPopCurrent, 4000) X(cuCtxGetLimit, 3010) X(cuCtxSetLimit, 3010) \
+  X(cuCtxEnablePeerAccess, 4000) X(cuCtxDisablePeerAccess, 4000) \
+  X(cuCtxGetStreamPriorityRange, 5050) X(cuStreamCreateWithPriority, 5050) \
+  X(cuStreamDestroy, 4000) X(cuStreamGetCtx, 9020) X(cuStreamGetPriority, 5050) \
+  X(cuStreamSynchronize, 2000) X(cuStreamWaitEvent, 3020) X(cuEventCreate, 2000) \
+  X(cuEventRecord, 2000) X(cuEventDestroy, 4000) X(cuEventQuery, 2000) \
+  X(cuEventSynchronize, 2000) X(cuEventElapsedTime, 2000) X(cuMemGetInfo, 3020) \
+  X(cuMemAlloc, 3020) X(cuMemAllocManaged, 6000) X(cuMemHostAlloc, 2020) X(cuMemFree, 3020) \
+  X(cuMemFreeHost, 2000) X(cuPointerGetAttributes, 7000) X(cuMemcpyHtoDAsync, 3020) \
+  X(cuMemcpyDtoHAsync, 3020) X(cuMemcpyAsync, 4000) X(cuMemsetD8Async, 3020) \
+  X(cuModuleLoadDataEx, 2010) X(cuModuleUnload, 2000) X(cuModuleGetFunction, 2000) \
+  X(cuModuleGetGlobal, 3020) X(cuFuncGetAttribute, 2020) X(cuFuncSetAttribute, 9000) \
+  X(cuFuncSetCacheConfig, 3000) X(cuOccupancyMaxActiveBlocksPerMultiprocessor, 6050) \
+  X(cuLaunchKernel, 4000) X(cuLaunchCooperativeKernel, 9000) X(cuGraphCreate, 10000) \
+  X(cuGraphDestroy, 10000) X(cuGraphAddKernelNode, 10000) X(cuGraphAddMemcpyNode, 10000) \
+  X(cuGraphAddMemsetNode, 10000) X(cuGraphKernelNodeSetAttribute, 11000) \
+  X(cuGraphInstantiateWithFlags, 11040) X(cuGraphExecKernelNodeSetParams, 10010) \
+  X(cuGraphExecDestroy, 10000) X(cuGraphLaunch, 10000)
+// clang-format on
 
 /// cuda.h renames most functions with macros, so a member is called by its plain name too.
 struct Driver {

@@ -1,6 +1,6 @@
 #include "backends/cuda/driver.hpp"
 
-#include <algorithm>
+#include <atomic>
 
 namespace ga::cuda {
 namespace {
@@ -53,18 +53,28 @@ void function_set(ga_context context, ga_function function, int setting, size_t 
           "setting the cache preference");
 }
 
-void launch_kernel(ga_context context, ga_stream stream, const ga_launch *launch) {
-  const Current current(context);
+CUresult queue_launch(ga_stream stream, const ga_launch &launch) {
   const auto call = [&](auto function, auto... rest) {
     const auto narrow = [](size_t size) { return static_cast<unsigned>(size); };
-    return function(static_cast<CUfunction>(launch->function), narrow(launch->grid[0]),
-                    narrow(launch->grid[1]), narrow(launch->grid[2]), narrow(launch->block[0]),
-                    narrow(launch->block[1]), narrow(launch->block[2]), narrow(launch->shared),
-                    static_cast<CUstream>(stream), const_cast<void **>(launch->args), rest...);
+    return function(static_cast<CUfunction>(launch.function), narrow(launch.grid[0]),
+                    narrow(launch.grid[1]), narrow(launch.grid[2]), narrow(launch.block[0]),
+                    narrow(launch.block[1]), narrow(launch.block[2]), narrow(launch.shared),
+                    static_cast<CUstream>(stream), const_cast<void **>(launch.args), rest...);
   };
-  check(launch->cooperative ? call(driver.cuLaunchCooperativeKernel)
-                            : call(driver.cuLaunchKernel, nullptr),
-        "the launch");
+  return launch.cooperative ? call(driver.cuLaunchCooperativeKernel)
+                            : call(driver.cuLaunchKernel, nullptr);
+}
+
+// Recent drivers take the context from the stream, which saves making it current: half of all that
+// the library adds to a launch. Older ones refuse, and a refusal has queued nothing.
+void launch_kernel(ga_context context, ga_stream stream, const ga_launch *launch) {
+  static std::atomic<bool> stream_suffices{true};
+  const bool is_tried = stream_suffices.load(std::memory_order_relaxed) && !launch->cooperative &&
+                        address_of(stream) > address_of(CU_STREAM_PER_THREAD);
+  if (is_tried && queue_launch(stream, *launch) == CUDA_SUCCESS) return;
+  const Current current(context);
+  check(queue_launch(stream, *launch), "the launch");
+  if (is_tried) stream_suffices = false;
 }
 
 } // namespace

@@ -20,13 +20,13 @@ struct NvrtcFile {
 /// GA_LOAD_ERROR says where it looked, and what to install.
 const NvrtcFile &nvrtc_file();
 
-#define GPUARRAY_NVRTC_FUNCTIONS(X)                                                                \
-  X(nvrtcVersion)                                                                                  \
-  X(nvrtcGetErrorString) X(nvrtcGetNumSupportedArchs) X(nvrtcGetSupportedArchs)                    \
-      X(nvrtcCreateProgram) X(nvrtcDestroyProgram) X(nvrtcAddNameExpression)                       \
-          X(nvrtcCompileProgram) X(nvrtcGetLoweredName) X(nvrtcGetProgramLogSize)                  \
-              X(nvrtcGetProgramLog) X(nvrtcGetPTXSize) X(nvrtcGetPTX) X(nvrtcGetCUBINSize)         \
-                  X(nvrtcGetCUBIN)
+// clang-format off
+#define GPUARRAY_NVRTC_FUNCTIONS(X) \
+  X(nvrtcVersion) X(nvrtcGetErrorString) X(nvrtcGetNumSupportedArchs) X(nvrtcGetSupportedArchs) \
+  X(nvrtcCreateProgram) X(nvrtcDestroyProgram) X(nvrtcAddNameExpression) X(nvrtcCompileProgram) \
+  X(nvrtcGetLoweredName) X(nvrtcGetProgramLogSize) X(nvrtcGetProgramLog) X(nvrtcGetPTXSize) \
+  X(nvrtcGetPTX) X(nvrtcGetCUBINSize) X(nvrtcGetCUBIN)
+// clang-format on
 
 struct Nvrtc {
 #define GPUARRAY_DECLARE(name)                                                                     \

@@ -1,26 +1,12 @@
 #include "backends/cuda/ptx.hpp"
 
+#include "backends/cuda/merging.hpp"
+
 #include <algorithm>
 #include <charconv>
 
 namespace ga::cuda {
 namespace {
-
-std::string_view take_line(std::string_view &text) {
-  const std::string_view line = text.substr(0, text.find('\n'));
-  text.remove_prefix(std::min(line.size() + 1, text.size()));
-  return line;
-}
-
-std::vector<std::string_view> words_of(std::string_view line) {
-  constexpr std::string_view separators = " \t,;()[]'";
-  std::vector<std::string_view> words;
-  for (size_t at = 0; (at = line.find_first_not_of(separators, at)) != std::string_view::npos;) {
-    words.push_back(line.substr(at, line.find_first_of(separators, at) - at));
-    at += words.back().size();
-  }
-  return words;
-}
 
 size_t number_in(std::string_view word) {
   size_t number = 0;
@@ -52,6 +38,22 @@ void read_entry(std::string_view &ptx, KernelEntry &kernel) {
 
 } // namespace
 
+std::string_view take_line(std::string_view &text) {
+  const std::string_view line = text.substr(0, text.find('\n'));
+  text.remove_prefix(std::min(line.size() + 1, text.size()));
+  return line;
+}
+
+std::vector<std::string_view> words_of(std::string_view line) {
+  constexpr std::string_view separators = " \t,;()[]'";
+  std::vector<std::string_view> words;
+  for (size_t at = 0; (at = line.find_first_not_of(separators, at)) != std::string_view::npos;) {
+    words.push_back(line.substr(at, line.find_first_of(separators, at) - at));
+    at += words.back().size();
+  }
+  return words;
+}
+
 PtxContents read_ptx(std::string_view ptx) {
   PtxContents contents;
   while (!ptx.empty()) {
@@ -65,6 +67,7 @@ PtxContents read_ptx(std::string_view ptx) {
       kernel.name = source_name(kernel.symbol);
       std::string_view ahead = ptx;
       read_entry(ahead, kernel);
+      kernel.merging = merging_of(ahead);
       std::erase_if(contents.kernels,
                     [&](const KernelEntry &k) { return k.symbol == kernel.symbol; });
       contents.kernels.push_back(std::move(kernel));

@@ -119,7 +119,8 @@ void report_kernel(const KernelEntry &kernel, const ga_sink &sink) {
                             kernel.symbol.c_str(),
                             nullptr,
                             {block[0], block[1], block[2]},
-                            kernel.attributes ? &*kernel.attributes : nullptr};
+                            kernel.attributes ? &*kernel.attributes : nullptr,
+                            kernel.merging};
   sink.kernel(sink.self, &info);
   for (const KernelParam &param : kernel.params) report_param(param, sink);
 }

@@ -23,6 +23,7 @@ struct KernelEntry {
   std::vector<KernelParam> params{};
   std::array<size_t, 3> required_block{};
   std::optional<ga_function_info> attributes{};
+  ga_merging merging = GA_MERGES_NOTHING;
 };
 
 /// The name that users write, such as "ns::scale<float>".

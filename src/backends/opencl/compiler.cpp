@@ -29,9 +29,10 @@ cl::Program from_source(const Context &context, const char *source) {
   return program;
 }
 
-// Only clCompileProgram takes headers from memory, so compiling and linking are two steps.
-Attempt attempt(const Context &context, const ga_build &build, const std::string &source,
-                const std::string &options) {
+// Only clCompileProgram takes headers from memory. It is the last resort, since linking gives no
+// log on PoCL, and NVIDIA's linker refuses some programs that clBuildProgram takes.
+Attempt compile_and_link(const Context &context, const ga_build &build, const std::string &source,
+                         const std::string &options) {
   std::vector<cl::Program> headers;
   std::vector<cl_program> handles;
   for (const char *const *header = build.headers; *header; ++header)
@@ -54,12 +55,29 @@ Attempt attempt(const Context &context, const ga_build &build, const std::string
   return made;
 }
 
+Attempt attempt(const Context &context, const ga_build &build, const std::string &source,
+                const std::string &options) {
+  if (*build.headers) return compile_and_link(context, build, source, options);
+  const cl::Device &device = context.device.native();
+  const cl::Program program = from_source(context, source.c_str());
+  const cl_int result = clBuildProgram(program(), 1, &device(), options.c_str(), nullptr, nullptr);
+  return {program, result, program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device)};
+}
+
+/// NVIDIA's compiler and Oclgrind's ignore #line, and have names of their own for the source.
+std::string with_source_name(std::string log, const std::string &name) {
+  for (const std::string_view own : {"<kernel>:", "input.cl:"})
+    for (size_t at = 0; (at = log.find(own, at)) != std::string::npos; at += own.size())
+      if (at == 0 || log[at - 1] == '\n') log.replace(at, own.size() - 1, name);
+  return log;
+}
+
 void compile(const ga_build *build, const ga_sink *sink) {
   const Context &context = Context::of(build->context);
   const std::string options = compiler_options(context.device, *build);
   const Attempt made = attempt(context, *build, build->source, options);
   if (made.log.find_first_not_of(" \n") != std::string::npos)
-    sink->log(sink->self, made.log.c_str());
+    sink->log(sink->self, with_source_name(made.log, build->source_name).c_str());
   if (made.result != CL_SUCCESS)
     fail_with(made.result, fmt::format("compiling with the options {}", options).c_str());
   const auto rebuild = [&](const std::string &appendix) -> std::optional<cl::Program> {

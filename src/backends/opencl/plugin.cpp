@@ -6,7 +6,7 @@ const ga_backend *gpuarray_backend() {
     ga_backend made{};
     made.struct_size = sizeof made;
     made.version = GA_BACKEND_VERSION;
-    made.flags = GA_BACKEND_PLATFORMS;
+    made.flags = GA_BACKEND_PLATFORMS | GA_BACKEND_JOINS_SOURCES;
     made.rank = 10;
     made.language = GA_USE_OPENCL;
     made.dialect =

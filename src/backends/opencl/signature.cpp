@@ -148,12 +148,19 @@ void report_kernel(const Device &device, const cl::Kernel &kernel,
   const std::string name = kernel.getInfo<CL_KERNEL_FUNCTION_NAME>();
   const std::string problem = problem_of(parameters, types);
   const auto block = kernel.getWorkGroupInfo<CL_KERNEL_COMPILE_WORK_GROUP_SIZE>(device.native());
+  // Some drivers report no shared memory for a kernel that was loaded from a binary.
+  const ga_function_info attributes{
+      sizeof attributes, GA_UNKNOWN,
+      GA_UNKNOWN,        kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device.native()),
+      GA_UNKNOWN,        GA_UNKNOWN,
+      GA_UNKNOWN};
   const ga_kernel_info info{sizeof info,
                             name.c_str(),
                             name.c_str(),
                             problem.empty() ? nullptr : problem.c_str(),
                             {block[0], block[1], block[2]},
-                            nullptr};
+                            &attributes,
+                            GA_MERGES_NOTHING};
   sink.kernel(sink.self, &info);
   for (const Parameter &parameter : parameters) {
     const TypeFacts facts = types.facts(parameter.type);

@@ -56,6 +56,7 @@ BinarySink::BinarySink(Binary &binary) : binary_(binary) {
       Signature &signature = b.kernels.emplace_back();
       signature.name = kernel->name;
       signature.symbol = kernel->symbol;
+      signature.merging = kernel->merging;
       if (kernel->problem) signature.problem = kernel->problem;
       std::copy_n(kernel->required_block, 3, signature.required_block.begin());
       if (kernel->attributes) signature.attributes = *kernel->attributes;

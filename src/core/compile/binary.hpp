@@ -37,6 +37,7 @@ struct Signature {
                               GA_UNKNOWN,
                               GA_UNKNOWN,
                               GA_UNKNOWN};
+  int merging = GA_MERGES_NOTHING;
   std::vector<Param> params;
   size_t packed_size = 0;
 

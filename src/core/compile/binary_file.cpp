@@ -68,7 +68,7 @@ void code_fields(Coder &coder, AnyBinary &binary) {
     auto &known = kernel.attributes;
     fields(kernel.name, kernel.symbol, kernel.problem, block[0], block[1], block[2]);
     fields(known.constant_bytes, known.local_bytes, known.shared_bytes, known.registers,
-           known.max_threads, known.block_multiple);
+           known.max_threads, known.block_multiple, kernel.merging);
     coder.list(kernel.params, [&](auto &param) {
       fields(param.name, param.type, param.size, param.align, param.typecode, param.flags);
     });

@@ -16,7 +16,7 @@ namespace {
 using SharedBinary = std::shared_ptr<const Binary>;
 
 /// Raise it when the library would make another binary or signature from the same input.
-constexpr int build_revision = 1;
+constexpr int build_revision = 2;
 
 class MemoryCache {
 public:
@@ -136,19 +136,23 @@ void name_params(Binary &binary, const std::vector<Declaration> &declarations) {
   }
 }
 
-Binary compile(const Target &target, const Source &source, const Unit &unit,
+Binary compile(const Target &target, const Source &source, const Unit &files,
                const std::string &key) {
   std::vector<Declaration> declarations;
+  for (const UnitFile &file : files.files)
+    if (file.is_users)
+      for (Declaration &found : find_kernel_declarations(file.text))
+        declarations.push_back(std::move(found));
+  const ga_backend &backend = target.plugin->backend();
+  const auto joined = backend.flags & GA_BACKEND_JOINS_SOURCES ? files.joined() : std::nullopt;
+  const Unit &unit = joined ? *joined : files;
   TextList header_names;
   TextList headers;
-  for (size_t file = 0; file < unit.files.size(); ++file) {
-    if (unit.files[file].is_users)
-      for (Declaration &found : find_kernel_declarations(unit.files[file].text))
-        declarations.push_back(std::move(found));
-    if (file == 0) continue;
+  for (size_t file = 1; file < unit.files.size(); ++file) {
     header_names.add(Unit::header_name(file));
     headers.add(unit.files[file].text);
   }
+  const std::string source_name = Unit::header_name(0);
   TextList likely_kernels;
   for (const Declaration &declaration : declarations)
     if (!declaration.is_template) likely_kernels.add(declaration.name);
@@ -160,6 +164,7 @@ Binary compile(const Target &target, const Source &source, const Unit &unit,
   const ga_build request{sizeof request,
                          target.context ? target.context->native() : nullptr,
                          target.info->architecture,
+                         source_name.c_str(),
                          unit.files[0].text.c_str(),
                          header_names.get(),
                          headers.get(),
@@ -169,10 +174,9 @@ Binary compile(const Target &target, const Source &source, const Unit &unit,
                          source.debug};
   Binary binary{key, target.plugin->name(), target.info->architecture, {}, {}, {}, {}};
   BinarySink sink(binary);
-  const ga_backend &backend = target.plugin->backend();
   const int code = backend.compile(&request, sink.get());
   sink.finish();
-  binary.log = unit.with_real_names(std::move(binary.log));
+  binary.log = unit.with_real_places(std::move(binary.log));
   if (code != GA_NO_ERROR)
     throw CompileError(code,
                        formatted("{} did not build: {}", source.name,

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <set>
+#include <utility>
 
 namespace ga {
 namespace {
@@ -15,15 +16,6 @@ namespace fs = std::filesystem;
 
 /// Deeper than any compiler goes. It bounds the recursion here.
 constexpr size_t max_include_depth = 1000;
-
-std::string string_literal(std::string_view text) {
-  std::string literal = "\"";
-  for (const char c : text) {
-    if (c == '"' || c == '\\' || (c == '?' && literal.back() == '?')) literal += '\\';
-    literal += c == '\n' || c == '\r' ? ' ' : c;
-  }
-  return literal + '"';
-}
 
 std::string with_lf(std::string_view text) {
   std::string plain;
@@ -67,8 +59,7 @@ public:
     }
     Place place{source_.name, "", source_.folder};
     if (source_.text) place.text = *source_.text;
-    add(place);
-    if (!prelude.empty()) unit_.files[0].text.insert(0, "#line 1 \"<defines>\"\n" + prelude);
+    add(place, prelude.empty() ? "" : "#line 1 \"<defines>\"\n" + prelude);
     return std::move(unit_);
   }
 
@@ -80,7 +71,7 @@ private:
     bool is_once = false;
   };
 
-  size_t add(const Place &place) {
+  size_t add(const Place &place, const std::string &prelude = "") {
     if (open_.size() == max_include_depth)
       fail(GA_XLARGE_ERROR, "includes nest deeper than the limit of {}", max_include_depth);
     const std::string text =
@@ -94,37 +85,80 @@ private:
     unit_.files.push_back({place.name, "", place.is_users});
     files_[place.identity] = file;
     open_.push_back({file, &place});
-    std::string rewritten = "#line 1 " + string_literal(place.name) + "\n" + rewrite(text);
+    std::vector<UnitFile::Seam> seams;
+    const std::string body = rewrite(text, seams);
+    const bool is_once = open_.back().is_once;
     open_.pop_back();
-    unit_.files[file].text = std::move(rewritten);
+    const std::string head =
+        formatted("{}{}#line 1 {}\n", prelude, is_once ? "#ifndef " + once_macro(file) + "\n" : "",
+                  string_literal(place.name));
+    for (UnitFile::Seam &seam : seams) {
+      seam.start += head.size();
+      seam.end += head.size();
+    }
+    unit_.files[file].text = head + body + (is_once ? "\n#endif\n" : "");
+    unit_.files[file].seams = std::move(seams);
     return file;
   }
 
-  std::string rewrite(std::string_view text) {
+  /// A guard takes the place of #pragma once, which means nothing in a text that is joined.
+  static std::string once_macro(size_t file) { return formatted("__GA_ONCE_{}", file); }
+
+  std::string rewrite(std::string_view text, std::vector<UnitFile::Seam> &seams) {
     std::string out;
     const char *copied = text.data();
-    const auto replace = [&](Token first, Token last, const std::string &replacement) {
-      out.append(copied, first.text.data()).append(replacement);
-      copied = last.text.data() + last.text.size();
-      for (auto lines = std::count(first.text.data(), copied, '\n'); lines > 0; --lines)
-        out += "\\\n";
+    size_t line = 1;
+    const auto advance = [&](const char *to) {
+      const auto lines = static_cast<size_t>(std::count(copied, to, '\n'));
+      line += lines;
+      copied = to;
+      return lines;
     };
+    const auto replace = [&](const char *start, const char *end, const std::string &replacement) {
+      out.append(copied, start);
+      advance(start);
+      const size_t at = out.size();
+      out += replacement;
+      for (size_t lines = advance(end); lines > 0; --lines) out += "\\\n";
+      return at;
+    };
+    bool branch_ended = false;
     Lexer lexer(text);
     while (const Token token = lexer.next()) {
+      // A compiler does not see the #line after an include in a branch that it skips.
+      if (token.starts_line && std::exchange(branch_ended, false) && !seams.empty()) {
+        const size_t at = replace(token.begin(), token.begin(), "");
+        seams.push_back({at, at, line, 0});
+      }
       if (token == "__has_include") {
         Lexer ahead = lexer;
         if (ahead.next_on_line() != "(") continue;
         const Token name = ahead.next_header_name();
         const Token close = ahead.next_on_line();
         if (!is_header_name(name.text) || close != ")") continue;
-        replace(token, close, locate(name.text) ? "1" : "0");
+        replace(token.begin(), close.end(), locate(name.text) ? "1" : "0");
         lexer = ahead;
-      } else if (token == "#" && token.starts_line) {
-        const Token directive = lexer.next_on_line();
-        if (directive != "include")
-          follow(directive, lexer);
-        else if (const Token name = lexer.next_header_name())
-          replace(directive, name, directive_for(name.text));
+      }
+      if (token != "#" || !token.starts_line) continue;
+      const Token directive = lexer.next_on_line();
+      branch_ended = directive == "endif" || directive.text.starts_with("el");
+      if (directive == "pragma") {
+        const Token word = lexer.next_on_line();
+        if (word != "once") continue;
+        open_.back().is_once = true;
+        replace(directive.begin(), word.end(), "define " + once_macro(open_.back().file));
+      } else if (directive != "include") {
+        follow(directive, lexer);
+      } else if (const Token name = lexer.next_header_name()) {
+        try {
+          const size_t header = file_for(name.text);
+          const size_t at = replace(directive.begin(), name.end(),
+                                    "include \"" + Unit::header_name(header) + '"');
+          seams.push_back({at, out.size(), line, header});
+        } catch (const Error &error) {
+          if (error.code() == GA_XLARGE_ERROR) throw;
+          replace(directive.begin(), name.end(), "error " + string_literal(error.what()));
+        }
       }
     }
     return out.append(copied, text.data() + text.size());
@@ -134,23 +168,12 @@ private:
     Open &open = open_.back();
     if (directive.text.starts_with("if")) ++open.conditions;
     if (directive == "endif" && open.conditions > 0) --open.conditions;
-    if (directive == "pragma" && rest.next_on_line() == "once") open.is_once = true;
     if (directive == "define") note_macro(rest.next_on_line(), rest);
   }
 
   void note_macro(Token name, Lexer &value) {
     if (const Token header = value.next_header_name(); is_header_name(header.text))
       macros_[std::string(name.text)].emplace(header.text);
-  }
-
-  /// The directive, after its #, that takes the place of an include.
-  std::string directive_for(std::string_view name) {
-    try {
-      return "include \"" + Unit::header_name(file_for(name)) + '"';
-    } catch (const Error &error) {
-      if (error.code() == GA_XLARGE_ERROR) throw;
-      return "error " + string_literal(error.what());
-    }
   }
 
   size_t file_for(std::string_view name) {
@@ -227,18 +250,6 @@ private:
 };
 
 } // namespace
-
-std::string Unit::header_name(size_t file) { return formatted("gpuarray_header_{}.h", file); }
-
-std::string Unit::with_real_names(std::string log) const {
-  for (size_t file = 1; file < files.size() && !log.empty(); ++file) {
-    const std::string name = header_name(file);
-    for (size_t at = 0; (at = log.find(name, at)) != std::string::npos;
-         at += files[file].name.size())
-      log.replace(at, name.size(), files[file].name);
-  }
-  return log;
-}
 
 Unit resolve_includes(const Source &source, std::string_view dialect,
                       const char *const *compiler_dirs) {

@@ -5,24 +5,9 @@
 #pragma once
 
 #include "core/compile/source.hpp"
+#include "core/compile/unit.hpp"
 
 namespace ga {
-
-struct UnitFile {
-  std::string name; ///< The user's.
-  std::string text; ///< Starts with a #line that gives that name.
-  bool is_users = true;
-};
-
-/// All the text that a compiler will see.
-struct Unit {
-  std::vector<UnitFile> files; ///< The source first.
-
-  /// What the #include directives call a file.
-  static std::string header_name(size_t file);
-  /// A log with the users' names in place of those.
-  std::string with_real_names(std::string log) const;
-};
 
 /// `compiler_dirs` are searched last, and the list ends with null.
 Unit resolve_includes(const Source &source, std::string_view dialect,

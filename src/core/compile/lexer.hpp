@@ -14,6 +14,8 @@ struct Token {
   std::string_view text;    ///< Empty at the end. A literal is one token, with its quotes.
   bool starts_line = false; ///< A line that is continued with a backslash counts as one.
 
+  const char *begin() const { return text.data(); }
+  const char *end() const { return text.data() + text.size(); }
   bool operator==(std::string_view other) const { return text == other; }
   explicit operator bool() const { return !text.empty(); }
 };

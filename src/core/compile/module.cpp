@@ -10,6 +10,8 @@ Function::Function(Module &module, const Signature &signature)
   attributes.struct_size = sizeof attributes;
   module.context().call(&ga_backend::function_get, module.native(), signature.symbol.c_str(),
                         signature.params.size(), native.out(), &attributes);
+  if (attributes.shared_bytes == 0 && signature.attributes.shared_bytes != GA_UNKNOWN)
+    attributes.shared_bytes = signature.attributes.shared_bytes;
 }
 
 Module::Module(Context &context, std::shared_ptr<const Binary> binary)

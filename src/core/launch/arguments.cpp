@@ -109,7 +109,13 @@ void Arguments::set(size_t index, const void *value) {
     const auto narrow = static_cast<float>(wide);
     std::memcpy(addresses_[index], &narrow, sizeof narrow);
   } else {
-    std::memcpy(addresses_[index], value, param.host_size);
+    // A copy of a known size is one instruction, and any other is a call.
+    if (param.host_size == 4)
+      std::memcpy(addresses_[index], value, 4);
+    else if (param.host_size == 8)
+      std::memcpy(addresses_[index], value, 8);
+    else
+      std::memcpy(addresses_[index], value, param.host_size);
     buffers_[index] = nullptr;
   }
   is_set_[index] = 1;

@@ -110,10 +110,10 @@ void Kernel::set_hint(int setting, size_t value) {
 
 KernelFacts Kernel::facts_for(SharedNeed shared) const {
   const KernelAttributes attributes(entry_);
-  return kernel_facts(name(), context_.info(), entry_.function->attributes,
-                      signature().required_block, loops_, shared, [&](size_t block) {
-                        return attributes.occupancy(block, shared.bytes(block)).blocks;
-                      });
+  return kernel_facts(
+      context_.info(), {name(), signature().required_block, loops_, signature().merging},
+      entry_.function->attributes, shared,
+      [&](size_t block) { return attributes.occupancy(block, shared.bytes(block)).blocks; });
 }
 
 Shape Kernel::schedule(const Extent &n, const Shape &shape, SharedNeed shared) {

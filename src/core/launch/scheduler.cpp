@@ -1,11 +1,13 @@
 #include "core/launch/scheduler.hpp"
 
 #include "core/error.hpp"
+#include "core/launch/occupancy.hpp"
 #include "core/launch/shape.hpp"
 #include "core/rounding.hpp"
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <span>
 
 namespace ga {
@@ -15,6 +17,10 @@ using Candidate = KernelFacts::Candidate;
 
 /// A CPU driver compiles a kernel again for each block size, so there the size does not follow n.
 constexpr size_t cpu_block = 256;
+/// Below this, a GPU cannot start blocks as fast as a light kernel finishes them.
+constexpr size_t gpu_block = 256;
+/// One warp for each of a multiprocessor's four schedulers.
+constexpr size_t smallest_gpu_block = 128;
 
 std::span<const Candidate> candidates_of(const KernelFacts &kernel) {
   return {kernel.candidates.data(), kernel.candidate_count};
@@ -27,36 +33,78 @@ size_t saturated_product(const Extent &extent) {
   return product;
 }
 
-/// The threads per block that suit a problem of `n` elements.
+/// The threads that the device holds at once.
+size_t wave_of(const ga_device_info &device, const KernelFacts &kernel) {
+  return device.multiprocessors * kernel.most_resident_threads;
+}
+
+size_t ideal_block(const ga_device_info &device, const KernelFacts &kernel, size_t n) {
+  if (device.kind == GA_KIND_CPU) return cpu_block;
+  if (kernel.merging == GA_MERGES_TABLES) return SIZE_MAX;
+  // Where few threads fit, a large block leaves too much idle while its last warp finishes.
+  if (2 * kernel.most_resident_threads < resident_threads(device)) return smallest_gpu_block;
+  if (kernel.merging == GA_MERGES_PER_THREAD && kernel.loops) return smallest_gpu_block;
+  if (kernel.merging == GA_MERGES_PER_BLOCK) return 2 * gpu_block;
+  return kernel.loops && !kernel.uses_shared_memory && n > 2 * wave_of(device, kernel)
+             ? 2 * gpu_block
+             : gpu_block;
+}
+
+/// The threads per block that suit a problem of `n` elements: the nearest to the ideal that keeps
+/// almost as many threads resident as any.
 size_t block_size(const ga_device_info &device, const KernelFacts &kernel, size_t n) {
   const bool is_cpu = device.kind == GA_KIND_CPU;
-  const size_t ideal = is_cpu ? cpu_block : kernel.uses_shared_memory ? 512 : 256;
+  size_t ideal = ideal_block(device, kernel, n);
+  // A small problem is spread over more multiprocessors.
+  while (!is_cpu && kernel.merging != GA_MERGES_TABLES && ideal > smallest_gpu_block &&
+         n <= device.multiprocessors * (ideal / 2))
+    ideal /= 2;
+  const size_t eighths = is_cpu ? 0 : kernel.merging == GA_MERGES_TABLES ? 4 : 7;
   size_t best = 0;
   for (const Candidate &candidate : candidates_of(kernel)) {
     if (best != 0 && candidate.block > ideal) break;
-    if (is_cpu ||
-        candidate.block * candidate.resident_blocks * 8 >= kernel.most_resident_threads * 7)
+    if (8 * candidate.block * candidate.resident_blocks >= eighths * kernel.most_resident_threads)
       best = candidate.block;
   }
-  if (is_cpu) return best;
-  for (const Candidate &candidate : candidates_of(kernel))
-    if (candidate.block >= 128 && candidate.block < best &&
-        n / candidate.block < 2 * device.multiprocessors)
-      return candidate.block;
   return best;
 }
 
+/// With T threads, a looping kernel takes about n / T trips to memory and then T merges, which run
+/// one after another. That is least for T = sqrt(n * ratio), with this ratio of a trip's time to
+/// one thread's share of a merge. 0 where merging costs next to nothing.
+double trips_per_merge(int merging) {
+  switch (merging) {
+  case GA_MERGES_PER_THREAD: return 160;
+  case GA_MERGES_PER_WARP: return 9000;
+  case GA_MERGES_TABLES: return 20000;
+  default: return 0;
+  }
+}
+
 /// The most blocks that a kernel which loops should get.
-size_t looping_grid(const ga_device_info &device, const KernelFacts &kernel, size_t block) {
-  // On a CPU, a strided loop wastes most of each cache line.
-  if (device.kind == GA_KIND_CPU) return SIZE_MAX;
-  size_t resident = 1;
-  for (const Candidate &candidate : candidates_of(kernel))
-    if (candidate.block >= block) {
-      resident = candidate.resident_blocks;
-      break;
-    }
-  return device.multiprocessors * resident * (kernel.uses_shared_memory ? 1 : 4);
+size_t looping_grid(const ga_device_info &device, const KernelFacts &kernel, size_t n,
+                    size_t block) {
+  // A CPU runs a block's threads one after another, so the cache lines of one thread's whole loop
+  // must last until the next. An odd grid keeps them out of each other's cache sets.
+  constexpr size_t cpu_trips = 32;
+  if (device.kind == GA_KIND_CPU) return std::max(4 * device.multiprocessors, n / block / cpu_trips) | 1U;
+  const auto candidates = candidates_of(kernel);
+  const auto fitting = std::find_if(candidates.begin(), candidates.end(),
+                                    [&](Candidate c) { return c.block >= block; });
+  const size_t wave =
+      device.multiprocessors * (fitting == candidates.end() ? 1 : fitting->resident_blocks);
+  if (const double ratio = trips_per_merge(kernel.merging); ratio > 0) {
+    const size_t blocks =
+        divide_up(static_cast<size_t>(std::sqrt(static_cast<double>(n) * ratio)), block);
+    const size_t each = (blocks + device.multiprocessors / 2) / device.multiprocessors;
+    return std::min(wave, blocks < device.multiprocessors ? blocks : each * device.multiprocessors);
+  }
+  // A block that cooperates has a fixed cost, which one wave pays the fewest times.
+  if (kernel.uses_shared_memory || kernel.merging != GA_MERGES_NOTHING) return wave;
+  const size_t waves = n / block / wave;
+  if (waves < 2) return 2 * wave;
+  // Further waves even out uneven work, as long as each thread keeps several elements.
+  return wave * std::clamp<size_t>(waves / 8, 1, 16);
 }
 
 /// Deals `threads` out among the dimensions whose block size is 0.
@@ -146,7 +194,9 @@ void choose_block(const ga_device_info &device, const KernelFacts &kernel, const
 
 void choose_grid(const ga_device_info &device, const KernelFacts &kernel, const Extent &n,
                  Shape &shape) {
-  size_t budget = kernel.loops ? looping_grid(device, kernel, shape.block_threads()) : SIZE_MAX;
+  size_t budget = kernel.loops
+                      ? looping_grid(device, kernel, saturated_product(n), shape.block_threads())
+                      : SIZE_MAX;
   for (unsigned d = 0; d < shape.nd; ++d) {
     if (shape.grid[d] == 0) {
       const size_t cover = divide_up(n[d], shape.block[d]);
@@ -165,16 +215,15 @@ void choose_grid(const ga_device_info &device, const KernelFacts &kernel, const 
 
 } // namespace
 
-KernelFacts kernel_facts(const char *name, const ga_device_info &device,
-                         const ga_function_info &kernel, const Extent &required_block, bool loops,
-                         SharedNeed shared, const Residency &residency) {
-  KernelFacts facts{name,
-                    std::min(kernel.max_threads, device.threads_per_block),
+KernelFacts kernel_facts(const ga_device_info &device, const KernelTraits &traits,
+                         const ga_function_info &kernel, SharedNeed shared,
+                         const Residency &residency) {
+  // NVIDIA's OpenCL reports a few bytes for a kernel that has none.
+  constexpr size_t no_shared_memory = 16;
+  KernelFacts facts{traits, std::min(kernel.max_threads, device.threads_per_block),
                     std::max<size_t>(kernel.block_multiple, 1),
-                    required_block,
-                    loops,
-                    kernel.shared_bytes != 0 || shared != SharedNeed{}};
-  check_shared_memory(name, device, kernel,
+                    kernel.shared_bytes > no_shared_memory || shared != SharedNeed{}};
+  check_shared_memory(traits.name, device, kernel,
                       shared.fixed + std::min(shared.per_thread, SIZE_MAX - shared.fixed));
   if (shared.per_thread != 0)
     facts.max_block =

@@ -21,18 +21,23 @@ struct Shape {
 /// Resident blocks per multiprocessor, for a number of threads per block.
 using Residency = std::function<size_t(size_t block)>;
 
+/// What a kernel's source and its flags say.
+struct KernelTraits {
+  const char *name = "";
+  Extent required_block{};
+  bool loops = false;
+  int merging = GA_MERGES_NOTHING;
+};
+
 /// All that the scheduler knows of a kernel, with a given need of dynamic shared memory.
-struct KernelFacts {
+struct KernelFacts : KernelTraits {
   struct Candidate {
     size_t block;
     size_t resident_blocks;
   };
 
-  const char *name = "";
   size_t max_block = 0; ///< The most threads that can be launched.
   size_t multiple = 1;
-  Extent required_block{};
-  bool loops = false;
   bool uses_shared_memory = false;
   std::array<Candidate, 16> candidates{}; ///< Smallest first.
   size_t candidate_count = 0;
@@ -49,9 +54,9 @@ struct SharedNeed {
 };
 
 /// Fails if not even one thread fits.
-KernelFacts kernel_facts(const char *name, const ga_device_info &device,
-                         const ga_function_info &kernel, const Extent &required_block, bool loops,
-                         SharedNeed shared, const Residency &residency);
+KernelFacts kernel_facts(const ga_device_info &device, const KernelTraits &traits,
+                         const ga_function_info &kernel, SharedNeed shared,
+                         const Residency &residency);
 
 /// Fills the zeros among the first `nd` entries of the grid and the block, and keeps the rest.
 Shape schedule(const ga_device_info &device, const KernelFacts &kernel, const Extent &n,

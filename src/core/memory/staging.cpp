@@ -14,7 +14,10 @@ namespace {
 constexpr size_t most_workers = 8;
 constexpr size_t largest_chunk = size_t{2} << 20;
 constexpr size_t smallest_chunk = size_t{512} << 10;
-constexpr size_t smallest_staged_copy = size_t{4} << 20;
+// Waking the threads takes about a millisecond, and the driver's copy is fast while it fits the
+// host's cache.
+constexpr size_t smallest_staged_read = size_t{8} << 20;
+constexpr size_t smallest_staged_write = size_t{24} << 20;
 
 struct CopyThreads : ThreadPool {
   CopyThreads() : ThreadPool(most_workers) {}
@@ -121,7 +124,9 @@ void HostCopy::queue(Context &context, ga_stream stream, bool waits) const {
 }
 
 bool copy_in_stages(Context &context, ga_stream stream, const HostCopy &copy) {
-  if (copy.size < smallest_staged_copy || context.info().shares_host_memory) return false;
+  if (copy.size < (copy.to_device ? smallest_staged_write : smallest_staged_read) ||
+      context.info().shares_host_memory)
+    return false;
   auto &threads = immortal<CopyThreads>();
   if (threads.limit() < 2 || context.part<PinnedMemory>().contains(copy.host)) return false;
   auto &memory = context.part<StagingMemory>();
