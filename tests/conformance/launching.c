@@ -87,6 +87,21 @@ TEST(wrong_number_of_arguments_gives_both_counts) {
   assert_int_equal(first_word(out), 0);
 }
 
+TEST(struct_of_an_older_header_is_used_as_far_as_it_goes) {
+  GpuKernel *k = kernel("add");
+  gpudata *out = zeros(4);
+  gpulaunch *launch = LAUNCH(.grid = {1}, .block = {1}, .args = ARGS(SIZE(1), UINT(1), out),
+                             .arg_count = 3, .packed = "past the end", .packed_size = 1);
+  launch->struct_size = offsetof(gpulaunch, packed);
+  OK(GpuKernel_launch(k, launch, NULL));
+  assert_int_equal(first_word(out), 1);
+
+  gpukernel_info info = {.struct_size = offsetof(gpukernel_info, packed_size), .packed_size = 99};
+  OK(GpuKernel_info(k, &info));
+  assert_int_equal(info.param_count, 3);
+  assert_int_equal(info.packed_size, 99);
+}
+
 TEST(struct_of_a_newer_header_passes_while_its_new_fields_are_zero) {
   GpuKernel *k = kernel("add");
   gpudata *out = zeros(4);
