@@ -51,6 +51,13 @@ TEST(files_may_have_marks_crlf_spaces_and_accents) {
       11);
 }
 
+TEST(lines_are_right_after_an_include_that_is_skipped) {
+  put("long.h", "\n\n\n\n\n\n");
+  put("main.cl",
+      "#include \"cluda.h\"\n#if 0\n#include \"long.h\"\n#endif\n" VALUE_KERNEL("__LINE__"));
+  assert_int_equal(value_of(build_main()), 6);
+}
+
 TEST(errors_name_the_real_file_and_line) {
   put("caf\u00e9 noir/inner.h", "\n\nint inner(void) { return first_mistake; }\n");
   put("main.cl", "#include \"cluda.h\"\n#include \"caf\u00e9 noir/inner.h\"\n\n" VALUE_KERNEL(

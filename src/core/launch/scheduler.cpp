@@ -149,8 +149,7 @@ void stretch_block(const ga_device_info &device, const KernelFacts &kernel, cons
     need[d] = shape.block[d];
     if (given.block[d] != 0) continue;
     const size_t blocks = given.grid[d]  ? given.grid[d]
-                          : kernel.loops ? SIZE_MAX
-                                         : device.max_grid[d];
+                          : kernel.loops ? SIZE_MAX : device.max_grid[d];
     size_t threads = 0;
     const bool covers = __builtin_mul_overflow(blocks, shape.block[d], &threads) || threads >= n[d];
     need[d] = covers && shape.nd == 1
