@@ -136,7 +136,7 @@ private:
   std::unique_ptr<Stream> stream_;
   Hints hints_;
   std::vector<std::pair<pthread_t, Recorder *>> recorders_;
-  std::array<std::atomic<ContextPart *>, 16> parts_{};
+  std::array<std::atomic<ContextPart *>, 32> parts_{};
 };
 
 } // namespace ga
