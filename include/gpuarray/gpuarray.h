@@ -3,7 +3,9 @@
 #define GPUARRAY_GPUARRAY_H
 
 #include <gpuarray/array.h>
+#include <gpuarray/blas.h>
 #include <gpuarray/buffer.h>
+#include <gpuarray/buffer_blas.h>
 #include <gpuarray/context.h>
 #include <gpuarray/device.h>
 #include <gpuarray/elemwise.h>

@@ -1,3 +1,4 @@
+#include "backends/cuda/blas.hpp"
 #include "backends/cuda/driver.hpp"
 
 #include <string_view>
@@ -16,6 +17,7 @@ const ga_backend *gpuarray_backend() {
         ;
     made.error = last_failure;
     made.table = [](const char *name) -> const void * {
+      if (std::string_view(name) == GA_BLAS_TABLE) return &blas_table();
       return std::string_view(name) == GA_GRAPH_TABLE ? &graph_table() : nullptr;
     };
     add_device_functions(made);

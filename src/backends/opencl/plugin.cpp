@@ -1,3 +1,4 @@
+#include "backends/opencl/blas.hpp"
 #include "backends/opencl/driver.hpp"
 
 const ga_backend *gpuarray_backend() {
@@ -13,6 +14,9 @@ const ga_backend *gpuarray_backend() {
 #include "cluda.h.inc"
         ;
     made.error = last_failure;
+    made.table = [](const char *name) -> const void * {
+      return std::string_view(name) == GA_BLAS_TABLE ? &blas_table() : nullptr;
+    };
     add_device_functions(made);
     add_stream_functions(made);
     add_memory_functions(made);
