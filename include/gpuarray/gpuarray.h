@@ -6,10 +6,13 @@
 #include <gpuarray/blas.h>
 #include <gpuarray/buffer.h>
 #include <gpuarray/buffer_blas.h>
+#include <gpuarray/buffer_collectives.h>
+#include <gpuarray/collectives.h>
 #include <gpuarray/context.h>
 #include <gpuarray/device.h>
 #include <gpuarray/elemwise.h>
 #include <gpuarray/error.h>
+#include <gpuarray/extension.h>
 #include <gpuarray/graph.h>
 #include <gpuarray/kernel.h>
 #include <gpuarray/launch.h>

@@ -99,6 +99,18 @@ Context::Context(CUdevice device) : device_(device) {
   check(driver.cuDevicePrimaryCtxRetain(&native_, device), "opening the device");
 }
 
+Context::~Context() {
+  if (hold_ == Hold::primary) driver.cuDevicePrimaryCtxRelease(device_);
+  if (hold_ == Hold::owned) driver.cuCtxDestroy(native_);
+}
+
+void Context::take_over() {
+  unsigned flags = 0;
+  int is_active = 0;
+  check(driver.cuDevicePrimaryCtxGetState(device_, &flags, &is_active), "inspecting the device");
+  hold_ = is_active && Context(device_).native_ == native_ ? Hold::primary : Hold::owned;
+}
+
 int device_attribute(CUdevice device, CUdevice_attribute attribute) {
   int value = 0;
   check(driver.cuDeviceGetAttribute(&value, attribute, device), "reading a device attribute");

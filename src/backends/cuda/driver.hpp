@@ -5,6 +5,8 @@
 
 #include <cuda.h>
 #include <cudaTypedefs.h>
+#include <gpuarray/backend_collectives.h>
+#include <gpuarray/backend_interop.h>
 
 namespace ga::cuda {
 
@@ -35,7 +37,9 @@ using namespace plugin;
   X(cuGraphDestroy, 10000) X(cuGraphAddKernelNode, 10000) X(cuGraphAddMemcpyNode, 10000) \
   X(cuGraphAddMemsetNode, 10000) X(cuGraphKernelNodeSetAttribute, 11000) \
   X(cuGraphInstantiateWithFlags, 11040) X(cuGraphExecKernelNodeSetParams, 10010) \
-  X(cuGraphExecDestroy, 10000) X(cuGraphLaunch, 10000)
+  X(cuGraphExecDestroy, 10000) X(cuGraphLaunch, 10000) X(cuCtxGetDevice, 2000) \
+  X(cuCtxDestroy, 4000) X(cuMemGetAddressRange, 3020) X(cuIpcGetMemHandle, 4010) \
+  X(cuIpcOpenMemHandle, 11000) X(cuIpcCloseMemHandle, 4010)
 // clang-format on
 
 /// cuda.h renames most functions with macros, so a member is called by its plain name too.
@@ -64,21 +68,29 @@ inline void check(CUresult result, const char *action) {
   if (result != CUDA_SUCCESS) fail_with(result, action);
 }
 
-/// A reference to a device's primary context.
+/// A reference to a device's primary context, or the caller's own context.
 class Context {
 public:
   explicit Context(CUdevice device);
+  /// Borrows it, until take_over().
+  Context(CUdevice device, CUcontext native)
+      : device_(device), native_(native), hold_(Hold::borrowed) {}
   Context(const Context &) = delete;
   Context &operator=(const Context &) = delete;
-  ~Context() { driver.cuDevicePrimaryCtxRelease(device_); }
+  ~Context();
+
+  void take_over();
 
   static const Context &of(ga_context context) { return *static_cast<const Context *>(context); }
   CUdevice device() const { return device_; }
   CUcontext native() const { return native_; }
 
 private:
+  enum class Hold { primary, borrowed, owned };
+
   CUdevice device_;
   CUcontext native_ = nullptr;
+  Hold hold_ = Hold::primary;
 };
 
 /// Makes a context current, and then leaves the caller's as it was.
@@ -120,5 +132,7 @@ void add_compiler_functions(ga_backend &table);
 void add_module_functions(ga_backend &table);
 void add_kernel_functions(ga_backend &table);
 const ga_graph_table &graph_table();
+const ga_collectives_table &collectives_table();
+const ga_interop_table &interop_table();
 
 } // namespace ga::cuda

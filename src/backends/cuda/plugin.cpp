@@ -17,8 +17,12 @@ const ga_backend *gpuarray_backend() {
         ;
     made.error = last_failure;
     made.table = [](const char *name) -> const void * {
-      if (std::string_view(name) == GA_BLAS_TABLE) return &blas_table();
-      return std::string_view(name) == GA_GRAPH_TABLE ? &graph_table() : nullptr;
+      const std::string_view wanted = name;
+      if (wanted == GA_BLAS_TABLE) return &blas_table();
+      if (wanted == GA_GRAPH_TABLE) return &graph_table();
+      if (wanted == GA_COLLECTIVES_TABLE) return &collectives_table();
+      if (wanted == GA_INTEROP_TABLE) return &interop_table();
+      return nullptr;
     };
     add_device_functions(made);
     add_stream_functions(made);

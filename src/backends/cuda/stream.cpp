@@ -23,7 +23,7 @@ void stream_check(ga_context context, ga_stream stream, int *priority) {
   CUcontext owner = nullptr;
   check(driver.cuStreamGetCtx(static_cast<CUstream>(stream), &owner), "inspecting the stream");
   if (owner != Context::of(context).native())
-    fail(GA_VALUE_ERROR, "the CUstream is not of this device's primary context");
+    fail(GA_VALUE_ERROR, "the CUstream belongs to another CUcontext");
   check(driver.cuStreamGetPriority(static_cast<CUstream>(stream), priority),
         "inspecting the stream");
   *priority = -*priority;

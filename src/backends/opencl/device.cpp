@@ -107,9 +107,7 @@ void context_open(ga_device address, ga_context *context) {
   cl_int result = CL_SUCCESS;
   const cl::Context native(device.native(), nullptr, nullptr, nullptr, &result);
   check(result, "opening the device");
-  const cl::CommandQueue service(native, device.native(), 0, &result);
-  check(result, "making a queue");
-  *context = new Context{device, native, service};
+  *context = new Context(device, native);
 }
 
 void context_close(ga_context context) { delete &Context::of(context); }

@@ -103,4 +103,11 @@ std::string Device::architecture() const {
                      has_double() ? "" : ", no doubles");
 }
 
+Context::Context(Device device, cl::Context native)
+    : device(std::move(device)), native(std::move(native)) {
+  cl_int result = CL_SUCCESS;
+  service = cl::CommandQueue(this->native, this->device.native(), 0, &result);
+  check(result, "making a queue");
+}
+
 } // namespace ga::opencl

@@ -9,6 +9,7 @@
 #define CL_HPP_MINIMUM_OPENCL_VERSION 120
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include <CL/opencl.hpp>
+#include <gpuarray/backend_interop.h>
 
 #include <optional>
 
@@ -59,6 +60,8 @@ std::vector<cl::Platform> platforms();
 std::vector<cl::Device> devices_of(unsigned platform);
 
 struct Context {
+  Context(Device device, cl::Context native);
+
   Device device;
   cl::Context native;
   cl::CommandQueue service; ///< For mapping and placing memory, behind no user's work.
@@ -73,5 +76,6 @@ void add_memory_functions(ga_backend &table);
 void add_compiler_functions(ga_backend &table);
 void add_module_functions(ga_backend &table);
 void add_kernel_functions(ga_backend &table);
+const ga_interop_table &interop_table();
 
 } // namespace ga::opencl

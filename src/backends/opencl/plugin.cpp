@@ -15,7 +15,10 @@ const ga_backend *gpuarray_backend() {
         ;
     made.error = last_failure;
     made.table = [](const char *name) -> const void * {
-      return std::string_view(name) == GA_BLAS_TABLE ? &blas_table() : nullptr;
+      const std::string_view wanted = name;
+      if (wanted == GA_BLAS_TABLE) return &blas_table();
+      if (wanted == GA_INTEROP_TABLE) return &interop_table();
+      return nullptr;
     };
     add_device_functions(made);
     add_stream_functions(made);

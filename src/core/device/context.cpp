@@ -51,13 +51,13 @@ void Hints::set(const Device &device, int setting, size_t value) {
   }
 }
 
-Context &Context::open(Device &device, ContextOptions options) {
+Context &Context::open(Device &device, ContextOptions options, const NativeContext &foreign) {
   const auto context = make_ref<Context>(device, std::move(options));
   {
     // A reset can find the context as soon as it is added.
     const std::lock_guard lock(context->ending_);
     const auto held = context->lock();
-    context->native_ = device.add(*context);
+    context->native_ = device.add(*context, foreign);
     context->resources_.native = context->native_.get();
     context->stream_ = Stream::make_default(*context);
   }

@@ -41,8 +41,9 @@ struct Hints {
 
 class Context : public _gpucontext, public Counted<Context> {
 public:
-  /// The result is one user, which drop_user() ends.
-  static Context &open(Device &device, ContextOptions options);
+  /// The result is one user, which drop_user() ends. It is in the device's shared driver context,
+  /// unless it is given a `foreign` one.
+  static Context &open(Device &device, ContextOptions options, const NativeContext &foreign = {});
   Context(Device &device, ContextOptions options);
   ~Context();
 

@@ -59,15 +59,15 @@ void Device::reset() {
   }
 }
 
-NativeContext Device::add(Context &context) {
+NativeContext Device::add(Context &context, const NativeContext &foreign) {
   const std::lock_guard lock(mutex_);
-  if (!native_) {
+  if (!foreign && !native_) {
     ga_context opened = nullptr;
     plugin_.check(plugin_.backend().context_open(address_, &opened));
     native_ = NativeContext(opened, plugin_.backend().context_close);
   }
   contexts_.insert(&context);
-  return native_;
+  return foreign ? foreign : native_;
 }
 
 void Device::remove(Context &context) noexcept {

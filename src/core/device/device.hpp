@@ -41,8 +41,8 @@ public:
   void sync();
   void reset();
 
-  /// Opens the device if it is not open, and lists the context until it is removed.
-  NativeContext add(Context &context);
+  /// Lists the context until it is removed. Gives `foreign`, or else opens the device if need be.
+  NativeContext add(Context &context, const NativeContext &foreign);
   void remove(Context &context) noexcept;
   std::vector<Ref<Context>> contexts();
 

@@ -26,6 +26,13 @@ public:
   /// Fails with the reason if the plugin did not load.
   const ga_backend &backend() const;
 
+  /// One of its optional tables, or null.
+  template <class Table>
+  const Table *table(const char *name) const {
+    const auto *found = static_cast<const Table *>(backend().table ? table_->table(name) : nullptr);
+    return found && found->struct_size >= sizeof(Table) ? found : nullptr;
+  }
+
   /// Throws the plugin's message for any code but GA_NO_ERROR.
   void check(int code) const {
     if (code != GA_NO_ERROR) fail(code, "{}", table_->error());

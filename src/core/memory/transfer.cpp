@@ -56,8 +56,9 @@ HostCopy to_host(void *dst, Buffer &src, size_t offset, size_t size) {
   return {src.native, offset, static_cast<char *>(dst), size, false};
 }
 
-bool copies_directly(const Device &to, const Device &from) {
-  return &to == &from || (to.plugin().backend().device_reaches && to.reaches(from));
+bool copies_directly(const Context &to, const Context &from) {
+  return to.native() == from.native() ||
+         (to.backend().device_reaches && to.device().reaches(from.device()));
 }
 
 } // namespace
@@ -87,7 +88,7 @@ void transfer(Buffer &dst, size_t dst_offset, Buffer &src, size_t src_offset, si
   src.check_device_access("a copy", false);
   src.sync();
   const bool overlaps = dst.overlaps(dst_offset, size, src, src_offset, size);
-  if (size != 0 && !overlaps && copies_directly(context.device(), src.context().device())) {
+  if (size != 0 && !overlaps && copies_directly(context, src.context())) {
     const auto source_alive = src.context().keep_alive();
     return submit_unlocked(dst, true, default_order, {"copy", "transfer", size},
                            [&](ga_stream stream) {

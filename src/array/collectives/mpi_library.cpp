@@ -1,0 +1,150 @@
+#include "array/collectives/mpi_library.hpp"
+
+#include "core/error.hpp"
+#include "core/process.hpp"
+
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <array>
+#include <vector>
+
+namespace ga::collectives {
+namespace {
+
+constexpr MpiConstant comm_world{"ompi_mpi_comm_world", 0x44000000};
+constexpr MpiConstant comm_null{"ompi_mpi_comm_null", 0x04000000};
+constexpr int thread_serialized = 2;
+constexpr int thread_multiple = 3;
+
+/// Holds the longest text that either interface writes.
+using MpiText = std::array<char, 8192>;
+
+// The global scope, since a program that links Open MPI has its own copies of the constants.
+void *global_symbol(const char *name) { return dlsym(RTLD_DEFAULT, name); }
+
+void load_mpi() {
+  if (global_symbol("MPI_Init_thread")) return;
+  constexpr int flags = RTLD_NOW | RTLD_GLOBAL;
+  std::vector<const char *> names{"libmpi.so.40", "libmpi.so.12", "libmpich.so.12"};
+  for (const char *name : names)
+    if (dlopen(name, flags | RTLD_NOLOAD)) return;
+  if (const std::string chosen = environment("GPUARRAY_MPI"); !chosen.empty()) {
+    if (dlopen(chosen.c_str(), flags)) return;
+    fail(GA_LOAD_ERROR, "GPUARRAY_MPI names a library that did not load: {}", dlerror());
+  }
+  // MPICH's launcher sets this.
+  if (!environment("PMI_SIZE").empty()) std::rotate(names.begin(), names.begin() + 1, names.end());
+  for (const char *name : names)
+    if (dlopen(name, flags)) return;
+  fail(GA_LOAD_ERROR,
+       "MPI was not found: none of {}, {} and {} loads. Install Open MPI (openmpi-bin) or MPICH, "
+       "or set GPUARRAY_MPI to the library's path",
+       names[0], names[1], names[2]);
+}
+
+} // namespace
+
+Mpi &Mpi::get() {
+  static Mpi *const mpi = new Mpi;
+  return *mpi;
+}
+
+Mpi::Mpi() {
+  forbid_fork();
+  load_mpi();
+  is_open_mpi_ = global_symbol(comm_world.open_mpi) != nullptr;
+  if (!is_open_mpi_) {
+    MpiText text{};
+    int length = 0;
+    call_directly("MPI_Get_library_version", text.data(), &length);
+    const std::string_view version = text.data();
+    const auto mentions = [&](const char *name) { return version.find(name) != version.npos; };
+    if (std::ranges::none_of(std::array{"MPICH", "MVAPICH", "Intel(R) MPI"}, mentions))
+      fail(GA_LOAD_ERROR, "this MPI has the binary interface of neither Open MPI nor MPICH: {}",
+           version.substr(0, version.find('\n')));
+  }
+  if (!ask("MPI_Initialized")) start();
+  if (!ask("MPI_Finalized")) thread_level_ = ask("MPI_Query_thread");
+  check_launcher();
+}
+
+void Mpi::start() {
+  call_directly("MPI_Init_thread", static_cast<int *>(nullptr), static_cast<char ***>(nullptr),
+                thread_multiple, &thread_level_);
+  // Ending MPI waits for the other ranks, so after a failure it would hang the job. Left unended,
+  // it makes the launcher stop them.
+  on_exit(
+      [](int status, void *) {
+        if (status == 0 && !is_forked_child) succeeds([] { get().call("MPI_Finalize"); });
+      },
+      nullptr);
+}
+
+/// Under another MPI's launcher, every process would take itself for the whole job.
+void Mpi::check_launcher() {
+  int size = 0;
+  call("MPI_Comm_size", (*this)[comm_world], &size);
+  for (const char *variable : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"})
+    if (const std::string started = environment(variable);
+        size == 1 && !started.empty() && started != "1")
+      fail(GA_COMM_ERROR,
+           "the launcher started {} processes, and {} sees one: the two are of different MPIs. "
+           "Set GPUARRAY_MPI to the launcher's library",
+           started, is_open_mpi_ ? "Open MPI" : "MPICH");
+}
+
+MpiHandle Mpi::operator[](const MpiConstant &constant) const {
+  return is_open_mpi_ ? reinterpret_cast<MpiHandle>(function(constant.open_mpi)) : constant.mpich;
+}
+
+MpiHandle Mpi::communicator(const int *fortran_handle) {
+  if (!fortran_handle) return (*this)[comm_world];
+  const auto turn = take_turn();
+  MpiHandle handle = static_cast<uint32_t>(*fortran_handle);
+  // Four bits of an MPICH handle say what it is a handle of.
+  constexpr uint32_t kind_bits = 0x3c000000;
+  if (is_open_mpi_)
+    handle = reinterpret_cast<MpiHandle (*)(int)>(function("MPI_Comm_f2c"))(*fortran_handle);
+  else if ((handle & kind_bits) != comm_null.mpich)
+    handle = 0;
+  if (handle == 0 || handle == (*this)[comm_null])
+    fail(GA_VALUE_ERROR, "{} is MPI_COMM_NULL, or no communicator's handle from MPI_Comm_c2f",
+         *fortran_handle);
+  int joins_two_groups = 0;
+  call_directly("MPI_Comm_test_inter", handle, &joins_two_groups);
+  if (joins_two_groups) fail(GA_VALUE_ERROR, "an intercommunicator cannot be used; merge it first");
+  return handle;
+}
+
+std::unique_lock<std::mutex> Mpi::take_turn() {
+  if (ask("MPI_Finalized")) fail(GA_INVALID_ERROR, "MPI_Finalize has been called");
+  if (thread_level_ == thread_multiple) return {};
+  if (thread_level_ < thread_serialized && !ask("MPI_Is_thread_main"))
+    fail(GA_INVALID_ERROR, "MPI was started for one thread, which is not this one; start it with "
+                           "MPI_Init_thread and MPI_THREAD_MULTIPLE");
+  return std::unique_lock(turn_);
+}
+
+void *Mpi::function(const char *name) {
+  void *address = global_symbol(name);
+  if (!address) fail(GA_LOAD_ERROR, "the MPI library lacks {}; MPI 3 or later is needed", name);
+  return address;
+}
+
+void Mpi::check(int result, const char *name) {
+  if (result == 0) return;
+  MpiText text{};
+  int length = 0;
+  reinterpret_cast<int (*)(int, char *, int *)>(function("MPI_Error_string"))(result, text.data(),
+                                                                              &length);
+  fail(GA_COMM_ERROR, "{} failed: {}", name, text.data());
+}
+
+int Mpi::ask(const char *name) {
+  int answer = 0;
+  call_directly(name, &answer);
+  return answer;
+}
+
+} // namespace ga::collectives
