@@ -124,7 +124,10 @@ GPUARRAY_PUBLIC int gpublas_dgemmBatch(cb_order order, cb_transpose transA, cb_t
                                        size_t ldb, double beta, gpudata **C, size_t *offC,
                                        size_t ldc, size_t batchCount, int flags);
 
-/** gemv on lists. Here op(A), and not A, is M by N: each y has M elements, and each x has N. */
+/**
+ * gemv on lists. Here M and N are the lengths of the vectors, whatever transA is: those of y and x
+ * in cb_column, and those of x and y in cb_row.
+ */
 GPUARRAY_PUBLIC int gpublas_hgemvBatch(cb_order order, cb_transpose transA, size_t M, size_t N,
                                        float alpha, gpudata **A, size_t *offA, size_t lda,
                                        gpudata **x, size_t *offX, size_t incX, float beta,

@@ -13,7 +13,8 @@ namespace {
 
 /// An argument as a batch of matrices. A vector is a column, and so a row if it is transposed.
 struct Factor {
-  Factor(const GpuArray *given, const char *name, size_t rank, int operation = cb_no_trans)
+  Factor(const GpuArray *given, const char *name, size_t rank,
+         const cb_transpose &operation = cb_no_trans)
       : array(unwrap(given, name)), name(name) {
     if (array.type.kind != Kind::real)
       fail(GA_INVALID_ERROR, "{} is {}, and BLAS takes half, single and double precision", name,

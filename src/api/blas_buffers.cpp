@@ -28,8 +28,8 @@ int64_t scaled(Count count, int64_t unit, const char *name) {
 }
 
 /// `rows` and `columns` are those of op(matrix).
-Form matrix(const char *name, int order, int operation, size_t rows, size_t columns,
-            size_t leading) {
+Form matrix(const char *name, const cb_order &order, const cb_transpose &operation, size_t rows,
+            size_t columns, size_t leading) {
   const bool by_rows = is_row_major(order) != is_transposed(operation);
   if (const size_t least = by_rows ? columns : rows; leading < least && rows != 0 && columns != 0)
     fail(GA_VALUE_ERROR, "the leading dimension of {} is {}, and must be at least {}", name,
@@ -52,16 +52,17 @@ struct Forms {
   Form c;
 };
 
-Forms gemv_forms(int order, int operation, size_t m, size_t n, size_t lda, auto incX, auto incY) {
+Forms gemv_forms(const cb_order &order, const cb_transpose &operation, size_t m, size_t n,
+                 size_t lda, auto incX, auto incY) {
   return {matrix("A", order, operation, m, n, lda), column("X", n, incX), column("Y", m, incY)};
 }
 
-Forms ger_forms(int order, size_t m, size_t n, auto incX, auto incY, size_t lda) {
+Forms ger_forms(const cb_order &order, size_t m, size_t n, auto incX, auto incY, size_t lda) {
   return {column("X", m, incX), row("Y", n, incY), matrix("A", order, cb_no_trans, m, n, lda)};
 }
 
-Forms gemm_forms(int order, int transA, int transB, size_t m, size_t n, size_t k, size_t lda,
-                 size_t ldb, size_t ldc) {
+Forms gemm_forms(const cb_order &order, const cb_transpose &transA, const cb_transpose &transB,
+                 size_t m, size_t n, size_t k, size_t lda, size_t ldb, size_t ldc) {
   return {matrix("A", order, transA, m, k, lda), matrix("B", order, transB, k, n, ldb),
           matrix("C", order, cb_no_trans, m, n, ldc)};
 }
@@ -224,6 +225,7 @@ const char *gpublas_error(gpucontext *ctx) { return gpucontext_error(ctx, GA_NO_
       size_t *offA, size_t lda, gpudata **x, size_t *offX, size_t incX, Scalar beta, gpudata **y,  \
       size_t *offY, size_t incY, size_t batchCount, int flags) {                                   \
     return guard_batch(flags, [&] {                                                                \
+      if (is_row_major(order)) std::swap(M, N);                                                    \
       run_list(typecode, gemv_forms(order, transA, M, N, lda, incX, incY), alpha, {A, offA},       \
                {x, offX}, beta, {y, offY}, batchCount);                                            \
     });                                                                                            \

@@ -198,8 +198,8 @@ TEST(gemm_takes_sizes_of_zero_and_one) {
   const size_t sizes[] = {0, 1, 9};
   FOR_EACH_BIT(order)
   FOR_EACH_BIT(beta)
-  for (size_t i = 0; i < 27; i++) check_gemm(GA_FLOAT, order, 0, 0, sizes[i % 3], sizes[i / 3 % 3],
-                                             sizes[i / 9], 1, (float)beta);
+  for (size_t i = 0; i < 27; i++)
+    check_gemm(GA_FLOAT, order, 0, 0, sizes[i % 3], sizes[i / 3 % 3], sizes[i / 9], 1, (float)beta);
   check_gemm(GA_FLOAT, cb_row, 0, 0, 9, 9, 0, 1, -2);
 }
 
@@ -293,8 +293,8 @@ static void check_lists(int type, int order, int trans, Spread spread) {
   for (size_t i = 0; i < ENTRIES; i++)
     multiply(m, n, k, 2, matrix(ENTRY(a, i), ld, order, trans), matrix(ENTRY(b, i), ld, order, 0),
              -1, matrix(ENTRY(c, i), ld, order, 0));
-  OK(BLAS(type, gemvBatch, order, trans, m, k, 1, PLACES(a), ld, PLACES(b), 2, 1, PLACES(c), 3,
-          ENTRIES, 0));
+  OK(BLAS(type, gemvBatch, order, trans, order == cb_row ? k : m, order == cb_row ? m : k, 1,
+          PLACES(a), ld, PLACES(b), 2, 1, PLACES(c), 3, ENTRIES, 0));
   for (size_t i = 0; i < ENTRIES; i++)
     multiply(m, 1, k, 1, matrix(ENTRY(a, i), ld, order, trans), vector(ENTRY(b, i), k, 2), 1,
              vector(ENTRY(c, i), m, 3));
@@ -311,7 +311,7 @@ TEST(lists_run_as_if_one_entry_after_another) {
   FOR_EACH_BIT(order)
   FOR_EACH_BIT(trans)
   for (Spread spread = IN_ONE_BUFFER; spread <= OVERLAPPING; spread++)
-      check_lists(type, order, trans, spread);
+    check_lists(type, order, trans, spread);
 }
 
 TEST(an_entry_may_read_what_an_earlier_one_wrote) {

@@ -41,6 +41,13 @@ class CudaKernels(unittest.TestCase):
             if path.name.startswith("shape_"):
                 self.expect_kernels(path, "GRID_STRIDE")
 
+    def test_matrix_product(self):
+        self.expect_kernels(
+            ROOT / "src/array/device/product.cluda",
+            *("GA_STORED=ga_half", "GA_LOAD=ga_half2float", "GA_STORE=ga_float2half"),
+            *("GA_SUM=ga_float", "GA_SIDE=16", "GA_EACH=4"),
+        )
+
     def test_the_whole_dialect(self):
         self.expect_kernels(Path(__file__).with_name("whole_dialect.cu"))
 

@@ -23,6 +23,7 @@ using Handle = void *;
 using In = const void *;
 using Gemv = Status(Handle, int, int, int, In, In, int, In, int, In, void *, int);
 using Ger = Status(Handle, int, int, In, In, int, In, int, void *, int);
+using PlainGemm = Status(Handle, int, int, int, int, int, In, In, int, In, int, In, void *, int);
 using Gemm = Status(Handle, int, int, int, int, int, In, In, DataType, int, In, DataType, int, In,
                     void *, DataType, int, ComputeType, int);
 using GemmList = Status(Handle, int, int, int, int, int, In, In, DataType, int, In, DataType, int,
@@ -41,6 +42,7 @@ struct Functions {
   Status (*dot)(Handle, int, In, DataType, int, In, DataType, int, void *, DataType, DataType);
   Gemv *gemv[2]; ///< For floats, and for doubles.
   Ger *ger[2];
+  PlainGemm *plain_gemm[2];
   Gemm *gemm;
   GemmList *gemm_list;
   GemmStrided *gemm_strided;
@@ -76,6 +78,8 @@ const Functions &functions() {
     library.find(found.gemv[1], "cublasDgemv_v2");
     library.find(found.ger[0], "cublasSger_v2");
     library.find(found.ger[1], "cublasDger_v2");
+    library.find(found.plain_gemm[0], "cublasSgemm_v2");
+    library.find(found.plain_gemm[1], "cublasDgemm_v2");
     library.find(found.gemm, "cublasGemmEx");
     library.find(found.gemm_list, "cublasGemmBatchedEx");
     library.find(found.gemm_strided, "cublasGemmStridedBatchedEx");
@@ -108,15 +112,16 @@ const Type *type_of(int typecode) {
   return nullptr;
 }
 
+bool is_plain(int typecode) { return typecode == GA_FLOAT || typecode == GA_DOUBLE; }
+
 int takes(const ga_blas_call *call) {
   if (!type_of(call->typecode) || std::max({call->m, call->n, call->k, call->count, call->a.step,
                                             call->b.step, call->c.step}) > INT_MAX)
     return false;
-  const bool is_classic = call->typecode == GA_FLOAT || call->typecode == GA_DOUBLE;
   switch (call->routine) {
-  case GA_BLAS_DOT: return is_classic || call->typecode == GA_HALF;
+  case GA_BLAS_DOT: return is_plain(call->typecode) || call->typecode == GA_HALF;
   case GA_BLAS_GEMV:
-  case GA_BLAS_GER: return is_classic;
+  case GA_BLAS_GER: return is_plain(call->typecode);
   case GA_BLAS_GEMM: return true;
   // cuBLAS cannot see the addresses of a list, and chooses kernels that load 16 bytes at once.
   case GA_BLAS_GEMM_LIST: return call->alignment >= 16;
@@ -181,6 +186,9 @@ Status dispatch(Handle handle, const ga_blas_call &call) {
     return api.gemm_list(handle, turn_a, turn_b, m, n, k, alpha, a, data, lda, b, data, ldb, beta,
                          c, data, ldc, count, compute, default_algorithm);
   default:
+    if (count == 1 && is_plain(call.typecode))
+      return api.plain_gemm[type.is_double](handle, turn_a, turn_b, m, n, k, alpha, a, lda, b, ldb,
+                                            beta, c, ldc);
     if (count == 1)
       return api.gemm(handle, turn_a, turn_b, m, n, k, alpha, a, data, lda, b, data, ldb, beta, c,
                       data, ldc, compute, default_algorithm);
@@ -192,9 +200,11 @@ Status dispatch(Handle handle, const ga_blas_call &call) {
 
 void run(ga_context context, void *session, const ga_blas_call *call) {
   const Current current(context);
-  const PointerMode mode = call->routine == GA_BLAS_DOT ? on_device : on_host;
-  check_status(functions().set_pointer_mode(session, mode), "in a product");
-  check_status(dispatch(session, *call), "in a product");
+  const bool is_dot = call->routine == GA_BLAS_DOT;
+  if (is_dot) check_status(functions().set_pointer_mode(session, on_device), "in a product");
+  const Status status = dispatch(session, *call);
+  if (is_dot) functions().set_pointer_mode(session, on_host);
+  check_status(status, "in a product");
 }
 
 } // namespace
