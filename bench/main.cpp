@@ -28,6 +28,7 @@ constexpr Section all_sections[] = {
     {"streams", streams_section, "kernels that overlap"},
     {"graph", graph_section, "record and replay"},
     {"transfer", transfer_section, "copies to and from ordinary host memory"},
+    {"blas", blas_section, "matrix products"},
     {"trace", trace_section, "the cost of tracing"},
     {"memory", memory_section, "the host's memory over many launches"},
 };

@@ -17,6 +17,7 @@ void compile_section(const Device &device, const Options &options);
 void streams_section(const Device &device, const Options &options);
 void graph_section(const Device &device, const Options &options);
 void transfer_section(const Device &device, const Options &options);
+void blas_section(const Device &device, const Options &options);
 
 /// The compile section runs the program again as: cached_build_command DEVICE SALT RESULT_FILE.
 inline constexpr const char *cached_build_command = "--time-cached-build";
