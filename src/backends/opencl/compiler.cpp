@@ -1,6 +1,8 @@
 #include "backends/opencl/driver.hpp"
 #include "backends/opencl/signature.hpp"
 
+#include <sstream>
+
 namespace ga::opencl {
 namespace {
 
@@ -14,7 +16,7 @@ std::string compiler_options(const Device &device, const ga_build &build) {
   size_t warp = device.warp_size();
   if (warp == 0)
     warp = device.find<size_t>(CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE).value_or(1);
-  std::string options = fmt::format("-cl-kernel-arg-info -D__GA_WARP_SIZE={}", warp);
+  std::string options = fmt::format("-D__GA_WARP_SIZE={}", warp);
   if (!device.has_double()) options += " -D__GA_NO_DOUBLE";
   if (build.debug) options += " -g -cl-opt-disable";
   for (const char *const *option = build.options; *option; ++option)
@@ -29,8 +31,8 @@ cl::Program from_source(const Context &context, const char *source) {
   return program;
 }
 
-// Only clCompileProgram takes headers from memory. It is the last resort, since linking gives no
-// log on PoCL, and NVIDIA's linker refuses some programs that clBuildProgram takes.
+// Only clCompileProgram takes headers from memory. It is the last resort, since a failure to
+// link comes with no log.
 Attempt compile_and_link(const Context &context, const ga_build &build, const std::string &source,
                          const std::string &options) {
   std::vector<cl::Program> headers;
@@ -64,28 +66,55 @@ Attempt attempt(const Context &context, const ga_build &build, const std::string
   return {program, result, program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device)};
 }
 
-/// NVIDIA's compiler and Oclgrind's ignore #line, and have names of their own for the source.
-std::string with_source_name(std::string log, const std::string &name) {
-  for (const std::string_view own : {"<kernel>:", "input.cl:"})
-    for (size_t at = 0; (at = log.find(own, at)) != std::string::npos; at += own.size())
-      if (at == 0 || log[at - 1] == '\n') log.replace(at, own.size() - 1, name);
-  return log;
+std::string users_log(const std::string &log, const std::string &source_name) {
+  std::string kept;
+  std::istringstream lines(log);
+  for (std::string line; std::getline(lines, line);) {
+    // NVIDIA's compiler says this of every kernel.
+    if (line.find("is a kernel, so overriding noinline") != std::string::npos) continue;
+    // That one and Oclgrind's ignore #line, and have names of their own for the source.
+    if (line.starts_with("<kernel>:") || line.starts_with("input.cl:"))
+      line.replace(0, line.find(':'), source_name);
+    kept += line + '\n';
+  }
+  return kept.find_first_not_of(" \n") == std::string::npos ? "" : kept;
+}
+
+/// Macros that give each kernel with no parameters one.
+std::string filler_macros(cl::Program program) {
+  std::string macros;
+  for (const cl::Kernel &kernel : kernels_of(std::move(program)))
+    if (kernel.getInfo<CL_KERNEL_NUM_ARGS>() == 0)
+      macros += fmt::format("#define {0}(nothing) {0}(char {1})\n",
+                            kernel.getInfo<CL_KERNEL_FUNCTION_NAME>(), filler_parameter);
+  return macros;
 }
 
 void compile(const ga_build *build, const ga_sink *sink) {
   const Context &context = Context::of(build->context);
   const std::string options = compiler_options(context.device, *build);
-  const Attempt made = attempt(context, *build, build->source, options);
-  if (made.log.find_first_not_of(" \n") != std::string::npos)
-    sink->log(sink->self, with_source_name(made.log, build->source_name).c_str());
+  const std::string describing = options + " -cl-kernel-arg-info";
+  std::string source = build->source;
+  Attempt made = attempt(context, *build, source, describing);
+  Attempt described = made;
+  // NVIDIA's compiler describes a kernel with no parameters in PTX that does not parse.
+  if (made.result != CL_SUCCESS && made.log.find("Parsing error near '}'") != std::string::npos) {
+    made = attempt(context, *build, source, options);
+    if (made.result == CL_SUCCESS) {
+      source.insert(0, filler_macros(made.program));
+      described = attempt(context, *build, source, describing);
+      if (described.result != CL_SUCCESS) made = described;
+    }
+  }
+  sink->log(sink->self, users_log(made.log, build->source_name).c_str());
   if (made.result != CL_SUCCESS)
     fail_with(made.result, fmt::format("compiling with the options {}", options).c_str());
   const auto rebuild = [&](const std::string &appendix) -> std::optional<cl::Program> {
     const Attempt probe =
-        attempt(context, *build, build->source + ("\n" + appendix), options + " -w -D__GA_PROBE");
+        attempt(context, *build, source + "\n" + appendix, options + " -w -D__GA_PROBE");
     return probe.result == CL_SUCCESS ? std::optional(probe.program) : std::nullopt;
   };
-  report_signatures(context.device, made.program, rebuild, *sink);
+  report_signatures(context.device, described.program, rebuild, *sink);
   std::vector<std::vector<unsigned char>> images;
   check(made.program.getInfo(CL_PROGRAM_BINARIES, &images), "taking the program's binary");
   sink->image(sink->self, images.at(0).data(), images[0].size());

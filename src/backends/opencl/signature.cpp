@@ -184,18 +184,24 @@ void report_kernel(const Device &device, const cl::Kernel &kernel,
 
 } // namespace
 
-void report_signatures(const Device &device, cl::Program program, const Rebuild &rebuild,
-                       const ga_sink &sink) {
+std::vector<cl::Kernel> kernels_of(cl::Program program) {
   std::vector<cl::Kernel> kernels;
   if (program.getInfo<CL_PROGRAM_NUM_KERNELS>() != 0)
     check(program.createKernels(&kernels), "listing the kernels");
+  return kernels;
+}
+
+void report_signatures(const Device &device, cl::Program program, const Rebuild &rebuild,
+                       const ga_sink &sink) {
+  const std::vector<cl::Kernel> kernels = kernels_of(std::move(program));
   std::vector<std::vector<Parameter>> lists;
   NamedTypes types;
   for (const cl::Kernel &kernel : kernels) {
     auto &parameters = lists.emplace_back();
     for (cl_uint i = 0; i < kernel.getInfo<CL_KERNEL_NUM_ARGS>(); ++i)
       types.add(parameters.emplace_back(parameter_of(kernel, i)));
-    if (!parameters.empty() && parameters.back().space == CL_KERNEL_ARG_ADDRESS_LOCAL)
+    if (!parameters.empty() && (parameters.back().space == CL_KERNEL_ARG_ADDRESS_LOCAL ||
+                                parameters.back().name == filler_parameter))
       parameters.pop_back();
   }
   types.probe(device, rebuild);

@@ -7,6 +7,11 @@
 
 namespace ga::opencl {
 
+/// A parameter of this name is the plugin's own, and is not reported.
+constexpr const char *filler_parameter = "__ga_filler";
+
+std::vector<cl::Kernel> kernels_of(cl::Program program);
+
 /// Builds the same source again with more text at its end. Empty if that fails.
 using Rebuild = std::function<std::optional<cl::Program>(const std::string &appendix)>;
 
