@@ -11,6 +11,10 @@ namespace {
 
 size_t storage_units(const Param &param) { return divide_up(param.size, sizeof(std::max_align_t)); }
 
+Buffer &buffer_at(const void *handle) {
+  return static_cast<Buffer &>(*static_cast<gpudata *>(const_cast<void *>(handle)));
+}
+
 bool may_take_buffer(const Param &param) {
   return (param.flags & GA_PARAM_UNTYPED) && param.size == sizeof(ga_memory);
 }
@@ -30,6 +34,16 @@ bool accepts(const Param &param, int typecode) {
   if (typecode == GA_CFLOAT) return param.typecode == GA_FLOAT2;
   if (typecode == GA_CDOUBLE) return param.typecode == GA_DOUBLE2;
   return have_same_bits(element_type(typecode), element_type(param.typecode));
+}
+
+/// A C struct of the same members may end in padding.
+void check_padded_size(const Signature &signature, size_t size) {
+  size_t align = 1;
+  for (const Param &param : signature.params)
+    align = std::max(align, param.flags & GA_PARAM_NARROWED ? sizeof(double) : param.align);
+  if (size != round_up(signature.packed_size, align))
+    fail(GA_VALUE_ERROR, "{}: its packed arguments take {} bytes; got {}", signature.name,
+         signature.packed_size, size);
 }
 
 } // namespace
@@ -61,26 +75,52 @@ std::vector<int> types_of(const Signature &signature) {
 }
 
 Arguments::Arguments(const Signature &signature, const Context &context)
-    : signature_(signature), context_(context), buffers_(signature.params.size()),
-      is_set_(signature.params.size()) {
+    : signature_(signature), context_(context), is_complete_(signature.params.empty()) {
   size_t units = 0;
   for (const Param &param : signature.params) units += storage_units(param);
   storage_.resize(units);
   std::max_align_t *next = storage_.data();
   for (const Param &param : signature.params) {
-    addresses_.push_back(std::exchange(next, next + storage_units(param)));
+    using enum Slot::Kind;
+    const bool is_plain = param.flags == 0 && param.host_size == param.size;
+    const Slot::Kind kind = param.is_pointer()            ? pointer
+                            : is_plain && param.size == 4 ? four_bytes
+                            : is_plain && param.size == 8 ? eight_bytes
+                                                          : other;
+    slots_.push_back({next, nullptr, param.offset, kind, !(param.flags & GA_PARAM_CONST), false});
+    addresses_.push_back(next);
     sizes_.push_back(param.size);
+    next += storage_units(param);
   }
 }
 
 Arguments::Arguments(const Arguments &other) : Arguments(other.signature_, other.context_) {
-  for (size_t i = 0; i < count(); ++i) std::memcpy(addresses_[i], other.addresses_[i], sizes_[i]);
-  buffers_ = other.buffers_;
-  is_set_ = other.is_set_;
+  for (size_t i = 0; i < count(); ++i) {
+    std::memcpy(addresses_[i], other.addresses_[i], sizes_[i]);
+    slots_[i] = other.slots_[i];
+    slots_[i].address = addresses_[i];
+  }
+  is_complete_ = other.is_complete_;
+}
+
+// The usual arguments, with no call. It leaves all else, and every mistake, to set().
+inline bool Arguments::set_quickly(Slot &slot, const void *value) const {
+  if (!value || !slot.is_set || slot.kind == Slot::Kind::other) return false;
+  if (slot.kind == Slot::Kind::four_bytes) {
+    std::memcpy(slot.address, value, 4);
+  } else if (slot.kind == Slot::Kind::eight_bytes) {
+    std::memcpy(slot.address, value, 8);
+  } else {
+    Buffer &buffer = buffer_at(value);
+    if (&buffer.context() != &context_ || buffer.flags() != 0) return false;
+    std::memcpy(slot.address, &buffer.native, sizeof buffer.native);
+    slot.buffer = &buffer;
+  }
+  return true;
 }
 
 void Arguments::set_buffer(size_t index, const void *handle) {
-  auto &buffer = static_cast<Buffer &>(*static_cast<gpudata *>(const_cast<void *>(handle)));
+  Buffer &buffer = buffer_at(handle);
   if (&buffer.context() != &context_)
     fail(GA_VALUE_ERROR, "{}, got a buffer of another context", signature_.describe(index));
   if (signature_.params[index].is_pointer()) {
@@ -92,7 +132,7 @@ void Arguments::set_buffer(size_t index, const void *handle) {
            signature_.describe(index));
   }
   std::memcpy(addresses_[index], &buffer.native, sizeof buffer.native);
-  buffers_[index] = &buffer;
+  slots_[index].buffer = &buffer;
 }
 
 void Arguments::set(size_t index, const void *value) {
@@ -109,53 +149,45 @@ void Arguments::set(size_t index, const void *value) {
     const auto narrow = static_cast<float>(wide);
     std::memcpy(addresses_[index], &narrow, sizeof narrow);
   } else {
-    // A copy of a known size is one instruction, and any other is a call.
-    if (param.host_size == 4)
-      std::memcpy(addresses_[index], value, 4);
-    else if (param.host_size == 8)
-      std::memcpy(addresses_[index], value, 8);
-    else
-      std::memcpy(addresses_[index], value, param.host_size);
-    buffers_[index] = nullptr;
+    std::memcpy(addresses_[index], value, param.host_size);
+    slots_[index].buffer = nullptr;
   }
-  is_set_[index] = 1;
+  if (!std::exchange(slots_[index].is_set, true))
+    is_complete_ =
+        std::all_of(slots_.rbegin(), slots_.rend(), [](const Slot &slot) { return slot.is_set; });
 }
 
 void Arguments::set_list(void *const *values) {
-  for (size_t i = 0; i < count(); ++i) set(i, values[i]);
-}
-
-void Arguments::set_packed(const void *packed, size_t size) {
-  // A C struct of the same members may end in padding.
-  size_t align = 1;
-  if (size != signature_.packed_size)
-    for (const Param &param : signature_.params)
-      align = std::max(align, param.flags & GA_PARAM_NARROWED ? sizeof(double) : param.align);
-  if (size != round_up(signature_.packed_size, align))
-    fail(GA_VALUE_ERROR, "{}: its packed arguments take {} bytes; got {}", signature_.name,
-         signature_.packed_size, size);
-  for (size_t i = 0; i < count(); ++i) {
-    const Param &param = signature_.params[i];
-    const void *value = static_cast<const char *>(packed) + param.offset;
-    if (param.is_pointer() || may_take_buffer(param)) {
-      const void *handle = nullptr;
-      std::memcpy(&handle, value, sizeof handle);
-      if (param.is_pointer() || Buffer::exists(handle)) value = handle;
-    }
-    set(i, value);
+  size_t index = 0;
+  for (Slot &slot : slots_) {
+    if (!set_quickly(slot, values[index])) set(index, values[index]);
+    ++index;
   }
 }
 
-void Arguments::check_complete() const {
-  for (size_t i = 0; i < count(); ++i)
-    if (!is_set_[i])
-      fail(GA_VALUE_ERROR, "{}, and is not set; {} of its {} arguments are", signature_.describe(i),
-           std::count(is_set_.begin(), is_set_.end(), 1), count());
+void Arguments::set_packed(const void *packed, size_t size) {
+  if (size != signature_.packed_size) check_padded_size(signature_, size);
+  size_t index = 0;
+  for (Slot &slot : slots_) {
+    const void *value = static_cast<const char *>(packed) + slot.packed_offset;
+    const bool is_pointer = slot.kind == Slot::Kind::pointer;
+    if (is_pointer ||
+        (slot.kind == Slot::Kind::other && may_take_buffer(signature_.params[index]))) {
+      const void *handle = nullptr;
+      std::memcpy(&handle, value, sizeof handle);
+      if (is_pointer || Buffer::exists(handle)) value = handle;
+    }
+    if (!set_quickly(slot, value)) set(index, value);
+    ++index;
+  }
 }
 
-void Arguments::add_accesses(std::vector<Access> &accesses) const {
-  for (size_t i = 0; i < count(); ++i)
-    if (buffers_[i]) accesses.push_back(buffers_[i]->access(writes(i)));
+void Arguments::fail_as_incomplete() const {
+  const auto is_set = [](const Slot &slot) { return slot.is_set; };
+  const auto first = std::find_if_not(slots_.begin(), slots_.end(), is_set) - slots_.begin();
+  fail(GA_VALUE_ERROR, "{}, and is not set; {} of its {} arguments are",
+       signature_.describe(static_cast<size_t>(first)),
+       std::count_if(slots_.begin(), slots_.end(), is_set), count());
 }
 
 KeptArguments::KeptArguments(const Arguments &values) : values_(values), kept_(values.count()) {

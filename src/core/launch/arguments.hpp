@@ -19,32 +19,53 @@ public:
   Arguments(const Arguments &other);
   Arguments &operator=(const Arguments &) = delete;
 
-  size_t count() const { return buffers_.size(); }
+  size_t count() const { return slots_.size(); }
   /// `value` is a gpudata * or an address. A failure changes nothing.
   void set(size_t index, const void *value);
   void set_list(void *const *values);
   void set_packed(const void *packed, size_t size);
-  void check_complete() const;
+  void check_complete() const {
+    if (!is_complete_) fail_as_incomplete();
+  }
 
   /// Null for a scalar, and for an argument that is not set.
-  Buffer *buffer(size_t index) const { return buffers_[index]; }
-  bool writes(size_t index) const { return !(signature_.params[index].flags & GA_PARAM_CONST); }
-  /// Adds to a list, without allocating if it has room for count() more.
-  void add_accesses(std::vector<Access> &accesses) const;
+  Buffer *buffer(size_t index) const { return slots_[index].buffer; }
+  bool writes(size_t index) const { return slots_[index].writes; }
+  /// Writes an access for each buffer, count() at most.
+  template <class Output>
+  Output list_accesses(Output next) const {
+    for (const Slot &slot : slots_)
+      if (slot.buffer) *next++ = slot.buffer->access(slot.writes);
+    return next;
+  }
 
   void *const *addresses() const { return addresses_.data(); }
   const size_t *sizes() const { return sizes_.data(); }
 
 private:
+  /// All that a launch reads of one parameter, in one place.
+  struct Slot {
+    enum class Kind : char { pointer, four_bytes, eight_bytes, other };
+
+    void *address;
+    Buffer *buffer;
+    size_t packed_offset;
+    Kind kind;
+    bool writes;
+    bool is_set;
+  };
+
+  bool set_quickly(Slot &slot, const void *value) const;
   void set_buffer(size_t index, const void *handle);
+  [[noreturn]] void fail_as_incomplete() const;
 
   const Signature &signature_;
   const Context &context_;
-  std::vector<std::max_align_t> storage_;
+  std::vector<Slot> slots_;
   std::vector<void *> addresses_;
   std::vector<size_t> sizes_;
-  std::vector<Buffer *> buffers_;
-  std::vector<char> is_set_;
+  std::vector<std::max_align_t> storage_;
+  bool is_complete_;
 };
 
 /// Arguments that keep their buffers alive.

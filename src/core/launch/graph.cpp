@@ -157,7 +157,7 @@ void Graph::prepare() {
       } else {
         const auto &kernel = std::get<KernelStep>(step);
         accesses_.push_back(kernel.entry.module->access());
-        kernel.arguments.values().add_accesses(accesses_);
+        kernel.arguments.values().list_accesses(std::back_inserter(accesses_));
       }
     // One access is left for each piece of memory: a write, if it has any.
     std::sort(accesses_.begin(), accesses_.end(), [](const Access &a, const Access &b) {

@@ -68,7 +68,7 @@ Kernel::Kernel(Program &program, std::string_view name, int flags)
       program_stream_(program.stream()), loops_((flags & GA_USE_GRID_STRIDE) != 0),
       types_(types_of(signature())), facts_(facts_for({})), scratch_(signature(), context_) {
   stored_ = std::make_unique<KeptArguments>(scratch_);
-  accesses_.reserve(scratch_.count() + 1);
+  accesses_.assign(scratch_.count() + 1, entry_.module->access());
 }
 
 void Kernel::declare_types(std::span<const int> types) {
@@ -153,7 +153,7 @@ void Kernel::check_cooperative(const Launch &launch) const {
          name(), blocks, resident);
 }
 
-void Kernel::check(const Launch &launch) const {
+[[gnu::noinline]] void Kernel::check(const Launch &launch) const {
   const ga_device_info &device = context_.info();
   check_block(name(), device, facts_.max_block, facts_.required_block, launch.shape.block);
   check_grid(name(), device, launch.shape);
@@ -178,10 +178,9 @@ void Kernel::submit(const Launch &launch, const Arguments &arguments, const gpuo
     check_recordable(context_, order);
     return static_cast<Graph *>(recorder)->record(entry_, launch, hints_in_force(), arguments);
   }
-  accesses_.assign(1, entry_.module->access());
-  arguments.add_accesses(accesses_);
+  const auto accesses_end = arguments.list_accesses(accesses_.begin() + 1);
   apply_hints(context_, *entry_.function, hints_in_force());
-  Submission work(stream_ ? *stream_ : program_stream_, order, accesses_);
+  Submission work(stream_ ? *stream_ : program_stream_, order, {accesses_.begin(), accesses_end});
   const ga_launch native = native_launch(*entry_.function, launch, arguments);
   if (const int code =
           context_.backend().launch(context_.native(), work.stream().native(), &native))
@@ -189,10 +188,16 @@ void Kernel::submit(const Launch &launch, const Arguments &arguments, const gpuo
   work.commit({"launch", name()});
 }
 
-void Kernel::launch(const Launch &launch, const GivenArguments &given, const gpuorder &order) {
-  check(launch);
+// The driver's launch evicts this code from the processor's cache each time, so it is kept short
+// and in one piece.
+[[gnu::flatten]] void Kernel::launch(const Launch &launch, const GivenArguments &given,
+                                     const gpuorder &order) {
   await_foreign_events(context_, order);
   const auto held = context_.lock();
+  if (!checked_ || launch != *checked_) {
+    check(launch);
+    checked_ = launch;
+  }
   submit(launch, arguments_for(given), order);
 }
 
@@ -205,7 +210,7 @@ void Kernel::stage(const Launch &launch, const GivenArguments &given) {
   staged_ = launch;
 }
 
-void Kernel::launch_staged(const gpuorder &order) {
+[[gnu::flatten]] void Kernel::launch_staged(const gpuorder &order) {
   await_foreign_events(context_, order);
   const auto held = context_.lock();
   if (!staged_)

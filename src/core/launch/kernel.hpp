@@ -14,6 +14,8 @@ struct Launch {
   Shape shape;
   size_t shared = 0;
   bool is_cooperative = false;
+
+  bool operator==(const Launch &) const = default;
 };
 
 /// Where a launch's arguments are. With neither, they are the ones that were set.
@@ -79,7 +81,8 @@ private:
   // The context's lock guards these.
   std::unique_ptr<KeptArguments> stored_;
   Arguments scratch_;
-  std::vector<Access> accesses_;
+  std::vector<Access> accesses_; ///< The module, and room for the arguments.
+  std::optional<Launch> checked_;
   std::optional<Launch> staged_;
   Ref<Stream> stream_;
   Hints hints_;

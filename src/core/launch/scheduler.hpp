@@ -15,6 +15,13 @@ struct Shape {
   Extent grid{1, 1, 1};
   Extent block{1, 1, 1};
 
+  // Without the two calls of memcmp that the default makes.
+  bool operator==(const Shape &other) const {
+    size_t difference = nd ^ other.nd;
+    for (size_t d = 0; d < 3; ++d)
+      difference |= (grid[d] ^ other.grid[d]) | (block[d] ^ other.block[d]);
+    return difference == 0;
+  }
   size_t block_threads() const { return block[0] * block[1] * block[2]; }
 };
 

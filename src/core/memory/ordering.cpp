@@ -19,6 +19,7 @@ void wait_for_conflicts(Timeline &timeline, Lane &lane, History &history, bool w
   const auto follow = [&](Mark mark) {
     if (!infers_waits || mark.lane == &lane || mark.is_done()) return;
     history.is_contended = true;
+    history.only_lane = nullptr;
     timeline.follow(lane, mark);
   };
   if (writes)
@@ -40,14 +41,10 @@ Mark &read_slot(History &history, const Lane &lane) {
   return history.other_reads.emplace_back();
 }
 
-std::span<gpuevent *const> events_of(const gpuorder &order) {
-  return {order.wait_events, order.wait_event_count};
-}
-
 } // namespace
 
-void await_foreign_events(Context &context, const gpuorder &order) {
-  for (gpuevent *handle : events_of(order))
+void await_foreign_events(Context &context, std::span<gpuevent *const> events) {
+  for (gpuevent *handle : events)
     if (const auto &event = static_cast<Event &>(*handle); &event.context() != &context)
       event.wait();
 }
@@ -58,51 +55,49 @@ void check_recordable(const Context &context, const gpuorder &order) {
   if (order.wait_event_count || order.wait_buffer_count) context.refuse_recording("a wait");
 }
 
-Submission::Submission(Stream &fallback, const gpuorder &order, std::span<const Access> accesses)
-    : stream_(order.stream ? static_cast<Stream &>(*order.stream) : fallback), order_(order),
-      accesses_(accesses) {
-  Context &context = fallback.context();
-  stream_.check_context(context);
-  Lane &lane = stream_.lane();
-  for (gpuevent *handle : events_of(order))
+void Submission::follow_order() {
+  Context &context = stream_.context();
+  for (gpuevent *handle : std::span(order_.wait_events, order_.wait_event_count))
     if (const auto &event = static_cast<Event &>(*handle); &event.context() == &context)
-      event.hold_back(lane);
-  for (gpudata *handle : std::span(order.wait_buffers, order.wait_buffer_count)) {
+      event.hold_back(stream_.lane());
+  for (gpudata *handle : std::span(order_.wait_buffers, order_.wait_buffer_count)) {
     auto &buffer = static_cast<Buffer &>(*handle);
     if (&buffer.context() != &context)
       fail(GA_VALUE_ERROR, "a buffer to wait for belongs to another context");
-    wait_for_conflicts(context.timeline(), lane, *buffer.access(true).history, true);
+    wait_for_conflicts(context.timeline(), stream_.lane(), *buffer.access(true).history, true);
   }
-  for (const Access &access : accesses) {
-    wait_for_conflicts(context.timeline(), lane, *access.history, access.writes);
-    if (!access.writes) read_slot(*access.history, lane);
-  }
-  if (is_tracing()) traced_start_ = begin_device_span(context, lane);
 }
 
-Mark Submission::commit(const Label &label) {
-  Context &context = stream_.context();
-  Lane &lane = stream_.lane();
-  const Mark mark = context.timeline().advance(lane);
-  bool was_contended = false;
-  for (const auto [history, writes] : accesses_) {
-    if (writes) {
-      history->write = mark;
-      history->read = {};
-      history->other_reads.clear();
-      was_contended |= std::exchange(history->is_contended, false);
-    } else {
-      read_slot(*history, lane) = mark;
-    }
+void Submission::follow_history(const Access &access) {
+  wait_for_conflicts(stream_.context().timeline(), stream_.lane(), *access.history, access.writes);
+  if (!access.writes) read_slot(*access.history, stream_.lane());
+}
+
+bool Submission::note(const Access &access, Mark mark) {
+  History &history = *access.history;
+  history.only_lane = mark.lane;
+  if (access.writes) {
+    history.write = mark;
+    history.read = {};
+    history.other_reads.clear();
+    return std::exchange(history.is_contended, false);
   }
+  read_slot(history, *mark.lane) = mark;
+  history.for_each([&](Mark other) {
+    if (history.is_contended || !can_replace(other, *mark.lane)) history.only_lane = nullptr;
+  });
+  return false;
+}
+
+void Submission::record_events(const Label &label, bool was_contended) {
+  Lane &lane = stream_.lane();
   if (traced_start_ && label.name) end_device_span(label, lane, std::move(traced_start_));
   if (order_.done)
-    *order_.done = make_ref<Event>(context, lane).detach();
+    *order_.done = make_ref<Event>(stream_.context(), lane).detach();
   else if (was_contended)
     // Another stream is likely to want this result. An event that was recorded only then would
     // make it wait for all that this stream has queued since.
-    context.timeline().record(lane, false);
-  return mark;
+    stream_.context().timeline().record(lane, false);
 }
 
 std::vector<Fence> fences_after(Context &context, const History &history, bool pollable) {

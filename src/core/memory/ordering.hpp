@@ -16,6 +16,9 @@ struct History {
   std::vector<Mark> other_reads; ///< The same, for each further stream.
   bool is_contended = false;     ///< A second stream has touched it since the last write.
 
+  /// If all of that work is on one lane, more work there needs no waits. Null is always safe.
+  const Lane *only_lane = nullptr;
+
   template <class Visit>
   void for_each(Visit visit) const {
     visit(write);
@@ -31,23 +34,54 @@ struct Access {
 
 constexpr gpuorder default_order{};
 
+void await_foreign_events(Context &context, std::span<gpuevent *const> events);
+
 /// Waits on the host for the order's events of other contexts. Comes before the context's lock.
-void await_foreign_events(Context &context, const gpuorder &order);
+inline void await_foreign_events(Context &context, const gpuorder &order) {
+  if (order.wait_event_count != 0)
+    await_foreign_events(context, {order.wait_events, order.wait_event_count});
+}
 
 /// Fails if an order asks for more than a step of a graph can give.
 void check_recordable(const Context &context, const gpuorder &order);
 
 /// A piece of work on its way into a stream. Making it and committing it need the context's lock.
+/// What one stream alone needs is inline, since every launch pays for it.
 class Submission {
 public:
   /// Adds the waits. The stream is the order's, else `fallback`.
-  Submission(Stream &fallback, const gpuorder &order, std::span<const Access> accesses);
+  Submission(Stream &fallback, const gpuorder &order, std::span<const Access> accesses)
+      : stream_(order.stream ? static_cast<Stream &>(*order.stream) : fallback), order_(order),
+        accesses_(accesses) {
+    stream_.check_context(fallback.context());
+    if (order.wait_event_count != 0 || order.wait_buffer_count != 0) follow_order();
+    for (const Access &access : accesses)
+      if (access.history->only_lane != &stream_.lane()) follow_history(access);
+    if (is_tracing()) traced_start_ = begin_device_span(stream_.context(), stream_.lane());
+  }
 
   Stream &stream() const { return stream_; }
+
   /// Notes the work, which is now queued, in the history of its memory.
-  Mark commit(const Label &label);
+  Mark commit(const Label &label) {
+    const Mark mark = stream_.context().timeline().advance(stream_.lane());
+    bool was_contended = false;
+    for (const Access &access : accesses_)
+      if (access.history->only_lane == mark.lane)
+        (access.writes ? access.history->write : access.history->read) = mark;
+      else
+        was_contended |= note(access, mark);
+    if (traced_start_ || order_.done || was_contended) record_events(label, was_contended);
+    return mark;
+  }
 
 private:
+  void follow_order();
+  void follow_history(const Access &access);
+  /// Whether it is a write to memory that a second stream has touched.
+  static bool note(const Access &access, Mark mark);
+  void record_events(const Label &label, bool was_contended);
+
   Stream &stream_;
   const gpuorder &order_;
   std::span<const Access> accesses_;
