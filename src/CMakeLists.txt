@@ -1,12 +1,26 @@
+# The standard library's headers take most of the compile time, so each folder is one unit.
+function(gpuarray_join_folders target)
+  foreach(source IN LISTS ARGN)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME name)
+    set_source_files_properties("${source}" PROPERTIES UNITY_GROUP ${name})
+  endforeach()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+endfunction()
+
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS core/*.cpp array/*.cpp)
 add_library(gpuarray_core STATIC ${core_sources})
 target_link_libraries(gpuarray_core PUBLIC gpuarray_internal)
+gpuarray_join_folders(gpuarray_core ${core_sources})
+# A test links a twin of this file.
+set_source_files_properties(core/memory/ordering.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 file(GLOB device_code CONFIGURE_DEPENDS array/device/*.cluda)
 gpuarray_embed(gpuarray_core ${device_code})
 
 file(GLOB api_sources CONFIGURE_DEPENDS api/*.cpp)
 add_library(gpuarray_api OBJECT ${api_sources})
 target_link_libraries(gpuarray_api PUBLIC gpuarray_core)
+gpuarray_join_folders(gpuarray_api ${api_sources})
 
 # Makes a libgpuarray.so.3 in `folder`. Further sources take the place of their twins in the core.
 function(gpuarray_add_library name folder)

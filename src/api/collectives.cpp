@@ -10,7 +10,7 @@ using array::Array;
 
 namespace {
 
-Communicator &unwrap(gpucomm *handle) {
+Communicator &communicator_of(gpucomm *handle) {
   return static_cast<Communicator &>(required(handle, "the communicator"));
 }
 
@@ -35,7 +35,7 @@ Getter range(gpudata *handle, size_t offset, size_t count, int typecode) {
 }
 
 void run_on(gpucomm *handle, const Operation &operation, const Getter &src, const Getter &dest) {
-  Communicator &comm = unwrap(handle);
+  Communicator &comm = communicator_of(handle);
   check_operation(comm, operation);
   const bool is_root = comm.rank() == operation.root;
   const auto parts_if = [&](ga_collective_kind kind) {
@@ -98,19 +98,20 @@ void gpucomm_free(gpucomm *comm) { release_handle<Communicator>(comm); }
 const char *gpucomm_error(gpucontext *ctx) { return gpucontext_error(ctx, GA_NO_ERROR); }
 
 gpucontext *gpucomm_context(gpucomm *comm) {
-  return guard_value<gpucontext *>(nullptr, nullptr, [&] { return &unwrap(comm).context(); });
+  return guard_value<gpucontext *>(nullptr, nullptr,
+                                   [&] { return &communicator_of(comm).context(); });
 }
 
 int gpucomm_get_count(gpucomm *comm, int *devcount) {
-  return guard([&] { required(devcount, "devcount") = unwrap(comm).size(); });
+  return guard([&] { required(devcount, "devcount") = communicator_of(comm).size(); });
 }
 
 int gpucomm_get_rank(gpucomm *comm, int *rank) {
-  return guard([&] { required(rank, "rank") = unwrap(comm).rank(); });
+  return guard([&] { required(rank, "rank") = communicator_of(comm).rank(); });
 }
 
 int gpucomm_get_engine(gpucomm *comm, int *engine) {
-  return guard([&] { required(engine, "engine") = unwrap(comm).engine().kind(); });
+  return guard([&] { required(engine, "engine") = communicator_of(comm).engine().kind(); });
 }
 
 int gpucomm_reduce(gpudata *src, size_t offsrc, gpudata *dest, size_t offdest, size_t count,

@@ -21,7 +21,7 @@ gpucontext *open_context(Device &device, const gpucontext_props &props) {
   return &Context::open(device, props.options);
 }
 
-gpucontext_props &unwrap(gpucontext_props *props) { return required(props, "the props"); }
+gpucontext_props &props_of(gpucontext_props *props) { return required(props, "the props"); }
 
 } // namespace
 
@@ -56,7 +56,7 @@ int gpucontext_props_new(gpucontext_props **res) {
 void gpucontext_props_del(gpucontext_props *p) { delete p; }
 
 int gpucontext_props_cuda_dev(gpucontext_props *p, int devno) {
-  return devno == -1 ? guard([&] { unwrap(p).address.reset(); })
+  return devno == -1 ? guard([&] { props_of(p).address.reset(); })
                      : gpucontext_props_opencl_dev(p, 0, devno);
 }
 
@@ -65,7 +65,7 @@ int gpucontext_props_opencl_dev(gpucontext_props *p, int platno, int devno) {
     if (platno < 0 || devno < 0)
       fail(GA_VALUE_ERROR, "platforms and devices are numbered from 0; got {}",
            std::min(platno, devno));
-    unwrap(p).address = {static_cast<unsigned>(platno), static_cast<unsigned>(devno)};
+    props_of(p).address = {static_cast<unsigned>(platno), static_cast<unsigned>(devno)};
   });
 }
 
@@ -74,17 +74,17 @@ int gpucontext_props_sched(gpucontext_props *p, int sched) {
     constexpr int flags[] = {GA_FLAG_WAIT_AUTO, GA_FLAG_WAIT_SPIN, GA_FLAG_WAIT_BLOCKING};
     if (sched < GA_CTX_SCHED_AUTO || sched > GA_CTX_SCHED_MULTI)
       fail(GA_VALUE_ERROR, "{} is no GA_CTX_SCHED_* value", sched);
-    unwrap(p).wait_flag = flags[sched];
+    props_of(p).wait_flag = flags[sched];
   });
 }
 
 int gpucontext_props_set_single_stream(gpucontext_props *p) {
-  return guard([&] { unwrap(p); });
+  return guard([&] { props_of(p); });
 }
 
 int gpucontext_props_kernel_cache(gpucontext_props *p, const char *path) {
   return guard([&] {
-    auto &stored = unwrap(p).options.cache_path;
+    auto &stored = props_of(p).options.cache_path;
     const std::string_view given = path ? path : "";
     stored = given.empty() || given == "off" ? std::string(given)
                                              : std::filesystem::absolute(given).string();
@@ -95,7 +95,7 @@ int gpucontext_props_alloc_cache(gpucontext_props *p, size_t initial, size_t max
   return guard([&] {
     if (initial > max)
       fail(GA_VALUE_ERROR, "the pool's initial size, {}, is over its largest, {}", initial, max);
-    unwrap(p).options.pool_limit = max;
+    props_of(p).options.pool_limit = max;
   });
 }
 

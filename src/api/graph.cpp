@@ -8,7 +8,7 @@ using namespace ga;
 
 namespace {
 
-Graph &unwrap(gpugraph *handle) { return static_cast<Graph &>(required(handle, "the graph")); }
+Graph &graph_of(gpugraph *handle) { return static_cast<Graph &>(required(handle, "the graph")); }
 
 } // namespace
 
@@ -20,29 +20,30 @@ int gpugraph_begin(gpugraph **graph, gpucontext *ctx) {
 }
 
 int gpugraph_end(gpugraph *graph) {
-  return guard([&] { unwrap(graph).end(); });
+  return guard([&] { graph_of(graph).end(); });
 }
 
 void gpugraph_release(gpugraph *graph) { release_handle<Graph>(graph); }
 
 int gpugraph_step_count(gpugraph *graph, unsigned *count) {
   return guard(
-      [&] { required(count, "count") = static_cast<unsigned>(unwrap(graph).step_count()); });
+      [&] { required(count, "count") = static_cast<unsigned>(graph_of(graph).step_count()); });
 }
 
 int gpugraph_param(gpugraph *graph, unsigned step, unsigned index, gpuparam *param) {
-  return guard(
-      [&] { fill_sized(param, "gpuparam", describe_param(unwrap(graph).signature(step), index)); });
+  return guard([&] {
+    fill_sized(param, "gpuparam", describe_param(graph_of(graph).signature(step), index));
+  });
 }
 
 int gpugraph_setarg(gpugraph *graph, unsigned step, unsigned index, void *value) {
-  return guard([&] { unwrap(graph).set_argument(step, index, value); });
+  return guard([&] { graph_of(graph).set_argument(step, index, value); });
 }
 
 int gpugraph_replace(gpugraph *graph, gpudata *from, gpudata *to) {
-  return guard([&] { unwrap(graph).replace(unwrap(from), unwrap(to)); });
+  return guard([&] { graph_of(graph).replace(unwrap(from), unwrap(to)); });
 }
 
 int gpugraph_launch(gpugraph *graph, const gpuorder *order) {
-  return guard([&] { unwrap(graph).launch(checked_order(order)); });
+  return guard([&] { graph_of(graph).launch(checked_order(order)); });
 }

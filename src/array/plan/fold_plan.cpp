@@ -19,7 +19,7 @@ constexpr size_t batch_bytes = 64;
 constexpr size_t most_steps = 16;
 constexpr size_t line_bytes = 128;
 constexpr size_t results_side_by_side = 32;
-constexpr size_t cpu_piece = 16384;
+constexpr size_t cpu_fold_piece = 16384;
 constexpr size_t cpu_width = 16;
 
 /// The input with the most elements of its own, whose order in memory the kernel follows.
@@ -113,7 +113,7 @@ void cut_into_spans(FoldPlan &plan, size_t wanted, size_t fewest, size_t most,
   plan.variant.kept_rank = space.kept.size();
   plan.variant.folded_rank = space.folded.size();
   plan.variant.block = machine.cpu ? 1 : machine.block;
-  plan.units_per_block = machine.cpu ? divide_up(cpu_piece, plan.span * plan.variant.width)
+  plan.units_per_block = machine.cpu ? divide_up(cpu_fold_piece, plan.span * plan.variant.width)
                                      : machine.block / plan.team;
 }
 
@@ -199,7 +199,7 @@ FoldPlan plan_scan(FoldSpace space, std::span<const Track> tracks, size_t total_
   const size_t fewest = divide_up(64, plan.team * variant.steps);
   if (machine.cpu) {
     // Short spans keep a cache line in use for the lines that share it.
-    const size_t batches = across ? fewest : cpu_piece / variant.steps;
+    const size_t batches = across ? fewest : cpu_fold_piece / variant.steps;
     cut_into_spans(plan, 1, batches, batches, machine);
   } else {
     const bool busy = threads >= machine.resident_threads / 8;
