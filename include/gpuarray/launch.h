@@ -88,6 +88,14 @@ typedef struct gpulaunch {
   size_t packed_size; /**< and the size of that buffer. */
 } gpulaunch;
 
+/** The arguments of GpuKernel_launch(). */
+typedef struct gpucall {
+  size_t struct_size;
+  GpuKernel *kernel;
+  const gpulaunch *launch;
+  const gpuorder *order;
+} gpucall;
+
 /** Describes the kernel. */
 GPUARRAY_PUBLIC int GpuKernel_info(GpuKernel *k, gpukernel_info *info);
 
@@ -123,6 +131,9 @@ GPUARRAY_PUBLIC int GpuKernel_set_stream(GpuKernel *k, gpustream *stream);
 
 /** Queues `launch`, or for NULL the one that was staged. Fails as GpuKernel_call() does. */
 GPUARRAY_PUBLIC int GpuKernel_launch(GpuKernel *k, const gpulaunch *launch, const gpuorder *order);
+
+/** GpuKernel_launch(), for languages that pay for each argument of a foreign call. */
+GPUARRAY_PUBLIC int GpuKernel_submit(const gpucall *call);
 
 GPUARRAY_END_C
 

@@ -113,6 +113,10 @@ class gpulaunch(Sized):
     )
 
 
+class gpucall(Sized):
+    _fields_ = (("kernel", c_void_p), ("launch", c_void_p), ("order", c_void_p))
+
+
 class gpusource(Sized):
     _fields_ = (
         ("strings", POINTER(c_char_p)),

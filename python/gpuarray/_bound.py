@@ -5,6 +5,7 @@ import functools
 from collections.abc import Callable
 from typing import Any, NoReturn
 
+from . import _abi
 from ._handles import KernelHandle
 from ._library import error, shared_library
 
@@ -18,13 +19,14 @@ class _Outcomes(dict[int, None]):
 
 @functools.cache
 def _launch() -> Any:
-    function = shared_library()["GpuKernel_launch"]
+    function = shared_library()["GpuKernel_submit"]
     function.restype = _Outcomes({0: None}).__getitem__
     return function
 
 
 def staged_launch(handle: KernelHandle, kept: object) -> Callable[[], None]:
     """The foreign call that launches what was staged on `handle`, with no Python around it."""
-    launch = functools.partial(_launch(), ctypes.byref(handle), None, None)
-    vars(launch)["kept"] = kept
+    call = _abi.gpucall(kernel=ctypes.addressof(handle))
+    launch = functools.partial(_launch(), ctypes.byref(call))
+    vars(launch)["kept"] = handle, kept
     return launch

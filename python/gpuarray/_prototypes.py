@@ -67,6 +67,7 @@ PROTOTYPES = {
     "GpuKernel_stage": "pp",
     "GpuKernel_set_stream": "pp",
     "GpuKernel_launch": "ppp",
+    "GpuKernel_submit": "p",
     # memory.h
     "gpudata_write_async": "pzpzp",
     "gpudata_read_async": "ppzzp",

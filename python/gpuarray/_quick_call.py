@@ -23,37 +23,37 @@ from ._library import error, shared_library
 from ._parameters import Parameter
 from ._signature import Signature
 
-# A frame is the arguments and then a gpulaunch. The struct's last fields, which point back at the
-# arguments, never change, so one pack_into writes all the rest. Each call takes a frame from the
-# list, which makes it safe on several threads.
+# A frame is a gpucall, the arguments and a gpulaunch. The pointers between them come first and last
+# and never change, so one pack_into writes all the rest. Each call takes a frame from the list,
+# which makes it safe on several threads.
 _TEMPLATE = """
-def call(*args, n=None, grid=None, block=None, shared=0, stream=None, **named):
+def call({parameters} *more, n=None, grid=None, block=None, shared=0, stream=None, **named):
     try:
-        [{names}] = args
-        if named or not ({checks}):
+        if more or named or not ({checks}):
             raise ValueError
-        order = None if stream is None else stream._order
+        order = 0 if stream is None else stream._order_address
         frame = take_frame()
-        buffer, launch = frame
+        buffer, pointer = frame
         if grid is None and block is None and type(n) is int:
-            pack_n(buffer, 0, {values} {size}, {schedule}, n, shared)
+            pack_n(buffer, {start}, order, {values} {size}, {schedule}, n, shared)
         elif type(grid) is int and type(block) is int and grid and block:
-            pack_shape(buffer, 0, {values} {size}, grid, block, shared)
+            pack_shape(buffer, {start}, order, {values} {size}, grid, block, shared)
         else:
-            pack_any(buffer, 0, {values} shape_bytes(n, grid, block), shared)
+            pack_any(buffer, {start}, order, {values} shape_bytes(n, grid, block), shared)
     except Exception:
         pass
     else:
-        code = run(kernel, launch, order)
+        code = submit(pointer)
         give_frame(frame)
         if code:
             raise error(code)
         return
     if not frames:
         give_frame(new_frame())
-    general(args, named, n, grid, block, shared, stream)
+    general(given({names} *more), named, n, grid, block, shared, stream)
 """
 
+_ABSENT = object()
 _INTEGERS = frozenset({int, bool, *(np.dtype(code).type for code in np.typecodes["AllInteger"])})
 _REALS = _INTEGERS | {float, np.float16, np.float32, np.float64}
 
@@ -63,7 +63,7 @@ def _check(index: int, parameter: Parameter) -> str:
     if parameter.pointer:
         return f"{name}._ready is " + ("not None" if dtype is None else f"dtype{index}")
     if dtype is None or parameter._format is None:
-        return "True"
+        return f"{name} is not absent"
     if dtype.kind == "b":
         return f"type({name}) is bool"
     usual, others = ("float", "reals") if dtype.kind == "f" else ("int", "integers")
@@ -77,18 +77,27 @@ def _value(index: int, parameter: Parameter) -> str:
 
 
 def _arguments_format(signature: Signature, size: int) -> str:
-    codes, end = "=", 0
+    codes, end = "", 0
     for parameter in signature.parameters:
         codes += f"{parameter._offset - end}x{parameter._format or f'{parameter._size}s'}"
         end = parameter._offset + parameter._size
     return f"{codes}{size - end}x"
 
 
-def _new_frame(room: int, packed_size: int) -> tuple[bytearray, Any]:
-    buffer = bytearray(room + ctypes.sizeof(_abi.gpulaunch))
-    launch = _abi.gpulaunch.from_buffer(buffer, room)
-    launch.packed, launch.packed_size = ctypes.addressof(launch) - room, packed_size
-    return buffer, ctypes.byref(launch)
+def _new_frame(kernel: KernelHandle, room: int, packed_size: int) -> tuple[bytearray, Any]:
+    start = ctypes.sizeof(_abi.gpucall)
+    buffer = bytearray(_abi.gpucall()) + bytes(room + ctypes.sizeof(_abi.gpulaunch))
+    call, launch = (
+        _abi.gpucall.from_buffer(buffer),
+        _abi.gpulaunch.from_buffer(buffer, start + room),
+    )
+    call.kernel, call.launch = ctypes.addressof(kernel), ctypes.addressof(launch)
+    launch.packed, launch.packed_size = ctypes.addressof(call) + start, packed_size
+    return buffer, ctypes.byref(call)
+
+
+def _given(*args: object) -> list[object]:
+    return [value for value in args if value is not _ABSENT]
 
 
 @functools.lru_cache(maxsize=1024, typed=True)
@@ -97,9 +106,11 @@ def _shape_bytes(n: Any, grid: Any, block: Any) -> bytes:
 
 
 @functools.lru_cache(maxsize=256)
-def _compiled(names: str, checks: str, values: str) -> types.CodeType:
+def _compiled(count: int, checks: str, values: str) -> types.CodeType:
     source = _TEMPLATE.format(
-        names=names,
+        parameters="".join(f"a{index}=absent, " for index in range(count)) + "/," * (count > 0),
+        names="".join(f"a{index}, " for index in range(count)),
+        start=_abi.gpucall.order.offset,
         checks=checks,
         values=values,
         size=ctypes.sizeof(_abi.gpulaunch),
@@ -113,7 +124,7 @@ def quick_call(
 ) -> Callable[..., None]:
     numbered = list(enumerate(signature.parameters))
     room = -(-signature._packed_size // 8) * 8
-    arguments = _arguments_format(signature, room)
+    arguments = "=Q" + _arguments_format(signature, room)
     frames: list[tuple[bytearray, Any]] = []
     scope: dict[str, Any] = {
         "integers": _INTEGERS,
@@ -121,21 +132,22 @@ def quick_call(
         "frames": frames,
         "take_frame": frames.pop,
         "give_frame": frames.append,
-        "new_frame": functools.partial(_new_frame, room, signature._packed_size),
+        "new_frame": functools.partial(_new_frame, handle, room, signature._packed_size),
         "pack_n": struct.Struct(arguments + "Q4xi48xQ16xQ").pack_into,
         "pack_shape": struct.Struct(arguments + "Q8xQ16xQ40xQ").pack_into,
         "pack_any": struct.Struct(arguments + f"{_abi.gpulaunch.shared.offset}sQ").pack_into,
         "shape_bytes": _shape_bytes,
         # With no argtypes, ctypes passes a prepared byref() without converting it.
-        "run": shared_library()["GpuKernel_launch"],
-        "kernel": ctypes.byref(handle),
+        "submit": shared_library()["GpuKernel_submit"],
+        "absent": _ABSENT,
+        "given": _given,
         "error": error,
         "general": general,
     }
     for index, parameter in numbered:
         scope[f"dtype{index}"], scope[f"packed{index}"] = parameter.dtype, parameter._packed
     code = _compiled(
-        ", ".join(f"a{index}" for index, _ in numbered),
+        len(numbered),
         " and ".join(_check(*item) for item in numbered) or "True",
         "".join(f"{_value(*item)}, " for item in numbered),
     )

@@ -69,7 +69,8 @@ class Stream:
 
     def _adopt(self, handle: ctypes.c_void_p, context: Context) -> Stream:
         self._handle, self.context = handle, context
-        self._order = ctypes.byref(_abi.gpuorder(stream=handle.value))
+        self._order = _abi.gpuorder(stream=handle.value)
+        self._order_address = ctypes.addressof(self._order)
         with context.device._lock:
             context._streams[id(handle)] = handle
         return self

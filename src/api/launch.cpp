@@ -40,6 +40,14 @@ GivenArguments arguments_of(const Kernel &kernel, const gpulaunch &given) {
   return {given.args, given.packed, given.packed_size};
 }
 
+[[gnu::flatten]] void launch_kernel(GpuKernel *k, const gpulaunch *launch, const gpuorder *order) {
+  const gpuorder checked = checked_order(order);
+  Kernel &kernel = unwrap(k);
+  if (!launch) return kernel.launch_staged(checked);
+  const gpulaunch given = sized(launch, "gpulaunch");
+  kernel.launch(launch_of(kernel, given), arguments_of(kernel, given), checked);
+}
+
 } // namespace
 
 int GpuKernel_info(GpuKernel *k, gpukernel_info *info) {
@@ -98,11 +106,12 @@ int GpuKernel_set_stream(GpuKernel *k, gpustream *stream) {
 }
 
 int GpuKernel_launch(GpuKernel *k, const gpulaunch *launch, const gpuorder *order) {
+  return guard([&] { launch_kernel(k, launch, order); });
+}
+
+int GpuKernel_submit(const gpucall *call) {
   return guard([&] {
-    const gpuorder checked = checked_order(order);
-    Kernel &kernel = unwrap(k);
-    if (!launch) return kernel.launch_staged(checked);
-    const gpulaunch given = sized(launch, "gpulaunch");
-    kernel.launch(launch_of(kernel, given), arguments_of(kernel, given), checked);
+    const gpucall given = sized(call, "gpucall");
+    launch_kernel(given.kernel, given.launch, given.order);
   });
 }

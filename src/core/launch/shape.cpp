@@ -1,20 +1,6 @@
 #include "core/launch/shape.hpp"
 
-#include "core/error.hpp"
-
 namespace ga {
-
-Shape make_shape(const char *kernel, unsigned nd, const size_t *grid, const size_t *block) {
-  if (nd < 1 || nd > 3)
-    fail(GA_VALUE_ERROR, "{}: a launch has 1 to 3 dimensions; got {}", kernel, nd);
-  if (!grid || !block) fail(GA_VALUE_ERROR, "{}: {} is NULL", kernel, grid ? "ls" : "gs");
-  Shape shape{nd};
-  for (unsigned d = 0; d < nd; ++d) {
-    shape.grid[d] = grid[d];
-    shape.block[d] = block[d];
-  }
-  return shape;
-}
 
 void check_block(const char *kernel, const ga_device_info &device, size_t max_threads,
                  const Extent &required, const Extent &block) {
