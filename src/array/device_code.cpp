@@ -39,6 +39,10 @@ std::string_view device_code(std::string_view name) {
 #include "fold.cluda.inc"
       },
       {
+          "look_back",
+#include "look_back.cluda.inc"
+      },
+      {
           "numbers",
 #include "numbers.cluda.inc"
       },

@@ -25,9 +25,10 @@ void Elementwise::run(std::vector<Array> arrays, const Words &scalars) {
   const StandIns stand_ins(arrays, variables().arrays, true);
   const std::vector<const Layout *> layouts = layouts_of(arrays);
   const std::vector<Buffer *> buffers = buffers_of(arrays);
-  const ElementwisePlan plan = plan_elementwise(axes_of(layouts), starts_of(layouts),
-                                                tracks_of(variables().arrays, buffers), machine_);
-  Words words = plan.words();
+  const std::vector<Track> tracks = tracks_of(variables().arrays, buffers);
+  const ElementwisePlan plan =
+      plan_elementwise(axes_of(layouts), starts_of(layouts), tracks, machine_);
+  Words words = plan.words(tracks);
   words.insert(words.end(), scalars.begin(), scalars.end());
   kernel_for(plan.variant).launch(plan.threads, plan.block, words, buffers);
   stand_ins.write_back();

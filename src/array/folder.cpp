@@ -1,6 +1,7 @@
 #include "array/folder.hpp"
 
 #include "array/stand_ins.hpp"
+#include "core/memory/copy.hpp"
 
 #include <algorithm>
 
@@ -91,6 +92,10 @@ Variables Folder::variables_of(Pass pass) const {
   return variables;
 }
 
+std::vector<Track> Folder::tracks_for(const Work &work) const {
+  return tracks_of(variables_of(work.pass).arrays, work.buffers);
+}
+
 GeneratedKernel &Folder::kernel_for(Pass pass, const FoldVariant &variant) {
   return kernels_.get({pass, variant}, [&] {
     Fold fold = fold_;
@@ -109,7 +114,7 @@ void Folder::prepare() {
 }
 
 void Folder::launch(const Work &work, const FoldPlan &plan, Buffer &totals) {
-  Words words = plan.words(work.count);
+  Words words = plan.words(tracks_for(work), work.count);
   words.insert(words.end(), work.scalars.begin(), work.scalars.end());
   std::vector<Buffer *> buffers = work.buffers;
   buffers.push_back(&totals);
@@ -117,9 +122,7 @@ void Folder::launch(const Work &work, const FoldPlan &plan, Buffer &totals) {
 }
 
 void Folder::reduce(const Work &work) {
-  const Variables variables = variables_of(work.pass);
-  FoldPlan plan = plan_reduction(work.space, tracks_of(variables.arrays, work.buffers),
-                                 fold_.total.size, machine_);
+  FoldPlan plan = plan_reduction(work.space, tracks_for(work), fold_.total.size, machine_);
   plan.variant.narrow &= work.may_narrow;
   if (plan.spans() == 1) return launch(work, plan, *work.buffers.front());
 
@@ -128,8 +131,9 @@ void Folder::reduce(const Work &work) {
   launch(work, plan, *totals);
 
   Work next{{true, work.pass.to_totals}, {}, {}, work.count, work.scalars, plan.variant.narrow};
+  const size_t outputs = work.pass.to_totals ? 1 : variables().output_count();
   std::vector<size_t> tracks;
-  for (size_t k = 0; k < variables.output_count(); ++k) {
+  for (size_t k = 0; k < outputs; ++k) {
     tracks.push_back(k);
     next.buffers.push_back(work.buffers[k]);
   }
@@ -140,9 +144,14 @@ void Folder::reduce(const Work &work) {
 }
 
 void Folder::scan(const Work &work) {
-  const std::vector<Track> tracks = tracks_of(variables_of(work.pass).arrays, work.buffers);
-  FoldPlan plan = plan_scan(work.space, tracks, fold_.total.size, machine_);
+  FoldPlan plan = plan_scan(work.space, tracks_for(work), fold_.total.size, machine_);
   if (plan.spans() == 1) return launch(work, plan, *work.buffers.back());
+
+  if (plan.variant.chained) {
+    const Ref<Buffer> notes = Buffer::allocate(*context_, plan.note_bytes(fold_.total.size));
+    fill(*notes, 0, notes->size(), 0);
+    return launch(work, plan, *notes);
+  }
 
   // No span comes after the last, so its total is not needed.
   FoldSpace spans = plan.space;

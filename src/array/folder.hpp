@@ -40,6 +40,7 @@ private:
   };
 
   Variables variables_of(Pass pass) const;
+  std::vector<Track> tracks_for(const Work &work) const;
   GeneratedKernel &kernel_for(Pass pass, const FoldVariant &variant);
   void launch(const Work &work, const FoldPlan &plan, Buffer &totals);
   void reduce(const Work &work);

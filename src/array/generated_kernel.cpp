@@ -1,5 +1,6 @@
 #include "array/generated_kernel.hpp"
 
+#include "core/device/properties.hpp"
 #include "core/launch/kernel.hpp"
 
 #include <bit>
@@ -8,13 +9,13 @@
 namespace ga::array {
 namespace {
 
-bool plans_for_cpu(const ga_device_info &device) {
-  static const char *const chosen = std::getenv("GPUARRAY_ARRAY_PLANS");
-  if (!chosen || !*chosen) return device.kind == GA_KIND_CPU;
-  const std::string_view name = chosen;
-  if (name != "cpu" && name != "gpu")
+/// "cpu" or "gpu" where the user has chosen the plans, and else empty.
+std::string_view chosen_plans() {
+  static const char *const variable = std::getenv("GPUARRAY_ARRAY_PLANS");
+  const std::string_view name = variable ? variable : "";
+  if (!name.empty() && name != "cpu" && name != "gpu")
     fail(GA_VALUE_ERROR, "GPUARRAY_ARRAY_PLANS is \"{}\"; set it to cpu or gpu", name);
-  return name == "cpu";
+  return name;
 }
 
 } // namespace
@@ -48,7 +49,10 @@ void GeneratedKernel::launch(size_t threads, size_t block, const Words &plan,
 Machine machine_of(const Context &context) {
   const ga_device_info &device = context.info();
   Machine machine;
-  machine.cpu = plans_for_cpu(device);
+  const std::string_view chosen = chosen_plans();
+  machine.cpu = chosen.empty() ? device.kind == GA_KIND_CPU : chosen == "cpu";
+  machine.blocks_can_wait =
+      chosen == "gpu" || number_if_known(context.device(), GA_DEVICE_COOPERATIVE_LAUNCH) == 1;
   machine.doubles = device.has_double != 0;
   machine.block =
       std::bit_floor(std::min({machine.block, device.threads_per_block, device.max_block[0]}));
@@ -61,7 +65,7 @@ Machine machine_of(const Context &context) {
 std::vector<Track> tracks_of(std::span<const Variable> arrays, std::span<Buffer *const> buffers) {
   std::vector<Track> tracks(arrays.size());
   for (size_t k = 0; k < arrays.size(); ++k) {
-    const size_t phase = buffers.empty() ? 0 : buffers[k]->position() % pack_bytes;
+    const size_t phase = buffers.empty() ? 0 : buffers[k]->position();
     tracks[k] = {arrays[k].type.size, phase, arrays[k].reads, arrays[k].writes};
   }
   return tracks;

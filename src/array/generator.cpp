@@ -101,9 +101,9 @@ private:
   Text after_;
 };
 
-const char *route_name(Route routes) {
-  switch (routes) {
-  case Route::whole: return "WHOLE";
+const char *route_name(Route route, size_t bytes) {
+  switch (route) {
+  case Route::whole: return bytes == pack_bytes ? "WORDS" : "WHOLE";
   case Route::shifted: return "SHIFTED";
   case Route::same: return "SAME";
   default: return "EACH";
@@ -121,12 +121,11 @@ void define_operands(Text &text, const Variables &variables, const std::vector<R
   }
   for (size_t k = 0; k < arrays.size(); ++k) {
     const Route way = k < routes.size() ? routes[k] : Route::each;
-    const bool at_once = way == Route::whole || way == Route::shifted;
-    text.line("typedef {} ga_whole{};",
-              bits_of_size(at_once ? width * arrays[k].type.size : 1).name, k);
+    const size_t bytes = way == Route::whole ? width * arrays[k].type.size : 1;
+    text.line("typedef {} ga_whole{};", bits_of_size(bytes < pack_bytes ? bytes : 1).name, k);
     text.line("#define GA_CONST{} {}", k, arrays[k].writes ? "" : "const");
     text.line("#define GA_LOAD{0} GA_LOAD_{1}\n#define GA_STORE{0} GA_STORE_{1}", k,
-              route_name(way));
+              route_name(way, bytes));
   }
   text.define_list("GA_ARRAYS", arrays.size(), [](size_t) { return true; });
   text.define_list("GA_INPUTS", arrays.size(), [&](size_t k) { return arrays[k].reads; });
@@ -208,6 +207,7 @@ KernelSource elementwise_source(const Expression &expression, const ElementwiseV
     const auto turned = [&](size_t k) { return variant.routes[k] == Route::turned; };
     kernel.define("GA_BLOCK", machine.block);
     kernel.define("GA_TILE", variant.width);
+    kernel.define("GA_SKEW", variant.skew);
     kernel.define_list("GA_TURNED", arrays.size(), turned);
     kernel.define_list("GA_STRAIGHT", arrays.size(),
                        [&](size_t k) { return arrays[k].reads && !turned(k); });
@@ -263,11 +263,15 @@ KernelSource fold_source(const Fold &fold, const FoldVariant &variant, const Mac
   kernel.define("GA_KEPT_RANK", variant.kept_rank);
   kernel.define("GA_FOLDED_RANK", variant.folded_rank);
   kernel.define("GA_ACROSS", variant.across);
+  kernel.define("GA_CHAINED", variant.chained);
+  kernel.define("GA_RAGGED", variant.ragged);
+  kernel.line("#define GA_ROW line{}", fold.variables.output_count());
   kernel.define("GA_TEAMS", variant.teams);
   kernel.define("GA_BLOCK", variant.block);
   kernel.define("GA_STEPS", variant.steps);
   const char *name = variant.scan ? "scan" : "reduce";
   kernel.include("fold");
+  if (variant.chained) kernel.include("look_back");
   kernel.include(name);
 
   std::vector<Element> types = types_of(fold.variables);

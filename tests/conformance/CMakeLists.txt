@@ -55,3 +55,13 @@ set_tests_properties(conformance.fails_without_waits PROPERTIES
   ENVIRONMENT_MODIFICATION
     "LD_LIBRARY_PATH=path_list_prepend:$<TARGET_FILE_DIR:gpuarray_without_waits>"
   ENVIRONMENT "GPUARRAY_BACKEND_PATH=$<TARGET_FILE_DIR:gpuarray>/gpuarray")
+
+# Oclgrind finds races and bad accesses in the kernels that arrays get on a GPU.
+find_program(GPUARRAY_OCLGRIND oclgrind REQUIRED)
+if(NOT GPUARRAY_SANITIZE)
+  add_test(NAME conformance.arrays_under_oclgrind
+    COMMAND "${GPUARRAY_OCLGRIND}" --data-races $<TARGET_FILE:conformance> -d opencl0:0 -j 2 array_*)
+  set_tests_properties(conformance.arrays_under_oclgrind PROPERTIES PROCESSORS 2
+    ENVIRONMENT GPUARRAY_ARRAY_PLANS=gpu
+    FAIL_REGULAR_EXPRESSION "data race;Invalid (read|write);Invalid memory;divergence;OCLGRIND")
+endif()

@@ -6,9 +6,8 @@
 namespace ga::array {
 namespace {
 
-/// Below this many packs, a row's ends cost more than its wide loads save.
-constexpr size_t shortest_ragged_row = 16;
 constexpr size_t shortest_tile_side = 8;
+constexpr size_t sector_bytes = 32;
 constexpr size_t strided_steps = 4;
 /// Enough work to hide what a CPU's driver spends on each block.
 constexpr size_t cpu_piece = 16384;
@@ -51,7 +50,8 @@ bool bring_up_crossing_axis(Axes &axes, std::span<const Track> tracks) {
 void cut(ElementwisePlan &plan, size_t width, size_t height) {
   plan.piece_width = width;
   plan.piece_height = height;
-  plan.axes[0].parts = divide_up(plan.axes[0].size, width);
+  plan.axes[0].parts =
+      divide_up(plan.axes[0].size + std::max<size_t>(plan.variant.skew, 1) - 1, width);
   plan.axes[1].parts = divide_up(plan.axes[1].size, height);
   plan.threads = part_count(plan.axes) * plan.block;
 }
@@ -62,6 +62,14 @@ void plan_looped(ElementwisePlan &plan, bool crossed) {
   pad(plan.axes, 4);
   const size_t width = std::min(plan.axes[0].size, crossed ? cpu_tile_width : cpu_piece);
   cut(plan, width, cpu_piece / width);
+}
+
+size_t skew_for(const ElementwisePlan &plan, const Track &output, size_t side) {
+  const Axis &row = plan.axes[0];
+  const size_t sector = sector_bytes / output.itemsize;
+  const bool can_move = sector * output.itemsize == sector_bytes && row.strides[0] == 1 &&
+                        sector <= side / 4 && row.size >= 4 * side;
+  return can_move && !is_aligned(output, 0, sector, plan.starts, row, {&plan.axes}) ? sector : 0;
 }
 
 bool plan_tiled(ElementwisePlan &plan, std::span<const Track> tracks, const Machine &machine) {
@@ -76,14 +84,16 @@ bool plan_tiled(ElementwisePlan &plan, std::span<const Track> tracks, const Mach
   }
   // A thread holds all that it loads in registers, and several blocks should fit at once.
   constexpr size_t register_bytes = 192;
-  const size_t shared_bytes = std::min<size_t>(machine.shared_bytes, 34 << 10);
+  const size_t shared_bytes = std::min<size_t>(machine.shared_bytes, 38 << 10);
   const size_t shorter = std::min(plan.axes[0].size, plan.axes[1].size);
   for (const size_t side : {64U, 32U, 16U}) {
     const size_t steps = side * side / machine.block;
     if (side > machine.block || (side > 16 && side > shorter + shorter / 2)) continue;
     if (steps * loaded_bytes > register_bytes) continue;
-    if (side * (side + 1) * turned_bytes > shared_bytes) continue;
+    const size_t skew = skew_for(plan, tracks[0], side);
+    if ((side + skew) * (side + 1) * turned_bytes > shared_bytes) continue;
     plan.variant = {Method::tiled, plan.variant.narrow, false, 1, side, steps, std::move(routes)};
+    plan.variant.skew = skew;
     plan.block = machine.block;
     cut(plan, side, side);
     return true;
@@ -123,10 +133,8 @@ bool plan_wide(ElementwisePlan &plan, std::span<const Track> tracks) {
 
 } // namespace
 
-Words ElementwisePlan::words() const {
-  Words words;
-  words.reserve((axes.size() + 2) * (starts.size() + 3));
-  words.assign(starts.begin(), starts.end());
+Words ElementwisePlan::words(std::span<const Track> tracks) const {
+  Words words = start_words(starts, tracks);
   for (const size_t word : {part_count(axes), piece_width, piece_height}) {
     words.push_back(static_cast<int64_t>(word));
   }

@@ -19,6 +19,7 @@ struct ElementwiseVariant {
   size_t width = 1; ///< Of a pack, or of a tile.
   size_t steps = 1; ///< Loads that a thread has in flight for each array.
   std::vector<Route> routes;
+  size_t skew = 0; ///< The elements in a sector, where the rows of tiles move to start one.
 
   auto operator<=>(const ElementwiseVariant &) const = default;
 };
@@ -33,7 +34,7 @@ struct ElementwisePlan {
   size_t block = 0; ///< 0 leaves it to the scheduler.
 
   /// The struct in device/elementwise.cluda, up to its scalars.
-  Words words() const;
+  Words words(std::span<const Track> tracks) const;
 };
 
 /// `axes` have elements. The kernel follows the first track's order in memory.

@@ -14,7 +14,7 @@ constexpr size_t most_batches = 256;
 /// A second launch repays itself only past this many batches.
 constexpr size_t batches_worth_a_launch = 4;
 /// Times that the device is filled, so that the last blocks leave little of it idle.
-constexpr size_t waves = 4;
+constexpr size_t waves = 2;
 constexpr size_t batch_bytes = 64;
 constexpr size_t most_steps = 16;
 constexpr size_t line_bytes = 128;
@@ -62,7 +62,18 @@ void choose_packs(FoldPlan &plan, std::span<const Track> tracks, size_t total_si
   }
   size_t width = widest_pack(tracks, false);
   if (variant.across) width = std::min(width, std::bit_floor(batch_bytes / total_size));
-  if (width <= 1 || along.size % width != 0) return;
+  if (width <= 1) return;
+  const auto inputs = std::ranges::count_if(tracks, &Track::reads);
+  const size_t last = tracks.size() - 1;
+  if (inputs == 1 && !variant.across && space.folded.size() == 1 && along.strides[last] == 1 &&
+      along.size >= shortest_ragged_row * width) {
+    variant.ragged = along.size % width != 0 ||
+                     !is_aligned(tracks[last], last, width, space.starts, along, {&space.kept});
+    variant.width = width;
+    variant.routes[last] = Route::whole;
+    return;
+  }
+  if (along.size % width != 0) return;
   std::vector<Route> routes = variant.routes;
   for (size_t k = 0; k < tracks.size(); ++k) {
     if (!tracks[k].reads) continue;
@@ -119,11 +130,17 @@ void cut_into_spans(FoldPlan &plan, size_t wanted, size_t fewest, size_t most,
 
 } // namespace
 
-Words FoldPlan::words(size_t count) const {
+size_t FoldPlan::note_bytes(size_t total_size) const {
+  size_t notes = 0;
+  for (size_t count = spans(); count > 1; count = divide_up(count, variant.block)) notes += count;
+  return (1 + notes * divide_up(total_size, 4)) * sizeof(uint64_t);
+}
+
+Words FoldPlan::words(std::span<const Track> tracks, size_t count) const {
   const auto lane_shift =
       static_cast<size_t>(lanes_adjacent ? 0 : std::countr_zero(units_per_block));
   const auto unit_shift = static_cast<size_t>(lanes_adjacent ? std::countr_zero(team) : 0);
-  Words words = space.starts;
+  Words words = start_words(space.starts, tracks);
   for (const size_t word : {part_count(space.kept), units_per_block, team, lane_shift, unit_shift,
                             part_count(space.folded), span, count}) {
     words.push_back(static_cast<int64_t>(word));
@@ -201,6 +218,10 @@ FoldPlan plan_scan(FoldSpace space, std::span<const Track> tracks, size_t total_
     // Short spans keep a cache line in use for the lines that share it.
     const size_t batches = across ? fewest : cpu_fold_piece / variant.steps;
     cut_into_spans(plan, 1, batches, batches, machine);
+  } else if (machine.blocks_can_wait && threads == machine.block && plan.team == machine.block &&
+             length > batches_worth_a_launch * plan.team * variant.steps) {
+    variant.chained = true;
+    cut_into_spans(plan, 1, 1, 1, machine);
   } else {
     const bool busy = threads >= machine.resident_threads / 8;
     const size_t wanted = busy ? 1 : divide_up(machine.resident_threads * waves, threads);

@@ -24,6 +24,8 @@ struct FoldVariant {
   bool across = false;   ///< A pack holds an element for each of several results.
   bool teams = false;    ///< Threads work together, through shared memory.
   bool in_order = false; ///< A thread meets positions in rising order.
+  bool ragged = false;   ///< A row is not a whole number of aligned packs.
+  bool chained = false;  ///< A scan's spans get their totals from each other, in one launch.
   size_t kept_rank = 2;
   size_t folded_rank = 1;
   size_t block = 1;
@@ -47,8 +49,10 @@ struct FoldPlan {
   size_t threads() const {
     return divide_up(part_count(space.kept), units_per_block) * variant.block;
   }
+  /// What a chained scan needs, zeroed, for its ticket and the notes of device/look_back.cluda.
+  size_t note_bytes(size_t total_size) const;
   /// The struct in device/fold.cluda, up to its scalars.
-  Words words(size_t count) const;
+  Words words(std::span<const Track> tracks, size_t count) const;
 };
 
 /// There is at least one result. `total_size` is the size of a running total.

@@ -123,6 +123,14 @@ uint64_t reciprocal(size_t divisor) {
   return divide_up(uint64_t{1} << shift, divisor) | shift << 32;
 }
 
+Words start_words(const Starts &starts, std::span<const Track> tracks) {
+  Words words;
+  words.reserve(16 * starts.size());
+  words.assign(starts.begin(), starts.end());
+  for (size_t k = 0; k < tracks.size(); ++k) words[k] *= static_cast<int64_t>(tracks[k].itemsize);
+  return words;
+}
+
 void append(Words &words, const Axes &axes) {
   for (const Axis &axis : axes) {
     for (const size_t word : {axis.size, axis.parts, reciprocal(axis.parts)}) {

@@ -8,11 +8,14 @@ namespace ga::array {
 
 /// The bytes of the widest load.
 inline constexpr size_t pack_bytes = 16;
+/// Below this many packs, a row's ends cost more than its wide loads save.
+inline constexpr size_t shortest_ragged_row = 16;
 
 /// What plans need to know of a device.
 struct Machine {
   bool cpu = false;
   bool doubles = true;
+  bool blocks_can_wait = false;   ///< A block that has started goes on while others wait for it.
   size_t block = 256;             ///< Threads per block, a power of two.
   size_t shared_bytes = 48 << 10; ///< That a block may declare.
   size_t resident_threads = 0;    ///< On all its multiprocessors together.
@@ -21,7 +24,7 @@ struct Machine {
 /// An array, as plans see it.
 struct Track {
   size_t itemsize = 0;
-  size_t phase = 0; ///< The address of its buffer, modulo pack_bytes.
+  size_t phase = 0; ///< The address of its buffer, of which only the low bits count.
   bool reads = false;
   bool writes = false;
 };
@@ -76,6 +79,9 @@ size_t widest_pack(std::span<const Track> tracks, bool written_too);
 
 /// A multiplier, with a shift in the upper half, that divides any number below 2^31 by `divisor`.
 uint64_t reciprocal(size_t divisor);
+
+/// The first words of a plan: the starts, in bytes for the tracks that are arrays.
+Words start_words(const Starts &starts, std::span<const Track> tracks);
 
 void append(Words &words, const Axes &axes);
 
