@@ -32,9 +32,28 @@ GA_BUFFER_MANAGED = 0x20
 GA_BUFFER_PROP_SIZE = 514
 
 GA_C_CONTIGUOUS = 0x0001
+GA_F_CONTIGUOUS = 0x0002
 GA_WRITEABLE = 0x0400
 GA_C_ORDER = 0
 GA_F_ORDER = 1
+
+GE_SCALAR = 0x0001
+GE_READ = 0x0002
+GE_WRITE = 0x0004
+GE_CONVERT_F16 = 0x0002
+GE_BROADCAST = 0x0100
+GE_PADSHAPE = 0x0400
+GE_ALLOCATE = 0x0800
+
+GA_REDUCE_SUM = 0
+GA_REDUCE_PRODUCT = 1
+GA_REDUCE_MIN = 2
+GA_REDUCE_MAX = 3
+GA_REDUCE_ARGMIN = 4
+GA_REDUCE_ARGMAX = 5
+GA_REDUCE_ANY = 6
+GA_REDUCE_ALL = 7
+GA_REDUCE_MEAN = 8
 
 GA_FLAG_MAP_HOST = 0x08
 GA_FLAG_KEEP_LOCAL_MEMORY = 0x10
@@ -177,4 +196,21 @@ class GpuArray(ctypes.Structure):
         ("nd", c_uint),
         ("flags", c_int),
         ("typecode", c_int),
+    )
+
+
+class gpuelemwise_arg(ctypes.Structure):
+    _fields_ = (("name", c_char_p), ("typecode", c_int), ("flags", c_int))
+
+
+class gpureduction_source(Sized):
+    _fields_ = (
+        ("args", POINTER(gpuelemwise_arg)),
+        ("arg_count", c_uint),
+        ("total_type", c_int),
+        ("map", c_char_p),
+        ("combine", c_char_p),
+        ("identity", c_char_p),
+        ("finish", c_char_p),
+        ("preamble", c_char_p),
     )

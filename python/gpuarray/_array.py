@@ -4,17 +4,21 @@ from __future__ import annotations
 
 import ctypes
 import math
+import operator
+import warnings
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from . import _abi, _export, _host_memory
+from . import _abi, _export, _host_memory, _take, _ufuncs
 from ._context import Context
 from ._dtypes import device_dtype, typecode
 from ._handles import ArrayHandle, BufferHandle, create
-from ._layout import Layout, resolved_shape
+from ._layout import Layout, dense_like, resolved_shape
 from ._library import lib
+from ._operators import Operators
+from ._reductions import Reductions
 from ._values import c_sizes, choice
 from ._waiting import wait
 
@@ -22,13 +26,20 @@ if TYPE_CHECKING:
     from numpy.typing import DTypeLike, NDArray
 
 ORDERS = {"C": _abi.GA_C_ORDER, "F": _abi.GA_F_ORDER}
+_PLAIN = _abi.GA_C_CONTIGUOUS | _abi.GA_WRITEABLE
+_SUITED = {
+    "C": _abi.GA_C_CONTIGUOUS,
+    "F": _abi.GA_F_CONTIGUOUS,
+    "A": _abi.GA_C_CONTIGUOUS | _abi.GA_F_CONTIGUOUS,
+}
 
 
-class Array:
+class Array(Operators, Reductions):
     """An array on a device, from `asarray`, `empty`, `zeros` or `from_dlpack`.
 
     `shape`, `strides` and `dtype` mean what they do in NumPy. Indexing with integers, slices,
-    `None` and `...` gives views, and assigning to an index copies.
+    `None` and `...` gives views, and assigning to an index copies. Operators and methods follow
+    NumPy's rules, and are queued on the context's stream.
     """
 
     __slots__ = (
@@ -37,7 +48,7 @@ class Array:
         "_context",
         "_dtype",
         "_handle",
-        "_layout",
+        "_known_layout",
         "_owner",
         "_ready",
         "_window",
@@ -47,14 +58,20 @@ class Array:
         self, handle: ArrayHandle, dtype: np.dtype[Any], context: Context, owner: object = None
     ) -> None:
         self._handle, self._dtype, self._context, self._owner = handle, dtype, context, owner
-        count = handle.nd
-        self._layout = Layout(
-            tuple(handle.dimensions[:count]), tuple(handle.strides[:count]), handle.offset
-        )
+        self._known_layout: Layout | None = None
         # A launch's quick check: `_ready` is the dtype if a kernel may be given `_buffer` as it is.
         self._buffer: int = handle.data
         self._window: BufferHandle | None = None
-        self._ready = dtype if self.contiguous and self.writeable and not handle.offset else None
+        self._ready = dtype if handle.flags & _PLAIN == _PLAIN and not handle.offset else None
+
+    @property
+    def _layout(self) -> Layout:
+        """Read on first use, since most results only go on to another operation."""
+        if self._known_layout is None:
+            handle, count = self._handle, self._handle.nd
+            shape, strides = tuple(handle.dimensions[:count]), tuple(handle.strides[:count])
+            self._known_layout = Layout(shape, strides, handle.offset)
+        return self._known_layout
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -112,6 +129,24 @@ class Array:
     def __bool__(self) -> bool:
         return bool(self.item())
 
+    def __int__(self) -> int:
+        return int(self._scalar())
+
+    def __float__(self) -> float:
+        return float(self._scalar())
+
+    def __complex__(self) -> complex:
+        return complex(self._scalar())
+
+    def __index__(self) -> int:
+        if self.dtype.kind not in "iu":
+            raise TypeError(f"{self!r} does not hold an integer")
+        return operator.index(self._scalar())
+
+    def __contains__(self, value: Any) -> bool:
+        found = self == value
+        return isinstance(found, Array) and bool(found.any())
+
     def __getitem__(self, index: Any) -> Array:
         return self._view(self._layout.indexed(index))
 
@@ -120,12 +155,14 @@ class Array:
         target._require_writeable()
         if not isinstance(value, Array):
             host = np.asarray(value, self.dtype)
+            if host.size == 1 and host.dtype.kind != "V":
+                _ufuncs.fill(target, host.flat[0])
+                return
             if target.contiguous and host.shape == target.shape:
                 target.synchronize()
                 target._write(host)
                 return
-            value = allocate(host.shape, self.dtype, self.context)
-            value._write(host)
+            value = uploaded(host, self.context)
         lib.GpuArray_setarray(target._pointer, value._pointer)
 
     @property
@@ -137,10 +174,16 @@ class Array:
         """A view with the axes in the given order, or in reverse."""
         return self._view(self._layout.transposed(_spread(axes) or range(self.ndim)[::-1]))
 
-    def reshape(self, *shape: Any) -> Array:
-        """The same elements, in C order, in another shape: a view if that is possible."""
+    def reshape(self, *shape: Any, order: str = "C") -> Array:
+        """The same elements, read in `order`, in another shape: a view if that is possible."""
         sizes = c_sizes(resolved_shape(_spread(shape), self.size))
-        arguments = self._pointer, len(sizes), sizes, _abi.GA_C_ORDER, False
+        arguments = (
+            self._pointer,
+            len(sizes),
+            sizes,
+            choice(self._named(order), ORDERS, "order"),
+            False,
+        )
         return self._like(create(ArrayHandle, lib.GpuArray_reshape, *arguments))
 
     def view(self, dtype: DTypeLike) -> Array:
@@ -159,10 +202,45 @@ class Array:
         return self._view(layout, wanted)
 
     def copy(self, order: str = "C") -> Array:
-        """A new contiguous array, in "C" or "F" order."""
-        code = choice(order, ORDERS, "order")
-        handle = create(ArrayHandle, lib.GpuArray_copy, self._pointer, code)
-        return Array(handle, self.dtype, self.context)
+        """A new array without gaps, in NumPy's order "C", "F", "A" or "K"."""
+        return self.astype(self.dtype, order)
+
+    def astype(
+        self, dtype: DTypeLike, order: str = "K", casting: Any = "unsafe", *, copy: bool = True
+    ) -> Array:
+        """The elements as another type. The options are NumPy's."""
+        wanted = device_dtype(dtype)
+        if wanted != self.dtype:
+            if "V" in (wanted.kind, self.dtype.kind) or not np.can_cast(
+                self.dtype, wanted, casting
+            ):
+                raise TypeError(f"cannot cast {self.dtype} to {wanted} by the rule {casting!r}")
+            if self.dtype.kind == "c" and wanted.kind not in "bc":
+                warnings.warn("the cast drops imaginary parts", np.exceptions.ComplexWarning, 2)
+        elif not copy and (order == "K" or self._handle.flags & choice(order, _SUITED, "order")):
+            return self
+        result = self._empty_like(wanted, order)
+        lib.GpuArray_setarray(result._pointer, self._pointer)
+        return result
+
+    def take(self, indices: Any, axis: int | None = None, out: Array | None = None) -> Array:
+        """The elements at `indices` along an axis. It waits to check indices on the device."""
+        return _take.take(self, indices, axis, out)
+
+    @property
+    def real(self) -> Array:
+        """A view of the real parts."""
+        return self._part(0) if self.dtype.kind == "c" else self
+
+    @property
+    def imag(self) -> Array:
+        """A view of the imaginary parts, or read-only zeros."""
+        if self.dtype.kind == "c":
+            return self._part(1)
+        zero, repeated = uploaded(np.zeros((), self.dtype), self.context), (0,) * self.ndim
+        return over(
+            zero._handle.data, Layout(self.shape, repeated), self.dtype, self.context, False
+        )
 
     def synchronize(self) -> None:
         """Waits for all work that uses the array's memory."""
@@ -217,6 +295,31 @@ class Array:
         """The `GpuArray *` that C functions take."""
         return ctypes.byref(self._handle)
 
+    def _scalar(self) -> Any:
+        if self.ndim:
+            raise TypeError(f"{self!r} has dimensions, and so is not a number; see item()")
+        return self.item()
+
+    def _named(self, order: str) -> str:
+        """Order "A" as "C" or "F"."""
+        is_fortran = self._handle.flags & _SUITED["A"] == _abi.GA_F_CONTIGUOUS
+        return "CF"[is_fortran] if order == "A" else order
+
+    def _empty_like(self, dtype: np.dtype[Any], order: str) -> Array:
+        if order == "K" and not self._handle.flags & _SUITED["A"]:
+            return allocate(self.shape, dtype, self.context)._view(
+                dense_like(self._layout, dtype.itemsize)
+            )
+        return allocate(
+            self.shape, dtype, self.context, self._named("A" if order == "K" else order)
+        )
+
+    def _part(self, which: int) -> Array:
+        part = device_dtype(np.finfo(self.dtype).dtype)
+        return self._view(
+            self._layout._replace(offset=self._layout.offset + which * part.itemsize), part
+        )
+
     def _like(self, handle: ArrayHandle) -> Array:
         return Array(handle, self.dtype, self.context, self._owner)
 
@@ -241,6 +344,12 @@ def allocate(
     return Array(
         create(ArrayHandle, lib.GpuArray_empty, context._handle, *arguments), dtype, context
     )
+
+
+def uploaded(host: NDArray[Any], context: Context) -> Array:
+    array = allocate(host.shape, device_dtype(host.dtype), context)
+    array._write(host)
+    return array
 
 
 def over(

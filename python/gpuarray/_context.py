@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import weakref
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from . import _abi
 from ._device import Device, find_device
@@ -12,6 +12,9 @@ from ._handles import ContextHandle, EventHandle, create
 from ._library import lib, output
 from ._settings import SETTINGS, Settings
 from ._waiting import wait
+
+if TYPE_CHECKING:
+    from ._expressions import Expression
 
 
 class PoolInfo(NamedTuple):
@@ -39,6 +42,7 @@ class Context:
                 weakref.WeakValueDictionary({id(self._stream): self._stream})
             )
             self._foreign_streams: dict[int, object] = {}
+            self._expressions: dict[tuple[object, ...], Expression] = {}
             self.device._contexts.add(self)
 
     def __repr__(self) -> str:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from . import _abi, _foreign
-from ._array import ORDERS, Array, allocate, over
+from ._array import ORDERS, Array, allocate, over, uploaded
 from ._context import Context, ContextLike, as_context
 from ._dtypes import device_dtype
 from ._handles import BufferHandle
@@ -77,9 +77,7 @@ def asarray(value: Any, dtype: DTypeLike | None = None, *, context: ContextLike 
     elif _foreign.on_device(value):
         array = _foreign.borrow(value, context)
     else:
-        host = np.asarray(value, dtype)
-        array = allocate(host.shape, device_dtype(host.dtype), as_context(context))
-        array._write(host)
+        array = uploaded(np.asarray(value, dtype), as_context(context))
     if dtype is None or device_dtype(dtype) == array.dtype:
         return array
     converted = allocate(array.shape, device_dtype(dtype), array.context)

@@ -20,6 +20,10 @@ SCALARS: dict[int, np.dtype[Any]] = {
     code: np.dtype(name) for code, name in (_STORED | {24: "u8", 25: "i8"}).items()
 }
 _CODES = {SCALARS[code]: code for code in _STORED}
+_C_NAMES = "byte ubyte short ushort int uint long ulong float double cfloat cdouble float"
+_VARIABLE_TYPES = dict(
+    zip(_CODES, ("bool", *(f"ga_{name}" for name in _C_NAMES.split())), strict=True)
+)
 
 WIDEST_ALIGNMENT = 16
 _FIRST_VECTOR = 256
@@ -42,6 +46,11 @@ def device_dtype(dtype: DTypeLike) -> np.dtype[Any]:
     if native.kind != "V" or native.hasobject or native.shape or not native.itemsize:
         raise TypeError(f"a device array holds numbers or structs of them, not {np.dtype(dtype)}")
     return native
+
+
+def variable_type(dtype: np.dtype[Any]) -> str:
+    """The type of a number in an expression, where a half is a float."""
+    return _VARIABLE_TYPES[dtype]
 
 
 @functools.cache

@@ -44,6 +44,14 @@ class GraphHandle(ctypes.c_void_p):
     __del__ = _finalizer("gpugraph_release")
 
 
+class ElementwiseHandle(ctypes.c_void_p):
+    __del__ = _finalizer("GpuElemwise_free")
+
+
+class ReductionHandle(ctypes.c_void_p):
+    __del__ = _finalizer("GpuReduction_free")
+
+
 class KernelHandle(_abi.GpuKernel):
     __del__ = _finalizer("GpuKernel_clear", by_address=True)
 

@@ -62,6 +62,13 @@ def dense(shape: tuple[int, ...], itemsize: int, order: str = "C") -> Layout:
     return Layout(shape, tuple(strides))
 
 
+def dense_like(model: Layout, itemsize: int) -> Layout:
+    """NumPy's order "K": without gaps, and with the axes in the model's order in memory."""
+    order = sorted(range(len(model.shape)), key=lambda axis: -abs(model.strides[axis]))
+    packed = dense(tuple(model.shape[axis] for axis in order), itemsize)
+    return packed.transposed([order.index(axis) for axis in range(len(order))])
+
+
 def resolved_shape(wanted: Sequence[int], size: int) -> tuple[int, ...]:
     """A shape of `size` elements, in which one -1 stands for what is left."""
     shape = [operator.index(extent) for extent in wanted]

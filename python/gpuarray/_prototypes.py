@@ -10,12 +10,14 @@ PROTOTYPES = {
     "GpuArray_empty": "ppiupi",
     "GpuArray_fromdata": "ppziuppi",
     "GpuArray_reshape": "ppupii",
-    "GpuArray_copy": "ppi",
     "GpuArray_setarray": "pp",
     "GpuArray_transfer": "pp",
     "GpuArray_read": "pzp",
     "GpuArray_write": "ppz",
+    "GpuArray_take1": "pppi",
     "GpuArray_clear": "p:v",
+    # blas.h
+    "GpuArray_matmul": "ppp",
     # buffer.h
     "gpucontext_open": "pp",
     "gpucontext_deref": "p:v",
@@ -46,6 +48,10 @@ PROTOTYPES = {
     "gpudevice_can_access_peer": "ppp",
     "gpudevice_sync": "p",
     "gpudevice_reset": "p",
+    # elemwise.h
+    "GpuElemwise_build": "ppppupi",
+    "GpuElemwise_call": "ppi",
+    "GpuElemwise_free": "p:v",
     # graph.h
     "gpugraph_begin": "pp",
     "gpugraph_end": "p",
@@ -102,6 +108,12 @@ PROTOTYPES = {
     "gpuprogram_stream_count": "pp",
     "gpuprogram_cache_info": "p",
     "gpuprogram_cache_clear": "",
+    # reduction.h
+    "GpuArray_reduce_axes": "ppiup",
+    "GpuArray_cumsum": "ppu",
+    "GpuReduction_build": "ppp",
+    "GpuReduction_call": "ppup",
+    "GpuReduction_free": "p:v",
     # stream.h
     "gpucontext_stream": "pp",
     "gpustream_new": "ppi",

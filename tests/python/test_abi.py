@@ -15,7 +15,7 @@ INCLUDE = pathlib.Path(__file__).parents[2] / "include"
 
 
 def claims():
-    found = {name: value for name, value in vars(_abi).items() if name.startswith("GA_")}
+    found = {name: value for name, value in vars(_abi).items() if name[:3] in ("GA_", "GE_")}
     for name, struct in vars(_abi).items():
         if name.lower().startswith("gpu"):
             found[f"sizeof({name})"] = ctypes.sizeof(struct)

@@ -88,7 +88,7 @@ def test_transpose_reshape_view_and_copy(context):
         (lambda a: a.reshape(-2, -3), ValueError),
         (lambda a: a.transpose(0, 0), ValueError),
         (lambda a: a.view("float64"), ValueError),
-        (lambda a: a.copy("K"), ValueError),
+        (lambda a: a.copy("Z"), ValueError),
         (lambda a: bool(a), ValueError),
         (lambda a: a.host_view(), ValueError),
         (lambda a: np.asarray(a, copy=False), ValueError),

@@ -1,0 +1,77 @@
+"""ElementwiseKernel and ReductionKernel."""
+
+import numpy as np
+import pytest
+
+import gpuarray as ga
+from oracle import assert_same, both
+
+HOST = np.arange(12, dtype="f4").reshape(3, 4)
+
+
+def test_elementwise_kernel_takes_arrays_and_numbers_of_the_calls_type(context):
+    blend = ga.ElementwiseKernel("T x, T y, float32 share", "T z", "z = x + (T)share * (y - x)")
+    for dtype in ("f2", "c8"):
+        host, x = both(context, HOST.astype(dtype))
+        assert_same(blend(x, x[0], 0.25), host + 0.25 * (host[0] - host))
+    assert_same(blend(x.T, 4, 1), np.full((4, 3), 4, dtype))
+
+
+def test_elementwise_kernel_updates_the_outputs_that_it_is_given(context):
+    kernel = ga.ElementwiseKernel(
+        "float32 i",
+        "float32 total, bool odd",
+        "total += i; odd = is_odd(i)",
+        preamble="WITHIN_KERNEL int is_odd(float x) { return (int)x % 2 * 256; }",
+    )
+    x, odd = ga.asarray(HOST, context=context), ga.empty(HOST.shape, bool, context=context)
+    total, _ = kernel(x[::-1], out=(x, odd))
+    assert total is x
+    assert_same(total, HOST + HOST[::-1])
+    assert_same(odd, HOST[::-1] % 2 == 1)
+
+
+def test_reduction_kernel_maps_combines_and_finishes(context):
+    distance = ga.ReductionKernel(
+        "T x, T y", "T d", "(x - y) * (x - y)", "a + b", "d = sqrt(a / ga_count)", 0
+    )
+    x = ga.asarray(HOST, context=context)
+    for axis in (None, 0, -1):
+        expected = np.sqrt(((HOST - HOST[1]) ** 2).mean(axis, keepdims=True))
+        assert_same(distance(x, x[1], axis=axis, keepdims=True), expected, ulps=4)
+    assert_same(distance(x[:0], x[1], axis=0), np.full(4, np.nan, "f4"))
+
+
+def test_reduction_kernel_has_a_total_of_its_own_type(context):
+    lowest = ga.ReductionKernel(
+        "float32 x, int8 shift",
+        "int32 y",
+        "x",
+        "fmin(a, b)",
+        "y = 2 * a + shift",
+        np.inf,
+        total_type="f4",
+    )
+    out = ga.empty(3, "i4", context=context)
+    assert lowest(ga.asarray(HOST + 0.5, context=context), -1, out, axis=1) is out
+    assert_same(out, np.array([0, 8, 16], "i4"))
+
+
+def test_wrong_arguments_are_refused_by_name(context):
+    kernel = ga.ElementwiseKernel("T x, uint8 n", "T y", "y = x + n", "shift")
+    x = ga.asarray(HOST, context=context)
+    for args, error, words in [
+        ((x,), TypeError, "shift takes 2 arguments"),
+        ((x, x), TypeError, "n is uint8, got float32"),
+        ((x, 0.5), TypeError, "n is uint8, got float64"),
+        ((x, 256), ValueError, "cannot hold 256"),
+        ((x, 1, x.view("i4")), TypeError, "y is float32, got int32"),
+        ((x, 1, HOST), TypeError, "device array"),
+        ((x, 1, x[:1]), ValueError, "output is not broadcast"),
+    ]:
+        with pytest.raises(error, match=words):
+            kernel(*args)
+    with pytest.raises(ValueError, match=r"'float \*x' is not a type and a name"):
+        ga.ElementwiseKernel("float *x", "float32 y", "y = x")
+    with pytest.raises(ga.CompileError, match="missing"):
+        ga.ElementwiseKernel("T x", "T y", "y = missing")(x)

@@ -1,0 +1,259 @@
+"""The types and values of casts, ufuncs and reductions, against NumPy."""
+
+import itertools
+import operator
+
+import numpy as np
+import pytest
+
+import gpuarray as ga
+from gpuarray._formulas import _FORMULAS
+from oracle import DTYPES, THOROUGH, agree, assert_same, both, edge_values, sample
+
+BINARY = [
+    "add",
+    "sub",
+    "mul",
+    "truediv",
+    "floordiv",
+    "mod",
+    "pow",
+    "and_",
+    "or_",
+    "xor",
+    "lshift",
+    "rshift",
+]
+COMPARISONS = ["eq", "ne", "lt", "le", "gt", "ge"]
+ROUNDED = [
+    "arccos",
+    "arccosh",
+    "arcsin",
+    "arcsinh",
+    "arctan",
+    "arctan2",
+    "arctanh",
+    "cbrt",
+    "cos",
+    "cosh",
+    "deg2rad",
+    "divide",
+    "exp",
+    "exp2",
+    "expm1",
+    "hypot",
+    "log",
+    "log10",
+    "log1p",
+    "log2",
+    "logaddexp",
+    "power",
+    "rad2deg",
+    "reciprocal",
+    "sin",
+    "sinh",
+    "sqrt",
+    "tan",
+    "tanh",
+]
+
+
+def in_range(values, dtype):
+    """NumPy's cast of a real number that an integer cannot hold depends on the processor."""
+    if values.dtype.kind not in "fc" or dtype.kind not in "iu":
+        return values
+    real, limits = values.real.astype("f8"), np.iinfo(dtype)
+    return values[(real > limits.min - 1) & (real < limits.max)]
+
+
+@pytest.mark.parametrize(
+    ("source", "target"), sample(itertools.permutations(DTYPES, 2), 10), ids=str
+)
+def test_cast(context, source, target):
+    agree(lambda a: a.astype(target), both(context, in_range(edge_values(source), target)))
+
+
+def test_double_is_rounded_to_half_once(context):
+    halves = np.arange(0x7C00, dtype="u2").view("f2").astype("f8")
+    ties = (halves[1:] + halves[:-1]) / 2
+    values = np.stack([np.nextafter(ties, 0), ties, np.nextafter(ties, np.inf)])
+    agree(lambda a: a.astype("f2"), both(context, values))
+    agree(operator.iadd, both(context, np.zeros(values.shape, "f2")), both(context, values))
+
+
+def formula_cases():
+    for name, formulas in _FORMULAS.items():
+        kinds = "".join(formulas)
+        yield from ((name, dtype) for dtype in DTYPES if dtype.kind in kinds)
+
+
+@pytest.mark.parametrize(("name", "dtype"), sample(formula_cases(), 24), ids=str)
+def test_ufunc_on_edge_values(context, name, dtype):
+    ufunc, values = getattr(np, name), edge_values(dtype)
+    operands = [values, values[:, None]][: ufunc.nin]
+    if name == "power" and dtype.kind == "i":
+        operands[1] = values[values >= 0, None]
+    if name == "power" and dtype.kind == "c":
+        operands = [each[np.isfinite(each.ravel())] for each in operands]
+    if name == "reciprocal" and dtype.kind in "iu":
+        operands = [values[values != 0]]
+    if name in ("floor_divide", "divmod") and dtype.kind == "f":
+        operands = [each[np.abs(each.ravel()) != np.finfo(dtype).max] for each in operands]
+    ulps = 64 if dtype.kind == "c" else 16 if name in ROUNDED else 0
+    on_device = getattr(ga, name)
+    agree(
+        lambda *given: (on_device if isinstance(given[0], ga.Array) else ufunc)(*given),
+        *(both(context, each) for each in operands),
+        ulps=min(ulps, 1) if dtype == "f2" else ulps,
+    )
+
+
+def small(dtype):
+    return np.array([1, 2, 5, 3]).astype(dtype)
+
+
+def operator_cases(others):
+    names = BINARY + COMPARISONS + [f"i{name.rstrip('_')}" for name in BINARY]
+    return itertools.product(names, DTYPES, others)
+
+
+@pytest.mark.parametrize(
+    ("name", "left", "right"), sample(operator_cases(DTYPES), 20)[:: 13 if THOROUGH else 1], ids=str
+)
+def test_arrays_of_two_types(context, name, left, right):
+    agree(
+        getattr(operator, name),
+        both(context, small(left)),
+        both(context, small(right)[::-1]),
+        ulps=16,
+    )
+
+
+SCALARS = [
+    True,
+    2,
+    -1,
+    300,
+    1 << 70,
+    0.5,
+    3j,
+    np.int8(3),
+    np.uint64(2),
+    np.float32(2),
+    np.array(2.0),
+]
+
+
+@pytest.mark.parametrize(
+    ("name", "dtype", "scalar"),
+    sample(operator_cases(SCALARS), 14)[:: 17 if THOROUGH else 1],
+    ids=str,
+)
+def test_array_and_scalar(context, name, dtype, scalar):
+    function = getattr(operator, name)
+    agree(lambda a: function(a, scalar), both(context, small(dtype)), ulps=64)
+    if not name.startswith("i"):
+        agree(lambda a: function(scalar, a), both(context, small(dtype)), ulps=64)
+
+
+def test_integers_are_compared_exactly(context):
+    signed, unsigned = (edge_values(np.dtype(code)) for code in ("i8", "u8"))
+    agree(operator.lt, both(context, signed), both(context, unsigned[:, None]))
+    for number in (-1, 1 << 63, -(1 << 70)):
+        agree(lambda a, number=number: a > number, both(context, unsigned))
+
+
+@pytest.mark.parametrize(
+    "refused",
+    [
+        lambda a: a + a[:3],
+        lambda a: a + (1 << 40),
+        lambda a: a + "1",
+        lambda a: a**-1,
+        lambda a: operator.iadd(a, 0.5),
+        lambda a: operator.iadd(a, a[None]),
+        lambda a: -a.view("?"),
+        lambda a: a.view("f4") & 1,
+        lambda a: a.astype("i1", casting="safe"),
+        lambda a: a.sum(1),
+        lambda a: a.sum((0, 0)),
+        lambda a: a.sum(out=a),
+        lambda a: a[:0].max(),
+        lambda a: a.take([4]),
+        lambda a: a.take(np.ones(1)),
+        bool,
+        float,
+    ],
+)
+def test_what_numpy_refuses_is_refused(context, refused):
+    with pytest.raises(Exception):  # noqa: B017
+        refused(small("i4"))
+    agree(refused, both(context, small("i4")))
+
+
+@pytest.mark.parametrize(
+    "missing",
+    [
+        np.spacing,
+        np.add.accumulate,
+        lambda a: np.sin(a, where=True),
+        lambda a: np.vecdot(a, a),
+        lambda a: np.arcsin(a.view("c8")),
+    ],
+)
+def test_what_is_not_offered_raises(context, missing):
+    with pytest.raises(TypeError):
+        missing(ga.asarray(small("f4"), context=context))
+
+
+def test_where_and_the_parts_of_complex_numbers(context):
+    z = both(context, edge_values(np.dtype("c8")))
+    agree(lambda a: (a.real, a.imag, a.real.imag), z)
+    assert_same(ga.where(z[1].real, z[1].imag, 7), np.where(z[0].real, z[0].imag, 7))
+
+
+REDUCTIONS = ["sum", "prod", "min", "max", "argmin", "argmax", "any", "all", "mean", "cumsum"]
+
+
+@pytest.mark.parametrize(
+    ("name", "dtype"), sample(itertools.product(REDUCTIONS, DTYPES), 14), ids=str
+)
+def test_reduction_on_edge_values(context, name, dtype):
+    values = edge_values(dtype)
+    if name in ("prod", "mean") and dtype.kind == "c":
+        values = values[np.isfinite(values)]
+    if name == "mean" and dtype.kind == "f":
+        values = values[np.abs(values) != np.finfo(dtype).max]
+    pairs = np.stack(np.broadcast_arrays(values, values[:, None]), axis=-1)
+    agree(
+        lambda a: getattr(a, name)(axis=-1),
+        both(context, pairs),
+        ulps=2 * (name in ("prod", "mean")),
+    )
+
+
+@pytest.mark.parametrize("kind", ["constant", "uniform", "normal"])
+def test_long_sum_is_as_accurate_as_numpys_and_always_the_same(context, kind):
+    size = 5_000_011
+    values = (
+        np.full(size, 0.1)
+        if kind == "constant"
+        else getattr(np.random.default_rng(3), kind)(size=size)
+    )
+    host, device = both(context, values.astype("f4"))
+    exact, rounding = host.sum(dtype="f8"), np.finfo("f4").eps * max(abs(values.sum()), size**0.5)
+    sums = {device.sum().item() for _ in range(5)}
+    assert len(sums) == 1
+    assert abs(sums.pop() - exact) <= max(abs(host.sum() - exact), 2 * rounding)
+    assert len({device.cumsum().numpy().tobytes() for _ in range(3)}) == 1
+
+
+def test_operations_are_recorded_in_a_graph(context):
+    a = ga.asarray(small("f4"), context=context)
+    with ga.Graph(context=context) as graph:
+        a[0] = 7
+        a += a
+        total = a.sum()
+    graph.launch()
+    graph.launch()
+    assert total.item() == 14 + 4 * 10
