@@ -24,6 +24,7 @@ constexpr Section all_sections[] = {
     {"pool", pool_section, "allocating and freeing"},
     {"shape", shape_section, "the chosen shape against the best of a sweep"},
     {"shape-check", shape_check_section, "the same for other kernels and sizes"},
+    {"tune", tune_section, "the tuned shape against the best of a sweep"},
     {"compile", compile_section, "cold, parallel and cached builds"},
     {"streams", streams_section, "kernels that overlap"},
     {"graph", graph_section, "record and replay"},
@@ -100,6 +101,8 @@ bool run_apart(const Section &section, const std::string &device_name, const Opt
     std::exit(exit_code_of([&] {
       std::filesystem::create_directory(options.scratch);
       setenv("GPUARRAY_CACHE_PATH", options.scratch.c_str(), 1);
+      // No section may see the user's tuning results, or another section's.
+      setenv("XDG_STATE_HOME", (options.scratch / std::to_string(getpid())).c_str(), 1);
       std::printf("\n%s: %s\n", section.name, section.subject);
       const Device device(device_name);
       std::printf("  on %s, %s\n", device.text(GA_DEVICE_ID).c_str(),

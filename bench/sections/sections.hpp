@@ -13,6 +13,7 @@ void pool_section(const Device &device, const Options &options);
 void memory_section(const Device &device, const Options &options);
 void shape_section(const Device &device, const Options &options);
 void shape_check_section(const Device &device, const Options &options);
+void tune_section(const Device &device, const Options &options);
 void compile_section(const Device &device, const Options &options);
 void streams_section(const Device &device, const Options &options);
 void graph_section(const Device &device, const Options &options);

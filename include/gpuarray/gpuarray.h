@@ -21,6 +21,7 @@
 #include <gpuarray/reduction.h>
 #include <gpuarray/stream.h>
 #include <gpuarray/trace.h>
+#include <gpuarray/tune.h>
 #include <gpuarray/types.h>
 #include <gpuarray/util.h>
 

@@ -66,6 +66,7 @@ GA_PARAM_CONST = 0x2
 GA_PARAM_UNTYPED = 0x8
 GA_LAUNCH_SCHEDULE = 0x1
 GA_LAUNCH_COOPERATIVE = 0x2
+GA_TUNE_NO_STORE = 0x1
 
 
 class Sized(ctypes.Structure):
@@ -148,6 +149,30 @@ class gpusource(Sized):
         ("headers", POINTER(c_char_p)),
         ("instances", POINTER(c_char_p)),
         ("target", c_char_p),
+        ("flags", c_int),
+    )
+
+
+class gputrial(Sized):
+    _fields_ = (
+        ("variant", c_size_t),
+        ("grid", c_size_t * 3),
+        ("block", c_size_t * 3),
+        ("seconds", c_double),
+        ("message", c_char_p),
+        ("status", c_int),
+    )
+
+
+class gputuning(Sized):
+    _fields_ = (
+        ("variants", POINTER(c_void_p)),
+        ("launches", POINTER(c_void_p)),
+        ("variant_count", c_size_t),
+        ("tolerance", c_double),
+        ("max_block", c_size_t),
+        ("report", c_void_p),
+        ("user", c_void_p),
         ("flags", c_int),
     )
 

@@ -131,6 +131,8 @@ PROTOTYPES = {
     # trace.h
     "gpuarray_trace_start": "p",
     "gpuarray_trace_stop": "",
+    # tune.h
+    "GpuKernel_tune": "pppp",
     # util.h
     "gpuarray_register_type": "pp:i",
     "gpuarray_get_elsize": "i:z",

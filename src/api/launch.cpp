@@ -1,18 +1,17 @@
 #include "api/handles.hpp"
+#include "api/launch_struct.hpp"
 #include "core/launch/attributes.hpp"
 #include "core/launch/shape.hpp"
 
 using namespace ga;
 
-namespace {
-
-Extent problem_size(unsigned nd, const size_t *n) {
+Extent ga::problem_size(unsigned nd, const size_t *n) {
   Extent size{1, 1, 1};
   for (unsigned d = 0; d < nd; ++d) size[d] = n[d];
   return size;
 }
 
-Launch launch_of(Kernel &kernel, const gpulaunch &given) {
+Launch ga::unscheduled_launch(const Kernel &kernel, const gpulaunch &given) {
   if (const int unknown = given.flags & ~(GA_LAUNCH_SCHEDULE | GA_LAUNCH_COOPERATIVE))
     fail(GA_VALUE_ERROR, "{}: unknown launch flags {:#x}", kernel.name(), unknown);
   Launch launch{make_shape(kernel.name(), std::max(given.nd, 1U), given.grid, given.block),
@@ -21,14 +20,24 @@ Launch launch_of(Kernel &kernel, const gpulaunch &given) {
     if (given.grid[d] > 1 || given.block[d] > 1 || given.n[d] > 1)
       fail(GA_VALUE_ERROR, "{}: the launch has a size in dimension {}, and nd is {}", kernel.name(),
            d, given.nd);
-  if (!(given.flags & GA_LAUNCH_SCHEDULE)) return launch;
-  const Extent n = problem_size(launch.shape.nd, given.n);
-  launch.shape = launch.is_cooperative ? kernel.schedule_resident(n, launch.shape, given.shared)
-                                       : kernel.schedule(n, launch.shape, {given.shared});
   return launch;
 }
 
-GivenArguments arguments_of(const Kernel &kernel, const gpulaunch &given) {
+namespace {
+
+Launch launch_of(Kernel &kernel, const gpulaunch &given) {
+  Launch launch = unscheduled_launch(kernel, given);
+  if (!(given.flags & GA_LAUNCH_SCHEDULE)) return launch;
+  const Extent n = problem_size(launch.shape.nd, given.n);
+  const Shape shape = kernel.schedule(n, launch.shape, {given.shared});
+  launch.shape =
+      launch.is_cooperative ? kernel.made_resident(shape, launch.shape, given.shared) : shape;
+  return launch;
+}
+
+} // namespace
+
+GivenArguments ga::arguments_of(const Kernel &kernel, const gpulaunch &given) {
   if (given.args && given.packed)
     fail(GA_VALUE_ERROR, "{}: the launch has both a list of arguments and a packed buffer",
          kernel.name());
@@ -39,6 +48,8 @@ GivenArguments arguments_of(const Kernel &kernel, const gpulaunch &given) {
          given.arg_count);
   return {given.args, given.packed, given.packed_size};
 }
+
+namespace {
 
 [[gnu::flatten]] void launch_kernel(GpuKernel *k, const gpulaunch *launch, const gpuorder *order) {
   const gpuorder checked = checked_order(order);

@@ -3,6 +3,7 @@
 #include "core/error.hpp"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -59,7 +60,7 @@ std::string read_file(const std::string &path, size_t limit) {
   fail(GA_XLARGE_ERROR, "{} is larger than the limit of {} bytes", path, limit);
 }
 
-void write_file(const std::string &path, std::string_view bytes, mode_t mode) {
+void write_file(const std::string &path, std::string_view bytes, mode_t mode, Flush flush) {
   struct stat status {};
   if (stat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode))
     fail(GA_SYS_ERROR, "cannot write {}: it exists, and is not a plain file", path);
@@ -67,10 +68,19 @@ void write_file(const std::string &path, std::string_view bytes, mode_t mode) {
                                       std::chrono::system_clock::now().time_since_epoch().count());
   const Descriptor file(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
   if (file.get() < 0) fail_on_file("write", path, errno);
-  if (write_all(file.get(), bytes) && rename(draft.c_str(), path.c_str()) == 0) return;
+  if (write_all(file.get(), bytes) && (flush == Flush::no || fsync(file.get()) == 0) &&
+      rename(draft.c_str(), path.c_str()) == 0)
+    return;
   const int cause = errno;
   unlink(draft.c_str());
   fail_on_file("write", path, cause);
+}
+
+void with_file_locked(const std::string &path, const std::function<void()> &action) {
+  const Descriptor file(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
+  if (file.get() < 0 || TEMP_FAILURE_RETRY(flock(file.get(), LOCK_EX)) != 0)
+    fail_on_file("lock", path, errno);
+  action();
 }
 
 } // namespace ga

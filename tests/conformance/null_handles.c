@@ -91,6 +91,7 @@ TEST(null_kernel_or_source_is_refused) {
   REFUSED(call_once(k, ARGS(SIZE(1), NULL, zeros(4))));
   REFUSED(call_once(k, ARGS(SIZE(1), UINT(1), NULL)));
   REFUSED(GpuKernel_info(k, NULL));
+  REFUSED(GpuKernel_tune(k, NULL, NULL, NULL));
 }
 
 HOST_TEST(null_program_stream_or_event_is_refused) {

@@ -53,7 +53,8 @@ struct Variable {
 };
 
 struct Binary {
-  std::string key; ///< Equal for equal builds. Hexadecimal.
+  std::string key;      ///< Equal for equal builds. Hexadecimal.
+  std::string identity; ///< Equal for the same code, wherever and whenever it was built.
   std::string backend;
   std::string architecture; ///< Empty for a file from the vendor's tools.
   std::string log;

@@ -62,7 +62,8 @@ struct Decoder {
 template <class Coder, class AnyBinary>
 void code_fields(Coder &coder, AnyBinary &binary) {
   const auto fields = [&](auto &...each) { (coder.field(each), ...); };
-  fields(binary.key, binary.backend, binary.architecture, binary.log, binary.image);
+  fields(binary.key, binary.identity, binary.backend, binary.architecture, binary.log,
+         binary.image);
   coder.list(binary.kernels, [&](auto &kernel) {
     auto &block = kernel.required_block;
     auto &known = kernel.attributes;

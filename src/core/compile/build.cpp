@@ -2,6 +2,7 @@
 
 #include "core/compile/binary_file.hpp"
 #include "core/compile/declarations.hpp"
+#include "core/compile/identity.hpp"
 #include "core/compile/includes.hpp"
 #include "core/device/trace.hpp"
 #include "core/process.hpp"
@@ -172,7 +173,14 @@ Binary compile(const Target &target, const Source &source, const Unit &files,
                          instances.get(),
                          likely_kernels.get(),
                          source.debug};
-  Binary binary{key, target.plugin->name(), target.info->architecture, {}, {}, {}, {}};
+  Binary binary{key,
+                code_identity(source, files),
+                target.plugin->name(),
+                target.info->architecture,
+                {},
+                {},
+                {},
+                {}};
   BinarySink sink(binary);
   const int code = backend.compile(&request, sink.get());
   sink.finish();

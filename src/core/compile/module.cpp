@@ -26,7 +26,7 @@ Module::Module(Context &context, std::string image)
     fail(GA_VALUE_ERROR, "it is not a saved program, and {} loads no other kind of file",
          context.device().id());
   const auto binary = std::make_shared<Binary>();
-  binary->key = digest(image);
+  binary->key = binary->identity = digest(image);
   binary->backend = context.device().plugin().name();
   binary->image = std::move(image);
   const auto alive = context.keep_alive();

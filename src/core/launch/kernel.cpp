@@ -66,7 +66,8 @@ void Kernel::check_flags(const Context &context, int flags) {
 Kernel::Kernel(Program &program, std::string_view name, int flags)
     : program_(&program), entry_(checked_entry(program, name, flags)), context_(program.context()),
       program_stream_(program.stream()), loops_((flags & GA_USE_GRID_STRIDE) != 0),
-      types_(types_of(signature())), facts_(facts_for({})), scratch_(signature(), context_) {
+      types_(types_of(signature())), facts_(facts_for({})), tuned_(entry_, loops_),
+      scratch_(signature(), context_) {
   stored_ = std::make_unique<KeptArguments>(scratch_);
   accesses_.assign(scratch_.count() + 1, entry_.module->access());
 }
@@ -118,6 +119,12 @@ KernelFacts Kernel::facts_for(SharedNeed shared) const {
 
 Shape Kernel::schedule(const Extent &n, const Shape &shape, SharedNeed shared) {
   context_.check_alive();
+  if (const TunedShape *tuned = tuned_.find(n, shape, shared))
+    if (const auto fitted = tuned->fit(context_.info(), facts_, n)) return *fitted;
+  return schedule_untuned(n, shape, shared);
+}
+
+Shape Kernel::schedule_untuned(const Extent &n, const Shape &shape, SharedNeed shared) {
   if (shared == SharedNeed{}) return ga::schedule(context_.info(), facts_, n, shape);
   const auto held = context_.lock();
   if (!facts_with_shared_ || facts_with_shared_->first != shared)
@@ -130,11 +137,10 @@ size_t Kernel::resident_blocks(const Shape &shape, size_t shared) const {
          context_.info().multiprocessors;
 }
 
-Shape Kernel::schedule_resident(const Extent &n, const Shape &shape, size_t shared) {
-  Shape chosen = schedule(n, shape, {shared});
+Shape Kernel::made_resident(Shape chosen, const Shape &given, size_t shared) const {
   size_t room = resident_blocks(chosen, shared);
-  for (unsigned d = 0; loops_ && d < shape.nd; ++d) {
-    if (shape.grid[d] == 0) chosen.grid[d] = std::clamp<size_t>(room, 1, chosen.grid[d]);
+  for (unsigned d = 0; loops_ && d < given.nd; ++d) {
+    if (given.grid[d] == 0) chosen.grid[d] = std::clamp<size_t>(room, 1, chosen.grid[d]);
     room /= chosen.grid[d];
   }
   return chosen;
@@ -145,7 +151,7 @@ void Kernel::check_cooperative(const Launch &launch) const {
   if (number_if_known(device, GA_DEVICE_COOPERATIVE_LAUNCH) != 1)
     fail(GA_DEVSUP_ERROR, "{}: {} does not support cooperative launches", name(), device.id());
   const Shape &shape = launch.shape;
-  const size_t blocks = shape.grid[0] * shape.grid[1] * shape.grid[2];
+  const size_t blocks = shape.blocks();
   const size_t resident = resident_blocks(shape, launch.shared);
   if (blocks > resident)
     fail(GA_VALUE_ERROR,
@@ -199,6 +205,18 @@ void Kernel::submit(const Launch &launch, const Arguments &arguments, const gpuo
     checked_ = launch;
   }
   submit(launch, arguments_for(given), order);
+}
+
+KeptArguments Kernel::keep_arguments(const GivenArguments &given) {
+  const auto held = context_.lock();
+  return KeptArguments(arguments_for(given));
+}
+
+void Kernel::launch_checked(const Launch &launch, const Arguments &arguments,
+                            const gpuorder &order) {
+  check(launch);
+  const auto held = context_.lock();
+  submit(launch, arguments, order);
 }
 
 void Kernel::stage(const Launch &launch, const GivenArguments &given) {

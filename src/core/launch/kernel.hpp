@@ -4,6 +4,7 @@
 #include "core/compile/program.hpp"
 #include "core/launch/arguments.hpp"
 #include "core/launch/scheduler.hpp"
+#include "core/launch/tuning/tuned_shapes.hpp"
 
 struct _gpukernel {};
 
@@ -51,13 +52,19 @@ public:
   size_t hint(int setting);
   void set_hint(int setting, size_t value);
 
-  /// Fills the zeros of `shape`.
+  const KernelFacts &facts() const { return facts_; }
+  const std::string &tuning_key() const { return tuned_.key(); }
+  /// Fills the zeros of `shape`, from a tuned shape if there is one.
   Shape schedule(const Extent &n, const Shape &shape, SharedNeed shared = {});
-  /// The same, but a kernel that loops gets no more blocks than can be resident together.
-  Shape schedule_resident(const Extent &n, const Shape &shape, size_t shared);
+  Shape schedule_untuned(const Extent &n, const Shape &shape, SharedNeed shared);
+  /// A kernel that loops gets no more blocks than can be resident together, but for those `given`.
+  Shape made_resident(Shape chosen, const Shape &given, size_t shared) const;
 
   void launch(const Launch &launch, const GivenArguments &given,
               const gpuorder &order = default_order);
+  KeptArguments keep_arguments(const GivenArguments &given);
+  /// The arguments were checked against these parameters, or equal ones.
+  void launch_checked(const Launch &launch, const Arguments &arguments, const gpuorder &order);
   void stage(const Launch &launch, const GivenArguments &given);
   void launch_staged(const gpuorder &order);
 
@@ -77,6 +84,7 @@ private:
   bool loops_;
   std::vector<int> types_;
   KernelFacts facts_;
+  TunedShapes tuned_;
 
   // The context's lock guards these.
   std::unique_ptr<KeptArguments> stored_;

@@ -23,6 +23,7 @@ struct Shape {
     return difference == 0;
   }
   size_t block_threads() const { return block[0] * block[1] * block[2]; }
+  size_t blocks() const { return grid[0] * grid[1] * grid[2]; }
 };
 
 /// Resident blocks per multiprocessor, for a number of threads per block.

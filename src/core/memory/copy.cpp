@@ -1,7 +1,6 @@
 #include "core/memory/copy.hpp"
 
 namespace ga {
-namespace {
 
 void submit(const Move &move, const gpuorder &order) {
   Context &context = move.dst->context();
@@ -16,8 +15,6 @@ void submit(const Move &move, const gpuorder &order) {
   move.queue(work.stream().native());
   work.commit({"copy", move.src ? "copy" : "fill", move.size});
 }
-
-} // namespace
 
 void Move::queue(ga_stream stream) const {
   if (size == 0) return;

@@ -27,6 +27,9 @@ protected:
   ~Recorder() = default;
 };
 
+/// Queues or records a move as it is, whatever the flags of its buffers.
+void submit(const Move &move, const gpuorder &order);
+
 /// The ranges may overlap.
 void copy(Buffer &dst, size_t dst_offset, Buffer &src, size_t src_offset, size_t size,
           const gpuorder &order = default_order);

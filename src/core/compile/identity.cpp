@@ -1,0 +1,43 @@
+#include "core/compile/identity.hpp"
+
+#include "core/compile/binary_file.hpp"
+#include "core/compile/lexer.hpp"
+
+#include <algorithm>
+
+namespace ga {
+namespace {
+
+void append_tokens(std::string &out, std::string_view text) {
+  Lexer lexer(text);
+  while (const Token token = lexer.next()) {
+    if (token != "#" || !token.starts_line) {
+      out.append(token.text) += ' ';
+      continue;
+    }
+    std::string directive = "#";
+    while (const Token part = lexer.next_on_line()) directive.append(part.text) += ' ';
+    // A header's name here is its place in the unit, which the library's own headers could shift.
+    if (directive.starts_with("#include ")) directive = "#include";
+    if (!directive.starts_with("#line ")) out += directive + '\n';
+  }
+}
+
+} // namespace
+
+std::string code_identity(const Source &source, const Unit &unit) {
+  std::string all = source.debug ? "debug\n" : "\n";
+  std::vector<std::string> defines = source.defines;
+  std::sort(defines.begin(), defines.end());
+  for (const std::string &define : defines) all += "-D" + define + '\n';
+  for (const std::string &option : source.options) all += option + '\n';
+  for (const UnitFile &file : unit.files) {
+    std::string_view text = file.text;
+    // The first file begins with the defines, in the order that they were given.
+    if (&file == unit.files.data() && !defines.empty()) text.remove_prefix(text.find("\n#line "));
+    if (file.is_users) append_tokens(all += '\0', text);
+  }
+  return digest(all);
+}
+
+} // namespace ga
