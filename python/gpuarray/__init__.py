@@ -38,6 +38,7 @@ from ._signature import Occupancy, Signature
 from ._stream import Event, Stream
 from ._trace import trace
 from ._transfers import copy_async, memset_async
+from ._tuning import Trial, Tuning
 from ._ufuncs import where
 
 __version__ = "1.0.0"
@@ -62,6 +63,8 @@ __all__ = [
     "Settings",
     "Signature",
     "Stream",
+    "Trial",
+    "Tuning",
     "UnavailableError",
     "UnsupportedError",
     "abs",

@@ -20,7 +20,18 @@ from ._quick_call import quick_call
 from ._settings import KERNEL_SETTINGS, Settings
 from ._signature import Occupancy, Signature
 from ._stream import Event, Stream, event_handle, order_on, stream_handle
+from ._tuning import Progress, Tuner, Tuning, tuning_options
 from ._values import Extent, c_sizes, extent, natural
+from ._variants import Choices, PerVariant, Variant, sizes_for, start_variants
+
+
+def _sized(
+    n: Extent | None, grid: Extent | None, block: Extent | None, shared: int, cooperative: bool
+) -> _abi.gpulaunch:
+    launch = _abi.gpulaunch(**geometry(n, grid, block)._asdict())
+    launch.shared = natural(shared, "shared")
+    launch.flags |= _abi.GA_LAUNCH_COOPERATIVE if cooperative else 0
+    return launch
 
 
 class _Launcher:
@@ -41,9 +52,7 @@ class _Launcher:
         cooperative: bool = False,
     ) -> tuple[_abi.gpulaunch, Arguments]:
         values = self.signature._arranged(args, named, n)
-        launch = _abi.gpulaunch(**geometry(n, grid, block)._asdict())
-        launch.shared = natural(shared, "shared")
-        launch.flags |= _abi.GA_LAUNCH_COOPERATIVE if cooperative else 0
+        launch = _sized(n, grid, block, shared, cooperative)
         arguments = Arguments(self.signature, values, self.context)
         launch.packed = ctypes.addressof(arguments.packed)
         launch.packed_size = len(arguments.packed)
@@ -216,3 +225,47 @@ class Kernel(functools.partial[None]):
         if arguments.direct:
             return staged_launch(handle, (arguments.values, stream))
         return functools.partial(self._launcher.call, args, named, *sizes, stream, cooperative)
+
+    def tune(
+        self,
+        /,
+        *args: Any,
+        n: PerVariant[Extent] | None = None,
+        grid: PerVariant[Extent] | None = None,
+        block: PerVariant[Extent] | None = None,
+        shared: PerVariant[int] = 0,
+        cooperative: bool = False,
+        defines: Choices | None = None,
+        tolerance: float | None = None,
+        max_block: int | None = None,
+        store: bool = True,
+        progress: Progress | None = None,
+        **named: Any,
+    ) -> Tuning:
+        """Times this launch in many shapes, and has the scheduler use the quickest from now on.
+
+        The arrays end as they began. `defines`, such as {"TILE": [8, 16, 32]}, also builds and
+        times every combination of those macros; a size may then be a function of a dict of macros.
+        Nothing is chosen whose output differs from this kernel's own by more than the relative
+        `tolerance`. `max_block` is the most threads per block to try. With `store=False` the result
+        lasts for this process alone. `progress(done, total)` is called often; `total` may grow.
+        """
+        options = tuning_options(tolerance, max_block, store)
+        launcher, sizes = self._launcher, (n, grid, block, shared)
+        values = launcher.signature._arranged(args, named, None if callable(n) else n)
+
+        def launch_for(macros: Mapping[str, object]) -> _abi.gpulaunch:
+            return _sized(*sizes_for(macros, sizes), cooperative)
+
+        def kernel_of(variant: Variant) -> Kernel:
+            if variant.program is self.program:
+                return self
+            return Kernel(variant.program, self._name, grid_stride=bool(self._flags))
+
+        own = sizes_for(self.program._defines, sizes)
+        launch, arguments = launcher.prepare(values, {}, *own, cooperative)
+        try:
+            variants = start_variants(self.program, launch, defines or {}, launch_for)
+            return Tuner(variants, progress).run(launcher.handle, options, kernel_of)
+        finally:
+            arguments.finish()

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import contextlib
 import ctypes
+import itertools
 import os
+import re
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
@@ -68,18 +70,13 @@ class Program:
             raise TypeError("a program is built for a context or for a target, not for both")
         if not isinstance(source, str | bytes) and (source is not None or path is None):
             raise TypeError(f"source must be str or bytes (see Program.from_file), got {source!r}")
-        macros = [
-            name if value is None else f"{name}={int(value) if isinstance(value, bool) else value}"
-            for name, value in (defines or {}).items()
-        ]
+        defines, headers = dict(defines or {}), headers or {}
         request = _abi.gpusource(
             path=None if path is None else c_path(path),
             options=c_strings(options, "options"),
             include_dirs=c_strings(include_dirs, "include_dirs"),
-            defines=c_strings(macros, "defines"),
-            headers=c_strings(
-                [part for item in (headers or {}).items() for part in item], "headers"
-            ),
+            defines=_macros(defines),
+            headers=c_strings([part for item in headers.items() for part in item], "headers"),
             instances=c_strings(instances, "instances"),
             target=None if target is None else c_string(target, "target"),
             flags=_flags(debug, own_stream),
@@ -89,10 +86,28 @@ class Program:
             request.strings, request.lengths = (ctypes.c_char_p * 1)(code), c_sizes([len(code)])
             request.string_count = 1
         owner = as_context(context) if target is None else None
-        handle = create(
-            ProgramHandle, lib.gpuprogram_build, owner and owner._handle, ctypes.byref(request)
-        )
-        self._adopt(handle, owner, path, code, target)
+        self._adopt(_started(owner, request), owner, path, code, target)
+        self._request, self._defines = request, defines
+        if source is None and path is not None:
+            # A variant may be built after the working directory has changed.
+            request.path = c_path(os.path.abspath(path))
+
+    def _with_defines(self, changes: Mapping[str, object]) -> Program:
+        """Starts the same build again, with these values for macros."""
+        if self._request is None:
+            raise ValueError(f"{self!r} was loaded, so it has no source to build with other macros")
+        for option in itertools.takewhile(lambda item: item is not None, self._request.options):
+            given = re.match(r"(?:-D|--define-macro)?[ =]*(\w+)", text(option))
+            if given and given[1] in changes:
+                raise ValueError(f"{given[1]} is set in options=; set it in defines= to vary it")
+        defines = {**self._defines, **changes}
+        request = _abi.gpusource.from_buffer_copy(self._request)
+        request.defines = _macros(defines)
+        vars(request)["lender"] = self._request
+        context, variant = self.context, Program.__new__(Program)
+        variant._adopt(_started(context, request), context, self._path, self._source)
+        variant._request, variant._defines = request, defines
+        return variant
 
     def _adopt(
         self,
@@ -104,6 +119,8 @@ class Program:
     ) -> Program:
         self._handle, self._context, self._source, self._target = handle, context, source, target
         self._path = None if path is None else os.fspath(path)
+        self._request: _abi.gpusource | None = None
+        self._defines: dict[str, object] = {}
         self._kernels: weakref.WeakValueDictionary[str, Kernel] = weakref.WeakValueDictionary()
         return self
 
@@ -224,6 +241,19 @@ class Program:
         return over(
             buffer, dense((size // stored.itemsize,), stored.itemsize), stored, self.context
         )
+
+
+def _macros(defines: Mapping[str, object]) -> ctypes.Array[ctypes.c_char_p]:
+    macros = [
+        name if value is None else f"{name}={int(value) if isinstance(value, bool) else value}"
+        for name, value in defines.items()
+    ]
+    return c_strings(macros, "defines")
+
+
+def _started(context: Context | None, request: _abi.gpusource) -> ProgramHandle:
+    owner = context and context._handle
+    return create(ProgramHandle, lib.gpuprogram_build, owner, ctypes.byref(request))
 
 
 def _flags(debug: bool, own_stream: bool) -> int:

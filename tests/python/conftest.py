@@ -10,6 +10,7 @@ import hypothesis
 import pytest
 
 import gpuarray as ga
+from gpuarray.cli import main
 
 KERNELS = pathlib.Path(__file__).with_name("kernels.cluda")
 
@@ -28,6 +29,14 @@ def pytest_generate_tests(metafunc):
     if "device" in metafunc.fixturenames:
         ga.find_device()  # With no device the run fails, and says what to install.
         metafunc.parametrize("device", ga.devices(), ids=lambda device: device.id, scope="session")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_tuning_results(tmp_path_factory):
+    """No test sees the user's results, or adds to them."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
+        yield
 
 
 @pytest.fixture(scope="session")
@@ -96,6 +105,21 @@ def python():
             encoding="utf-8",
             timeout=120,
         )
+
+    return run
+
+
+@pytest.fixture
+def command(capsys, tmp_path, monkeypatch):
+    ga.backends()  # Loads the library, whose path may be a relative one.
+    monkeypatch.chdir(tmp_path)
+
+    def run(*words):
+        try:
+            status = main([str(word) for word in words])
+        except SystemExit as exit:
+            status = exit.code
+        return status, *capsys.readouterr()
 
     return run
 

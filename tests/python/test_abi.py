@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from gpuarray import _abi, _device, _dtypes, _settings, _signature
+from gpuarray import _abi, _device, _dtypes, _settings, _signature, _tuning
 from gpuarray._library import lib, shared_library
 from gpuarray._prototypes import PROTOTYPES
 
@@ -29,6 +29,7 @@ def claims():
         "KIND": _device._NAMED_VALUES["kind"].items(),
         "MODE": _device._NAMED_VALUES["compute_mode"].items(),
         "KERNEL": ((name, code) for code, name in enumerate(_signature._ATTRIBUTES)),
+        "TRIAL": ((name, code) for code, name in enumerate(_tuning._STATUSES)),
         "LIMITED_BY": ((name, code) for code, name in enumerate(_signature._LIMITS)),
     }
     for prefix, items in tables.items():

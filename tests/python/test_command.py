@@ -6,24 +6,8 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import gpuarray as ga
-from gpuarray.cli import main
 
 X = np.arange(6, dtype="float32").reshape(2, 3)
-
-
-@pytest.fixture
-def command(capsys, tmp_path, monkeypatch):
-    ga.backends()  # Loads the library, whose path may be a relative one.
-    monkeypatch.chdir(tmp_path)
-
-    def run(*words):
-        try:
-            status = main([str(word) for word in words])
-        except SystemExit as exit:
-            status = exit.code
-        return status, *capsys.readouterr()
-
-    return run
 
 
 @pytest.fixture
@@ -32,7 +16,7 @@ def run(command, kernels_file, device):
     return lambda *words: command("run", kernels_file, "--device", device.id, *words)
 
 
-@pytest.mark.parametrize("words", [[], ["devices"], ["run"], ["check"], ["cache"]])
+@pytest.mark.parametrize("words", [[], ["devices"], ["run"], ["tune"], ["check"], ["cache"]])
 def test_help_gives_the_exit_statuses(command, words):
     status, out, _ = command(*words, "--help")
     assert status == 0 and "exit status" in out

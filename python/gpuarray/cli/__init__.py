@@ -8,10 +8,10 @@ from collections.abc import Sequence
 
 import gpuarray as ga
 
-from . import cache, check, devices, run
+from . import cache, check, devices, run, tune
 from .status import Status
 
-_COMMANDS = {"devices": devices, "run": run, "check": check, "cache": cache}
+_COMMANDS = {"devices": devices, "run": run, "tune": tune, "check": check, "cache": cache}
 _STATUSES = """exit status:
   0    success
   1    a source did not compile, or work failed on the device
@@ -24,7 +24,7 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
     style = argparse.RawDescriptionHelpFormatter
     parser = argparse.ArgumentParser(
         prog="gpuarray",
-        description="Compile, check and run GPU kernels on CUDA and OpenCL.",
+        description="Compile, check, run and tune GPU kernels on CUDA and OpenCL.",
         epilog=_STATUSES,
         formatter_class=style,
     )

@@ -6,6 +6,7 @@ import argparse
 import os
 import re
 import tokenize
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -22,7 +23,8 @@ HELP = """Give one ARG for each parameter, in order or as NAME=ARG:
 _TRUTHS = {"true": 1, "false": 0}
 
 
-def add_launch_options(parser: argparse.ArgumentParser) -> None:
+def add_launch_options(parser: argparse.ArgumentParser, shape: Callable[[str], Any] = shape, count: Callable[[str], Any] = int) -> None:
+    """`shape` and `count` read the sizes."""
     parser.add_argument("kernel", metavar="KERNEL", help="the kernel's name")
     parser.add_argument("args", metavar="ARG", nargs="*", default=[], help="its arguments")
     # Before Python 3.14, argparse takes -1e-3 for an option.
@@ -34,7 +36,7 @@ def add_launch_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--grid", type=shape, help="blocks (default: enough for N)")
     group.add_argument("--block", type=shape, help="threads per block (default: chosen)")
     group.add_argument(
-        "--shared", type=int, default=0, metavar="BYTES", help="dynamic shared memory"
+        "--shared", type=count, default="0", metavar="BYTES", help="dynamic shared memory"
     )
     group.add_argument(
         "--grid-stride", action="store_true", help="the kernel loops, so fewer threads will do"
@@ -117,3 +119,10 @@ def launch_shape(options: argparse.Namespace, values: list[Any]) -> dict[str, An
     if n is None and not (options.grid and options.block):
         raise ValueError("the kernel has no array to take a size from; give --n")
     return {"n": n or 0, "grid": options.grid, "block": options.block, "shared": options.shared}
+
+
+def check_writable(what: str, path: str) -> None:
+    """Checked first, so that no run is wasted."""
+    place = path if os.path.exists(path) else (os.path.dirname(path) or ".") + "/"
+    if os.path.isdir(path) or not os.access(place, os.W_OK):
+        raise ValueError(f"{what} cannot be saved as {path}: it is not a file that can be written")

@@ -47,7 +47,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def _destinations(signature: ga.Signature, words: list[str], saves: list[str]) -> dict[int, str]:
-    """The file for each output, by position. Checked first, so that no run is wasted."""
+    """The file for each output, by position."""
     outputs = {
         parameter.name or f"arg{index}": index
         for index, parameter in enumerate(signature.parameters)
@@ -60,13 +60,10 @@ def _destinations(signature: ga.Signature, words: list[str], saves: list[str]) -
     paths = {name: chosen.get(name, f"{name}.out.npy") for name in outputs}
     inputs = [word for word in words if os.path.exists(word)]
     for name, path in paths.items():
-        exists, folder = os.path.exists(path), os.path.dirname(path) or "."
+        exists = os.path.exists(path)
         if name not in chosen and exists and any(os.path.samefile(path, word) for word in inputs):
             raise ValueError(f"{path} is an input; say where {name} goes with --save {name}=PATH")
-        if os.path.isdir(path) or not os.access(path if exists else folder + "/", os.W_OK):
-            raise ValueError(
-                f"{name} cannot be saved as {path}: it is not a file that can be written"
-            )
+        arguments.check_writable(name, path)
     if len({os.path.realpath(path) for path in paths.values()}) < len(paths):
         raise ValueError("two outputs would be saved in one file")
     return {outputs[name]: path for name, path in paths.items()}
