@@ -40,13 +40,13 @@ size = int(sys.argv[1]) if len(sys.argv) > 1 else 500
 host_a, host_b = np.random.default_rng(0).random((2, size, size), dtype="float32")
 a, b, c = ga.asarray(host_a), ga.asarray(host_b), ga.zeros((size, size), "float32")
 
-matmul = ga.Kernel(source, "matmul", defines={"TILE": 8, "ROWS": 1})  # the baseline
+matmul = ga.Kernel(source, "matmul", defines={"TILE": 16, "ROWS": 1})  # the baseline
 tuning = matmul.tune(
     size,
     a,
     b,
     c,
-    defines={"TILE": [8, 16, 32], "ROWS": [1, 4]},  # every combination is built, in parallel
+    defines={"TILE": [16, 32], "ROWS": [1, 4]},  # every combination is built, in parallel
     grid=lambda macros: (-(-size // macros["TILE"]),) * 2,
     block=lambda macros: (macros["TILE"], macros["TILE"] // macros["ROWS"]),
 )

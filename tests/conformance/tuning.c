@@ -9,8 +9,8 @@
 /** The fields of a gpulaunch for the kernels of tuning.cl. */
 #define WITH(size, liked, out)                                                                     \
   .args = ARGS(SIZE(size), UINT(slow()), UINT(liked), out), .arg_count = 4
-/** Results last as long as the process, so each test has a program of its own. */
-#define PROGRAM(...) program_with(LIST(format("TEST_%s", __func__), __VA_ARGS__))
+/** Results last as long as the process, so tests of one kernel use different classes of n. */
+#define PROGRAM(...) program_with(LIST(__VA_ARGS__))
 
 typedef struct {
   size_t grid, block;
@@ -23,7 +23,7 @@ typedef struct {
 } Trials;
 
 /** Rounds that take far longer than any noise. */
-static uint32_t slow(void) { return rounds_for(on_cpu() ? 0.02 : 0.002); }
+static uint32_t slow(void) { return rounds_for(on_cpu() ? 0.01 : 0.002); }
 
 static gpuprogram *program_with(const char **defines) {
   return build(SOURCE(.path = data_file("tuning.cl"), .defines = defines));
@@ -74,21 +74,22 @@ static void check_counts_once(GpuKernel *k, size_t n) {
 }
 
 TEST(tuning_starts_from_the_scheduler_and_finds_the_quick_shape) {
-  GpuKernel *k = kernel_of(PROGRAM(NULL), "count");
-  const Shape before = shape_for(k, N);
+  const size_t n = 4 * N;
+  GpuKernel *k = kernel_of(PROGRAM("ALL"), "count");
+  const Shape before = shape_for(k, n);
   Trials trials = {0};
-  void *bytes = random_bytes(4 * N, 1);
-  gpudata *out = buffer_of(bytes, 4 * N);
-  const gputrial best = tune(k, SCHEDULED(N, WITH(N, before.block / 2, out)), TUNING(), &trials);
+  void *bytes = random_bytes(4 * n, 1);
+  gpudata *out = buffer_of(bytes, 4 * n);
+  const gputrial best = tune(k, SCHEDULED(n, WITH(n, before.block / 2, out)), TUNING(), &trials);
   assert_int_equal(trials.items[0].block[0], before.block);
   assert_int_equal(trials.items[0].grid[0], before.grid);
   assert_int_equal(best.block[0], before.block / 2);
   assert_true(best.seconds > 0 && best.seconds < trials.items[0].seconds / 2);
-  assert_memory_equal(contents(out), bytes, 4 * N);
+  assert_memory_equal(contents(out), bytes, 4 * n);
 }
 
 TEST(tuned_shape_serves_every_handle_and_covers_its_class_alone) {
-  gpuprogram *program = PROGRAM(NULL);
+  gpuprogram *program = PROGRAM("ALL");
   GpuKernel *other = kernel_of(program, "count");
   const Shape below = shape_for(other, 4096), above = shape_for(other, 8193);
   const size_t liked = tune_to_half(kernel_of(program, "count"), N);
@@ -100,20 +101,21 @@ TEST(tuned_shape_serves_every_handle_and_covers_its_class_alone) {
   check_counts_once(other, 8192);
   assert_int_equal(shape_for(other, 4096).block, below.block);
   assert_int_equal(shape_for(other, 8193).block, above.block);
-  assert_int_not_equal(shape_for(kernel_of(program, "settle"), N).block, liked);
+  assert_int_not_equal(shape_for(kernel_of(program, "per_block"), N).block, liked);
 }
 
 TEST(tuned_shape_never_overrides_a_fixed_size) {
-  GpuKernel *k = kernel_of(PROGRAM(NULL), "count");
-  const Shape few_blocks = shape_given(k, N, (Shape){30, 0});
-  tune_to_half(k, N);
-  assert_int_equal(shape_given(k, N, (Shape){0, 96}).block, 96);
-  const Shape after = shape_given(k, N, (Shape){30, 0});
+  const size_t n = 8 * N;
+  GpuKernel *k = kernel_of(PROGRAM("ALL"), "count");
+  const Shape few_blocks = shape_given(k, n, (Shape){240, 0});
+  tune_to_half(k, n);
+  assert_int_equal(shape_given(k, n, (Shape){0, 96}).block, 96);
+  const Shape after = shape_given(k, n, (Shape){240, 0});
   assert_memory_equal(&after, &few_blocks, sizeof after);
 }
 
 TEST(block_tuned_for_a_fixed_grid_is_used_only_where_it_covers) {
-  GpuKernel *k = kernel_of(PROGRAM(NULL), "count");
+  GpuKernel *k = kernel_of(PROGRAM("ALL"), "count");
   const size_t liked = shape_given(k, N, (Shape){4096, 0}).block / 2, grid = N / liked + 1;
   const size_t start = shape_given(k, N, (Shape){grid, 0}).block;
   skip_unless(start == 2 * liked, "the scheduler's block follows the grid");
@@ -125,7 +127,7 @@ TEST(block_tuned_for_a_fixed_grid_is_used_only_where_it_covers) {
 }
 
 TEST(only_a_kernel_that_loops_is_tuned_to_fewer_threads) {
-  gpuprogram *program = PROGRAM(NULL);
+  gpuprogram *program = PROGRAM("ALL");
   GpuKernel *looping = empty_kernel(), *plain = kernel_of(program, "count_looping");
   OK(GpuKernel_from_program(looping, program, "count_looping", GA_USE_GRID_STRIDE));
   const gputrial best = tune(looping, SCHEDULED(N, WITH(N, 0, zeros(4 * N))), NULL, NULL);
@@ -137,7 +139,7 @@ TEST(only_a_kernel_that_loops_is_tuned_to_fewer_threads) {
 }
 
 TEST(tuning_works_in_two_dimensions) {
-  GpuKernel *k = kernel_of(PROGRAM(NULL), "count_square");
+  GpuKernel *k = kernel_of(PROGRAM("ALL"), "count_square");
   size_t grid[2] = {0}, block[2] = {0};
   OK(GpuKernel_sched_nd(k, 2, SIZES(200, 200), 0, 0, grid, block));
   const size_t liked = block[0] / 2;
@@ -152,7 +154,7 @@ TEST(tuning_works_in_two_dimensions) {
 }
 
 TEST(quick_shape_with_a_wrong_output_is_never_chosen) {
-  GpuKernel *k = kernel_of(PROGRAM(NULL), "cheat");
+  GpuKernel *k = kernel_of(PROGRAM("ALL"), "cheat");
   const size_t liked = shape_for(k, N).block / 2;
   gpudata *out = zeros(4 * N);
   // The second time, the buffer holds the right answer before any trial.
@@ -168,7 +170,7 @@ TEST(quick_shape_with_a_wrong_output_is_never_chosen) {
 }
 
 TEST(every_timed_run_sees_the_callers_data) {
-  GpuKernel *k = kernel_of(PROGRAM(NULL), "settle");
+  GpuKernel *k = kernel_of(PROGRAM("ALL"), "settle");
   const size_t liked = shape_for(k, N).block / 2;
   // Short enough to be repeated in a graph on a GPU.
   const double stall = on_cpu() ? 0.02 : 60e-6;
@@ -184,14 +186,14 @@ TEST(every_timed_run_sees_the_callers_data) {
 
 TEST(counters_are_taken_back_between_repeats) {
   gpudata *list = zeros(4 * 65), *overruns = zeros(4);
-  tune(kernel_of(PROGRAM(NULL), "append"),
+  tune(kernel_of(PROGRAM("ALL"), "append"),
        SCHEDULED(64, .args = ARGS(SIZE(64), list, overruns), .arg_count = 3), NULL, NULL);
   assert_int_equal(first_word(list), 0);
   assert_int_equal(first_word(overruns), 0);
 }
 
 TEST(output_for_each_block_is_not_overrun) {
-  GpuKernel *k = kernel_of(PROGRAM(NULL), "per_block");
+  GpuKernel *k = kernel_of(PROGRAM("ALL"), "per_block");
   const Shape shape = shape_for(k, N);
   gpudata *whole = zeros(4 * N);
   const gputrial best = tune(
@@ -201,7 +203,7 @@ TEST(output_for_each_block_is_not_overrun) {
 }
 
 TEST(shared_array_gets_a_larger_block_only_if_the_caller_allows_it) {
-  GpuKernel *k = kernel_of(PROGRAM(NULL), "staged");
+  GpuKernel *k = kernel_of(PROGRAM("ALL"), "staged");
   const size_t liked = 2 * shape_for(k, N).block;
   skip_unless(liked <= attribute(k, GA_KERNEL_MAX_THREADS_PER_BLOCK), "no block is larger");
   const gpulaunch *launch = SCHEDULED(N, WITH(N, liked, zeros(4 * N)));
@@ -212,28 +214,29 @@ TEST(shared_array_gets_a_larger_block_only_if_the_caller_allows_it) {
 }
 
 TEST(stopped_tuning_restores_buffers_and_keeps_no_result) {
-  GpuKernel *k = kernel_of(PROGRAM(NULL), "count");
-  const size_t block = shape_for(k, N).block;
-  void *bytes = random_bytes(4 * N, 2);
-  gpudata *out = buffer_in(context, 4 * N, bytes, GA_BUFFER_WRITE_ONLY);
+  const size_t n = 16 * N;
+  GpuKernel *k = kernel_of(PROGRAM("ALL"), "count");
+  const size_t block = shape_for(k, n).block;
+  void *bytes = random_bytes(4 * n, 2);
+  gpudata *out = buffer_in(context, 4 * n, bytes, GA_BUFFER_WRITE_ONLY);
   Trials trials = {.stop_after = 3};
-  FAILS(GpuKernel_tune(k, SCHEDULED(N, WITH(N, block / 2, out)),
+  FAILS(GpuKernel_tune(k, SCHEDULED(n, WITH(n, block / 2, out)),
                        TUNING(.report = keep_trial, .user = &trials), NULL),
         GA_MISC_ERROR, "stopped");
   assert_int_equal(trials.count, 3);
-  assert_memory_equal(contents(out), bytes, 4 * N);
-  assert_int_equal(shape_for(k, N).block, block);
+  assert_memory_equal(contents(out), bytes, 4 * n);
+  assert_int_equal(shape_for(k, n).block, block);
 }
 
 TEST(variants_that_fail_or_differ_are_reported_and_never_chosen) {
   gpuprogram *variants[] = {PROGRAM("STEP=3"), PROGRAM("STEP=4", "ERROR=1"), PROGRAM("STEP=4"),
-                            PROGRAM("STEP=4", "OUT=float"), PROGRAM("STEP=4")};
+                            PROGRAM("STEP=1", "OUT=float"), PROGRAM("STEP=4")};
   const gpulaunch *launches[] = {NULL, NULL, LAUNCH(.grid = {1}, .block = {1 << 20}), NULL,
                                  SCHEDULED(N / 4, .nd = 1)};
   Trials trials = {0};
   gpudata *out = zeros(4 * N);
   const gputrial best =
-      tune(kernel_of(PROGRAM(NULL), "ramp"), SCHEDULED(N, WITH(N, 4, out)),
+      tune(kernel_of(PROGRAM("STEP=1"), "ramp"), SCHEDULED(N, WITH(N, 4, out)),
            TUNING(.variants = variants, .launches = launches, .variant_count = 5), &trials);
   const char *reasons[] = {"three is no good", "element 0", "1048576", "other parameters"};
   for (size_t i = 0; i < COUNT(reasons); i++) {
@@ -246,10 +249,10 @@ TEST(variants_that_fail_or_differ_are_reported_and_never_chosen) {
 }
 
 TEST(tolerance_decides_which_variants_agree) {
-  gpuprogram *variants[] = {PROGRAM("OUT=float", "ERROR=1e-6f"),
-                            PROGRAM("OUT=float", "ERROR=0.01f"),
-                            PROGRAM("OUT=float", "ERROR=(0.0f/zero)")};
-  GpuKernel *k = kernel_of(PROGRAM("OUT=float"), "ramp");
+  gpuprogram *variants[] = {PROGRAM("STEP=1", "OUT=float", "ERROR=1e-6f"),
+                            PROGRAM("STEP=1", "OUT=float", "ERROR=0.01f"),
+                            PROGRAM("STEP=1", "OUT=float", "ERROR=(0.0f/zero)")};
+  GpuKernel *k = kernel_of(PROGRAM("STEP=1", "OUT=float"), "ramp");
   const struct {
     double tolerance;
     size_t agreeing;
@@ -278,7 +281,7 @@ TEST(tuning_restores_a_programs_variables) {
 }
 
 TEST(tuning_refuses_bad_requests) {
-  GpuKernel *k = kernel_of(PROGRAM(NULL), "count");
+  GpuKernel *k = kernel_of(PROGRAM("ALL"), "count");
   const gpulaunch *launch = SCHEDULED(N, WITH(N, 0, zeros(4 * N)));
   FAILS(GpuKernel_tune(NULL, launch, NULL, NULL), GA_VALUE_ERROR, "NULL");
   FAILS(GpuKernel_tune(k, NULL, NULL, NULL), GA_VALUE_ERROR, "NULL");
@@ -297,29 +300,39 @@ TEST(tuning_refuses_bad_requests) {
 
 /** SIZE is the n to tune for. Leaves the block in a file of that name. */
 CHILD(tunes_and_stores) {
-  const size_t block = tune_to_half(kernel_of(program_with(LIST("A", "B")), "count"),
-                                    strtoul(setting("SIZE"), NULL, 10));
+  const size_t block =
+      tune_to_half(kernel_of(PROGRAM("A", "B"), "count"), strtoul(setting("SIZE"), NULL, 10));
   write_text(scratch(setting("SIZE")), format("%zu", block));
 }
 
-/** The same code, saved elsewhere and laid out otherwise. KNOWN is 1 if SIZE must be tuned. */
+static size_t stored_block(void) {
+  return strtoul(read_file(scratch(setting("SIZE")), NULL), NULL, 10);
+}
+
+static size_t scheduled_block(gpuprogram *program) {
+  return shape_for(kernel_of(program, "count"), strtoul(setting("SIZE"), NULL, 10)).block;
+}
+
+/** KNOWN is 1 if SIZE must be tuned. */
 CHILD(schedules_from_the_store) {
+  assert_int_equal(scheduled_block(PROGRAM("A", "B")),
+                   stored_block() * (setting("KNOWN")[0] == '1' ? 1 : 2));
+}
+
+CHILD(schedules_copies_of_the_code) {
   OK(gpuprogram_cache_clear());
   const char *text = format("/* moved */\r\n\r\n  %s", read_file(data_file("tuning.cl"), NULL));
   gpuprogram *program = build(SOURCE(STRING(text), .defines = LIST("B", "A")));
   OK(gpuprogram_save(program, scratch("saved")));
-  const size_t n = strtoul(setting("SIZE"), NULL, 10);
-  const size_t stored = strtoul(read_file(scratch(setting("SIZE")), NULL), NULL, 10);
-  const size_t expected = setting("KNOWN")[0] == '1' ? stored : 2 * stored;
-  assert_int_equal(shape_for(kernel_of(program, "count"), n).block, expected);
-  assert_int_equal(shape_for(kernel_of(load(scratch("saved")), "count"), n).block, expected);
+  assert_int_equal(scheduled_block(program), stored_block());
+  assert_int_equal(scheduled_block(load(scratch("saved"))), stored_block());
   gpuprogram *edited =
       build(SOURCE(STRING(format("%s\n#define C\n", text)), .defines = LIST("A", "B")));
-  assert_int_equal(shape_for(kernel_of(edited, "count"), n).block, 2 * stored);
+  assert_int_equal(scheduled_block(edited), 2 * stored_block());
 }
 
 CHILD(cannot_store) {
-  GpuKernel *k = kernel_of(program_with(NULL), "count");
+  GpuKernel *k = kernel_of(PROGRAM("A", "B"), "count");
   const size_t liked = shape_for(k, N).block / 2;
   const gpulaunch *launch = SCHEDULED(N, WITH(N, liked, zeros(4 * N)));
   FAILS(GpuKernel_tune(k, launch, NULL, NULL), GA_SYS_ERROR, "cannot store", setting("CAUSE"));
@@ -329,6 +342,12 @@ CHILD(cannot_store) {
 
 static const char *state(void) { return format("XDG_STATE_HOME=%s", scratch("my state")); }
 static const char *results(void) { return scratch("my state/gpuarray/tuning.txt"); }
+
+TEST(result_survives_a_cleared_cache_and_a_new_layout_but_not_an_edit) {
+  RUN_CHILD("tunes_and_stores", state(), "SIZE=6000");
+  RUN_CHILD("schedules_copies_of_the_code", state(), "SIZE=6000",
+            format("GPUARRAY_CACHE_PATH=%s", scratch("my state")));
+}
 
 TEST(processes_that_tune_together_all_keep_their_results) {
   const char *sizes[] = {"SIZE=3000", "SIZE=6000", "SIZE=12000"};

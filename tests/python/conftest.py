@@ -14,6 +14,9 @@ from gpuarray.cli import main
 
 KERNELS = pathlib.Path(__file__).with_name("kernels.cluda")
 
+# Otherwise PoCL compiles each kernel again for each block size.
+os.environ.setdefault("POCL_WORK_GROUP_SPECIALIZATION", "0")
+
 hypothesis.settings.register_profile(
     "devices",
     deadline=None,

@@ -20,7 +20,7 @@ N = 6000
 @pytest.fixture(scope="session")
 def slow(device):
     """Rounds that take far longer than any noise."""
-    return 10_000_000 if device.kind == "cpu" else 200_000
+    return 5_000_000 if device.kind == "cpu" else 200_000
 
 
 @pytest.fixture
@@ -57,10 +57,8 @@ def test_the_quick_shape_is_found_stored_and_used(count, slow, state, python):
     assert [done == total for done, total in steps] == [False] * (len(steps) - 1) + [True]
 
     assert count.schedule(N) == (tuning.best.grid, tuning.best.block)
-    later = f"""import gpuarray as ga
-ga.clear_cache()
-print(ga.Program.from_file({str(KERNELS)!r}, context={count.context.device.id!r})["count"].schedule({N})[1])"""
-    assert python("-c", later, GPUARRAY_CACHE_PATH="off").stdout == f"({before // 2},)\n"
+    words = "run", KERNELS, "count", N, 0, 0, f"zeros:{N}", "--device", count.context.device.id
+    assert f"block {before // 2})" in python("-m", "gpuarray", *words, cwd=state.parent).stdout
 
 
 def test_a_result_that_is_not_stored_holds_in_this_process(count, slow, state):
@@ -235,5 +233,5 @@ def test_the_tuned_matrix_product_is_right(python, device):
     result = python(ROOT / "examples/tuned_matmul.py", 100, GPUARRAY_DEVICE=device.id)
     assert result.returncode == 0, result.stderr
     *trials, best, error = result.stdout.splitlines()
-    assert len(trials) == 6 and all(line.endswith(" ms") or "limit" in line for line in trials)
+    assert len(trials) == 4 and all(line.endswith(" ms") or "limit" in line for line in trials)
     assert best.startswith("best: {'TILE'") and float(error.split()[-1]) < 1e-5

@@ -23,7 +23,11 @@ HELP = """Give one ARG for each parameter, in order or as NAME=ARG:
 _TRUTHS = {"true": 1, "false": 0}
 
 
-def add_launch_options(parser: argparse.ArgumentParser, shape: Callable[[str], Any] = shape, count: Callable[[str], Any] = int) -> None:
+def add_launch_options(
+    parser: argparse.ArgumentParser,
+    shape: Callable[[str], Any] = shape,
+    count: Callable[[str], Any] = int,
+) -> None:
     """`shape` and `count` read the sizes."""
     parser.add_argument("kernel", metavar="KERNEL", help="the kernel's name")
     parser.add_argument("args", metavar="ARG", nargs="*", default=[], help="its arguments")

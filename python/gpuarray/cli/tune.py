@@ -16,7 +16,7 @@ from .formulas import Formula
 from .source import add_source_options, build
 from .status import Status
 
-DESCRIPTION = f"""Find a kernel's quickest launch shape and macros, and keep the shape for later runs.
+DESCRIPTION = f"""Find a kernel's quickest launch shape and macros, and keep the shape.
 
 {arguments.HELP}
 

@@ -1,9 +1,7 @@
 // Kernels that are quick only in shapes that a test names. One thread does the waiting.
+// Each kernel costs time to build, so the file gives `count` alone, unless ALL or STEP is defined.
 #include "cluda.h"
 
-#ifndef STEP
-#define STEP 1
-#endif
 #ifndef ERROR
 #define ERROR 0
 #endif
@@ -22,11 +20,14 @@ WITHIN_KERNEL ga_uint stall(ga_uint rounds, int is_slow) {
 #define TUNED(name, type)                                                                          \
   KERNEL void name(ga_size n, ga_uint rounds, ga_uint liked, GLOBAL_MEM type *out)
 
+#ifndef STEP
 TUNED(count, ga_uint) {
   const ga_size i = ga_global_id(0);
   if (i < n) out[i] += 1 + stall(rounds, LDIM_0 != liked);
 }
+#endif
 
+#ifdef ALL
 TUNED(count_looping, ga_uint) {
   const ga_uint one = 1 + stall(rounds, GDIM_0 * LDIM_0 >= n);
   for (ga_size i = ga_global_id(0); i < n; i += ga_global_size(0)) out[i] += one;
@@ -67,7 +68,9 @@ TUNED(staged, ga_uint) {
   local_barrier();
   if (ga_global_id(0) < n) out[ga_global_id(0)] = words[(LID_0 ^ 1) % 2048];
 }
+#endif
 
+#ifdef STEP
 // Each thread fills STEP elements.
 TUNED(ramp, OUT) {
 #if STEP == 3
@@ -77,3 +80,4 @@ TUNED(ramp, OUT) {
   for (ga_size i = ga_global_id(0) * STEP; i < n && i < (ga_global_id(0) + 1) * STEP; i++)
     out[i] = (OUT)(i + 1 + zero) * (1 + ERROR);
 }
+#endif

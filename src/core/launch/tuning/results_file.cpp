@@ -99,7 +99,8 @@ void with_results_locked(Action action) {
       fail(GA_SYS_ERROR, "cannot write {}: {}", path.string(), std::strerror(errno));
     if (exists && !fs::is_regular_file(path))
       fail(GA_SYS_ERROR, "{} is not a plain file", path.string());
-    with_file_locked(path.string() + ".lock", [&] { action(path, result_lines(results_bytes(path))); });
+    with_file_locked(path.string() + ".lock",
+                     [&] { action(path, result_lines(results_bytes(path))); });
   } catch (const std::runtime_error &error) {
     fail(GA_SYS_ERROR, "cannot store tuning results: {}", error.what());
   }
