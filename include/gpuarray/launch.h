@@ -88,12 +88,15 @@ typedef struct gpulaunch {
   size_t packed_size; /**< and the size of that buffer. */
 } gpulaunch;
 
-/** The arguments of GpuKernel_launch(). */
+/**
+ * The start of a launch that is one block of bytes. A gpulaunch follows it, whose `args` and
+ * `packed` are NULL, and the packed arguments follow that.
+ */
 typedef struct gpucall {
   size_t struct_size;
   GpuKernel *kernel;
-  const gpulaunch *launch;
   const gpuorder *order;
+  size_t rest_size; /**< The bytes that follow. With 0, the launch is the one that was staged. */
 } gpucall;
 
 /** Describes the kernel. */
@@ -132,7 +135,7 @@ GPUARRAY_PUBLIC int GpuKernel_set_stream(GpuKernel *k, gpustream *stream);
 /** Queues `launch`, or for NULL the one that was staged. Fails as GpuKernel_call() does. */
 GPUARRAY_PUBLIC int GpuKernel_launch(GpuKernel *k, const gpulaunch *launch, const gpuorder *order);
 
-/** GpuKernel_launch(), for languages that pay for each argument of a foreign call. */
+/** GpuKernel_launch(), for languages that pay for each argument and pointer of a foreign call. */
 GPUARRAY_PUBLIC int GpuKernel_submit(const gpucall *call);
 
 GPUARRAY_END_C

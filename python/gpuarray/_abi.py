@@ -134,7 +134,7 @@ class gpulaunch(Sized):
 
 
 class gpucall(Sized):
-    _fields_ = (("kernel", c_void_p), ("launch", c_void_p), ("order", c_void_p))
+    _fields_ = (("kernel", c_void_p), ("order", c_void_p), ("rest_size", c_size_t))
 
 
 class gpusource(Sized):

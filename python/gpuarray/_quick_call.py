@@ -1,7 +1,7 @@
 """Writes, for one signature, the function that checks and launches with the least work.
 
 It handles what a loop of launches passes: numbers and Arrays, by position. It costs a test for each
-argument, one `pack_into` and one foreign call. Everything else, every mistake included, goes to the
+argument, one `pack` and one foreign call. Everything else, every mistake included, goes to the
 general path, which alone words the errors.
 """
 
@@ -23,33 +23,26 @@ from ._library import error, shared_library
 from ._parameters import Parameter
 from ._signature import Signature
 
-# A frame is a gpucall, the arguments and a gpulaunch. The pointers between them come first and last
-# and never change, so one pack_into writes all the rest. Each call takes a frame from the list,
-# which makes it safe on several threads.
+# What is packed is a gpucall, a gpulaunch and the arguments. Each item costs time, so the fields
+# that never change go in as one string.
 _TEMPLATE = """
 def call({parameters} *more, n=None, grid=None, block=None, shared=0, stream=None, **named):
     try:
         if more or named or not ({checks}):
             raise ValueError
-        order = 0 if stream is None else stream._order_address
-        frame = take_frame()
-        buffer, pointer = frame
-        if grid is None and block is None and type(n) is int:
-            pack_n(buffer, {start}, order, {values} {size}, {schedule}, n, shared)
-        elif type(grid) is int and type(block) is int and grid and block:
-            pack_shape(buffer, {start}, order, {values} {size}, grid, block, shared)
+        head = plain_head if stream is None else head_on(stream._order_address)
+        if type(grid) is int and type(block) is int and grid and block:
+            packed = pack_shape(head, grid, block, shared, {values})
+        elif grid is None and block is None and type(n) is int:
+            packed = pack_n(head, {schedule}, n, shared, {values})
         else:
-            pack_any(buffer, {start}, order, {values} shape_bytes(n, grid, block), shared)
+            packed = pack_any(head, shape_bytes(n, grid, block), shared, {values})
     except Exception:
         pass
     else:
-        code = submit(pointer)
-        give_frame(frame)
-        if code:
+        if code := submit(packed):
             raise error(code)
         return
-    if not frames:
-        give_frame(new_frame())
     general(given({names} *more), named, n, grid, block, shared, stream)
 """
 
@@ -76,24 +69,19 @@ def _value(index: int, parameter: Parameter) -> str:
     return f"a{index}" if parameter._format else f"packed{index}(a{index})"
 
 
-def _arguments_format(signature: Signature, size: int) -> str:
+def _arguments_format(signature: Signature) -> str:
     codes, end = "", 0
     for parameter in signature.parameters:
         codes += f"{parameter._offset - end}x{parameter._format or f'{parameter._size}s'}"
         end = parameter._offset + parameter._size
-    return f"{codes}{size - end}x"
+    return f"{codes}{signature._packed_size - end}x"
 
 
-def _new_frame(kernel: KernelHandle, room: int, packed_size: int) -> tuple[bytearray, Any]:
-    start = ctypes.sizeof(_abi.gpucall)
-    buffer = bytearray(_abi.gpucall()) + bytes(room + ctypes.sizeof(_abi.gpulaunch))
-    call, launch = (
-        _abi.gpucall.from_buffer(buffer),
-        _abi.gpulaunch.from_buffer(buffer, start + room),
-    )
-    call.kernel, call.launch = ctypes.addressof(kernel), ctypes.addressof(launch)
-    launch.packed, launch.packed_size = ctypes.addressof(call) + start, packed_size
-    return buffer, ctypes.byref(call)
+def _head(kernel: KernelHandle, packed_size: int, order: int) -> bytes:
+    """The gpucall, and the first field of the gpulaunch."""
+    size = ctypes.sizeof(_abi.gpulaunch)
+    call = _abi.gpucall(kernel=ctypes.addressof(kernel), order=order, rest_size=size + packed_size)
+    return bytes(call) + bytes(ctypes.c_size_t(size))
 
 
 def _given(*args: object) -> list[object]:
@@ -102,7 +90,7 @@ def _given(*args: object) -> list[object]:
 
 @functools.lru_cache(maxsize=1024, typed=True)
 def _shape_bytes(n: Any, grid: Any, block: Any) -> bytes:
-    return bytes(_abi.gpulaunch(**geometry(n, grid, block)._asdict()))
+    return bytes(_abi.gpulaunch(**geometry(n, grid, block)._asdict()))[_abi.gpulaunch.nd.offset :]
 
 
 @functools.lru_cache(maxsize=256)
@@ -110,10 +98,8 @@ def _compiled(count: int, checks: str, values: str) -> types.CodeType:
     source = _TEMPLATE.format(
         parameters="".join(f"a{index}=absent, " for index in range(count)) + "/," * (count > 0),
         names="".join(f"a{index}, " for index in range(count)),
-        start=_abi.gpucall.order.offset,
         checks=checks,
         values=values,
-        size=ctypes.sizeof(_abi.gpulaunch),
         schedule=_abi.GA_LAUNCH_SCHEDULE,
     )
     return compile(source, "<kernel call>", "exec")
@@ -123,21 +109,22 @@ def quick_call(
     handle: KernelHandle, signature: Signature, general: Callable[..., object]
 ) -> Callable[..., None]:
     numbered = list(enumerate(signature.parameters))
-    room = -(-signature._packed_size // 8) * 8
-    arguments = "=Q" + _arguments_format(signature, room)
-    frames: list[tuple[bytearray, Any]] = []
+    head_on = functools.lru_cache(64)(functools.partial(_head, handle, signature._packed_size))
+
+    def packer(launch: str) -> Callable[..., bytes]:
+        """`launch` is the format of a gpulaunch from `nd` up to `shared`."""
+        return struct.Struct(f"={len(head_on(0))}s{launch}Q32x{_arguments_format(signature)}").pack
+
     scope: dict[str, Any] = {
         "integers": _INTEGERS,
         "reals": _REALS,
-        "frames": frames,
-        "take_frame": frames.pop,
-        "give_frame": frames.append,
-        "new_frame": functools.partial(_new_frame, handle, room, signature._packed_size),
-        "pack_n": struct.Struct(arguments + "Q4xi48xQ16xQ").pack_into,
-        "pack_shape": struct.Struct(arguments + "Q8xQ16xQ40xQ").pack_into,
-        "pack_any": struct.Struct(arguments + f"{_abi.gpulaunch.shared.offset}sQ").pack_into,
+        "plain_head": head_on(0),
+        "head_on": head_on,
+        "pack_n": packer("4xi48xQ16x"),
+        "pack_shape": packer("8xQ16xQ40x"),
+        "pack_any": packer("80s"),
         "shape_bytes": _shape_bytes,
-        # With no argtypes, ctypes passes a prepared byref() without converting it.
+        # With no argtypes, ctypes passes bytes without converting it.
         "submit": shared_library()["GpuKernel_submit"],
         "absent": _ABSENT,
         "given": _given,

@@ -51,12 +51,19 @@ GivenArguments ga::arguments_of(const Kernel &kernel, const gpulaunch &given) {
 
 namespace {
 
-[[gnu::flatten]] void launch_kernel(GpuKernel *k, const gpulaunch *launch, const gpuorder *order) {
-  const gpuorder checked = checked_order(order);
-  Kernel &kernel = unwrap(k);
-  if (!launch) return kernel.launch_staged(checked);
-  const gpulaunch given = sized(launch, "gpulaunch");
-  kernel.launch(launch_of(kernel, given), arguments_of(kernel, given), checked);
+/// The launch that follows a gpucall, with the arguments that follow it in turn.
+gpulaunch launch_after(const gpucall *call, size_t rest_size) {
+  const char *rest = reinterpret_cast<const char *>(call) + call->struct_size;
+  size_t size = SIZE_MAX;
+  if (rest_size >= sizeof size) std::memcpy(&size, rest, sizeof size);
+  if (size > rest_size)
+    fail(GA_VALUE_ERROR, "the {} bytes after the gpucall do not hold a whole gpulaunch", rest_size);
+  gpulaunch launch = sized(reinterpret_cast<const gpulaunch *>(rest), "gpulaunch");
+  if (launch.packed || launch.args)
+    fail(GA_VALUE_ERROR, "the arguments of a gpucall follow its gpulaunch, which names others");
+  launch.packed = rest + size;
+  launch.packed_size = rest_size - size;
+  return launch;
 }
 
 } // namespace
@@ -116,13 +123,24 @@ int GpuKernel_set_stream(GpuKernel *k, gpustream *stream) {
   return guard([&] { unwrap(k).set_stream(static_cast<Stream *>(stream)); });
 }
 
-int GpuKernel_launch(GpuKernel *k, const gpulaunch *launch, const gpuorder *order) {
-  return guard([&] { launch_kernel(k, launch, order); });
+[[gnu::flatten]] int GpuKernel_launch(GpuKernel *k, const gpulaunch *launch,
+                                      const gpuorder *order) {
+  return guard([&] {
+    const gpuorder checked = checked_order(order);
+    Kernel &kernel = unwrap(k);
+    if (!launch) return kernel.launch_staged(checked);
+    const gpulaunch given = sized(launch, "gpulaunch");
+    kernel.launch(launch_of(kernel, given), arguments_of(kernel, given), checked);
+  });
 }
 
-int GpuKernel_submit(const gpucall *call) {
+[[gnu::flatten]] int GpuKernel_submit(const gpucall *call) {
   return guard([&] {
-    const gpucall given = sized(call, "gpucall");
-    launch_kernel(given.kernel, given.launch, given.order);
+    const gpucall head = sized(call, "gpucall");
+    const gpuorder checked = checked_order(head.order);
+    Kernel &kernel = unwrap(head.kernel);
+    if (head.rest_size == 0) return kernel.launch_staged(checked);
+    const gpulaunch given = launch_after(call, head.rest_size);
+    kernel.launch(launch_of(kernel, given), arguments_of(kernel, given), checked);
   });
 }

@@ -70,6 +70,35 @@ TEST(staged_launch_takes_later_arguments) {
   assert_int_equal(((uint32_t *)contents(out))[999], 11);
 }
 
+TEST(launch_is_submitted_as_one_block_of_bytes) {
+  gpudata *out = zeros(4);
+  struct {
+    gpucall call;
+    gpulaunch launch;
+    size_t n;
+    uint32_t step;
+    gpudata *out;
+  } all = {{sizeof all.call, kernel("add"), NULL, sizeof all - sizeof all.call},
+           *LAUNCH(.grid = {1}, .block = {1}),
+           1,
+           5,
+           out};
+  OK(GpuKernel_submit(&all.call));
+  all.call.rest_size -= 8;
+  FAILS(GpuKernel_submit(&all.call), GA_VALUE_ERROR, "24", "16");
+  all.call.rest_size = sizeof all.launch - 8;
+  FAILS(GpuKernel_submit(&all.call), GA_VALUE_ERROR, "whole gpulaunch");
+  all.call.rest_size = 0;
+  FAILS(GpuKernel_submit(&all.call), GA_VALUE_ERROR, "staged");
+  FAILS(GpuKernel_submit(NULL), GA_VALUE_ERROR, "NULL");
+  OK(GpuKernel_stage(all.call.kernel,
+                     packed(all.call.kernel, ARGS(SIZE(1), UINT(2), out), &all.launch)));
+  OK(GpuKernel_submit(&all.call));
+  all.call.rest_size = sizeof all - sizeof all.call;
+  FAILS(GpuKernel_submit(&all.call), GA_VALUE_ERROR, "names others");
+  assert_int_equal(first_word(out), 7);
+}
+
 TEST(wrong_number_of_arguments_gives_both_counts) {
   GpuKernel *k = kernel("add");
   gpudata *out = zeros(4);

@@ -137,10 +137,11 @@ def test_a_view_outlives_its_array_and_context(device):
 
 @pytest.mark.parametrize("memory", ["mapped", "managed"])
 def test_the_host_and_kernels_share_memory(context, axpy, memory):
-    try:
-        array = ga.zeros(8, "float32", context=context, memory=memory)
-    except ga.UnsupportedError as problem:
-        pytest.skip(str(problem))
+    if not context.device.properties["mapped_host_memory"]:
+        with pytest.raises(ga.UnsupportedError):
+            ga.zeros(8, "float32", context=context, memory=memory).host_view()
+        return
+    array = ga.zeros(8, "float32", context=context, memory=memory)
     view = array.host_view()[4:]
     view[:] = 1
     axpy(8, 2, array, array, n=8)

@@ -81,11 +81,10 @@ def test_a_forked_child_gets_an_error_that_names_fork(script):
 def test_a_reset_never_leaves_a_view_dangling(script):
     body = """
         device, bound = x.context.device, program["axpy"].bind(4, 1, x, x, n=4)
-        for lend in (
-            lambda: ga.pinned_empty(4)[1:],
-            lambda: ga.zeros(4, memory="mapped").host_view(),
-            x.__dlpack__,
-        ):
+        lenders = [lambda: ga.pinned_empty(4)[1:], x.__dlpack__]
+        if device.properties["mapped_host_memory"]:
+            lenders.append(lambda: ga.zeros(4, memory="mapped").host_view())
+        for lend in lenders:
             view = lend()
             assert "still point into" in refusal(device.reset)
         del view
