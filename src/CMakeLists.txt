@@ -14,7 +14,7 @@ target_link_libraries(gpuarray_core PUBLIC gpuarray_internal)
 gpuarray_join_folders(gpuarray_core ${core_sources})
 # A test links a twin of this file.
 set_source_files_properties(core/memory/ordering.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-file(GLOB device_code CONFIGURE_DEPENDS array/device/*.cluda)
+file(GLOB device_code CONFIGURE_DEPENDS array/device/*.cluda core/launch/tuning/*.cluda)
 gpuarray_embed(gpuarray_core ${device_code})
 
 file(GLOB api_sources CONFIGURE_DEPENDS api/*.cpp)

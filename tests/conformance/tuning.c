@@ -169,6 +169,24 @@ TEST(quick_shape_with_a_wrong_output_is_never_chosen) {
   }
 }
 
+TEST(one_wrong_element_at_the_end_of_a_large_output_is_found) {
+  const size_t n = 4200001;
+  GpuKernel *k = kernel_of(PROGRAM("ALL"), "cheat");
+  const size_t liked = shape_for(k, n).block / 2;
+  const int flags[] = {0, GA_BUFFER_WRITE_ONLY};
+  OK(gpuarray_trace_start(scratch("trace")));
+  for (size_t i = 0; i < COUNT(flags); i++) {
+    gpudata *out = buffer_in(context, 4 * n, host_memory(4 * n), flags[i]);
+    Trials trials = {0};
+    tune(k, SCHEDULED(n, .args = ARGS(SIZE(n), UINT(2 * slow()), UINT(liked), out), .arg_count = 4),
+         TUNING(), &trials);
+    CONTAINS(verdict(&trials, 0, liked)->message, "element 4200000");
+  }
+  OK(gpuarray_trace_stop());
+  // The device helped with the first buffer. It may not read the second.
+  CONTAINS(read_file(scratch("trace"), NULL), "mark_suspects");
+}
+
 TEST(every_timed_run_sees_the_callers_data) {
   GpuKernel *k = kernel_of(PROGRAM("ALL"), "settle");
   const size_t liked = shape_for(k, N).block / 2;

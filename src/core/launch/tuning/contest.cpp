@@ -121,7 +121,7 @@ Trial Contest::run(const std::optional<SearchSpace> &space) {
   finalists.erase(finalists.begin(), std::ranges::find_if(finalists, wins));
   finalists.resize(std::min<size_t>(finalists.size(), 3));
   if (std::ranges::count(finalists, &holder) == 0) finalists.push_back(&holder);
-  race(finalists);
+  if (finalists.size() > 1 || holder.seconds < long_launch) race(finalists);
   std::ranges::stable_sort(finalists, {}, &Entrant::seconds);
   const auto winner = std::ranges::find_if(finalists, wins);
   return winner == finalists.end() ? holder : **winner;

@@ -10,9 +10,6 @@
 namespace ga {
 namespace {
 
-/// The host sees this much of a buffer at a time.
-constexpr size_t piece_size = size_t{8} << 20;
-
 // These moves pass over the check of flags, as a write-only buffer must be saved too.
 void move_range(const Ref<Buffer> &to, const Ref<Buffer> &from, size_t begin, size_t end) {
   if (begin < end) submit({to, begin, from, begin, end - begin}, default_order);
@@ -71,7 +68,7 @@ void Outputs::watch_variables(Module &module) {
 
 std::pair<std::string_view, std::string_view> Outputs::pieces(Buffer &live, Buffer *other,
                                                               size_t offset) {
-  const size_t size = std::min(piece_size, live.size() - offset);
+  const size_t size = std::min(suspect_size, live.size() - offset);
   for (std::string *piece : {&live_piece_, &other_piece_})
     piece->resize(std::max(piece->size(), size));
   read(live_piece_.data(), live, offset, size);
@@ -86,17 +83,18 @@ std::pair<std::string_view, std::string_view> Outputs::pieces(Buffer &live, Buff
 std::pair<size_t, size_t> Outputs::changed_bytes(const Output &output) {
   Buffer &live = *output.live;
   Buffer *before = output.starts_as_zeros ? nullptr : output.original.get();
-  for (size_t front = 0; front < live.size(); front += piece_size) {
-    auto piece = pieces(live, before, front);
+  const std::vector<size_t> suspects = finder_.find(live, before);
+  for (auto front = suspects.begin(); front != suspects.end(); ++front) {
+    auto piece = pieces(live, before, *front);
     if (piece.first == piece.second) continue;
     const size_t begin =
-        front + (std::ranges::mismatch(piece.first, piece.second).in1 - piece.first.begin());
-    for (size_t back = (live.size() - 1) / piece_size * piece_size;; back -= piece_size) {
-      if (live.size() > piece_size) piece = pieces(live, before, back);
+        *front + (std::ranges::mismatch(piece.first, piece.second).in1 - piece.first.begin());
+    for (auto back = suspects.end() - 1;; --back) {
+      if (suspects.size() > 1) piece = pieces(live, before, *back);
       const auto [now, then] = piece;
       if (now == then && back > front) continue;
       const size_t end =
-          back + (now.rend() - std::mismatch(now.rbegin(), now.rend(), then.rbegin()).first);
+          *back + (now.rend() - std::mismatch(now.rbegin(), now.rend(), then.rbegin()).first);
       // Whole lines copy faster, and a number may change in its other bytes on another run.
       constexpr size_t line = 256;
       return {begin / line * line, std::min(live.size(), (end / line + 1) * line)};
@@ -134,12 +132,14 @@ void Outputs::take_reference(const std::function<void()> &run) {
 }
 
 std::optional<std::string> Outputs::difference() {
-  for (const Output &output : outputs_)
-    for (size_t offset = 0; output.expected && offset < output.live->size(); offset += piece_size) {
+  for (const Output &output : outputs_) {
+    if (!output.expected) continue;
+    for (const size_t offset : finder_.find(*output.live, output.expected.get())) {
       const auto [found, expected] = pieces(*output.live, output.expected.get(), offset);
       if (const auto why = first_difference(found, expected, offset, output.typecode, tolerance_))
         return formatted("in {}, {}", output.name, *why);
     }
+  }
   return std::nullopt;
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/compile/module.hpp"
-#include "core/launch/arguments.hpp"
+#include "core/launch/tuning/suspects.hpp"
 
 namespace ga {
 
@@ -55,6 +55,7 @@ private:
 
   double tolerance_;
   std::vector<Output> outputs_;
+  SuspectFinder finder_;
   std::string live_piece_;
   std::string other_piece_;
 };
