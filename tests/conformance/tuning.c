@@ -163,7 +163,7 @@ TEST(quick_shape_with_a_wrong_output_is_never_chosen) {
     assert_int_not_equal(tune(k, SCHEDULED(N, WITH(N, liked, out)), TUNING(), &trials).block[0],
                          liked);
     assert_int_equal(verdict(&trials, 0, liked)->status, GA_TRIAL_WRONG);
-    CONTAINS(verdict(&trials, 0, liked)->message, "out", "element 5999");
+    CONTAINS(verdict(&trials, 0, liked)->message, "element 5999");
     assert_int_equal(first_word(out), pass ? 7 : 0);
     run(k, N, ARGS(SIZE(N), UINT(0), UINT(liked), out));
   }

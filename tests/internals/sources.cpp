@@ -69,7 +69,7 @@ TEST(Declarations, ThatDisagreeNameNothing) {
 }
 
 TEST(BinaryFile, EveryCutAndEveryChangedByteIsRefused) {
-  ga::Binary binary{"key", "cuda", "sm_90", "log", "image", {}, {{"name", "symbol"}}};
+  ga::Binary binary{"key", "identity", "cuda", "sm_90", "log", "image", {}, {{"name", "symbol"}}};
   binary.kernels.emplace_back().params = {{"c", "char", 1, 1, GA_BYTE},
                                           {"d", "double", 8, 8, GA_DOUBLE}};
   const std::string bytes = ga::encode_binary(binary);

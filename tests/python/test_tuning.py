@@ -47,9 +47,7 @@ def block_for(kernel, n):
 def test_the_quick_shape_is_found_stored_and_used(count, slow, state, python):
     before = block_for(count, N)
     out, steps = ga.asarray(np.arange(N, dtype="uint32"), context=count.context), []
-    tuning = count.tune(
-        rounds=slow, liked=before // 2, out=out, n=N, progress=lambda *step: steps.append(step)
-    )
+    tuning = count.tune(N, slow, before // 2, out, n=N, progress=lambda *step: steps.append(step))
     assert (tuning.baseline.block, tuning.best.block) == ((before,), (before // 2,))
     assert tuning.kernel is count and tuning.best in tuning.trials and tuning.speedup > 2
     assert_array_equal(out.numpy(), np.arange(N))
@@ -101,7 +99,8 @@ def test_tolerance_decides_which_variants_agree(context, tolerance, statuses):
     build = {"headers": {"put.h": '#include "cluda.h"'}, "options": iter(["-DBASE=1"])}
     put = ga.Kernel(source, "put", context=context, defines={"ERROR": 0}, **build)
     errors = {"ERROR": [0, "1e-6f", "0.01f"]}
-    tuning = put.tune(np.zeros(1, "float32"), grid=1, block=1, defines=errors, tolerance=tolerance)
+    out = np.zeros(1, "float32")
+    tuning = put.tune(out=out, grid=1, block=1, defines=errors, tolerance=tolerance)
     assert [trial.status for trial in tuning.trials] == ["timed", *statuses.split()]
 
 
@@ -207,8 +206,8 @@ def test_command_shows_progress_on_a_terminal_and_run_uses_its_result(
         ("--try STEP", "TILE=8,16,32"),
         ("--try STEP=1,,2", "TILE=8,16,32"),
         ("--try STEP=1 --try STEP=2", "twice"),
-        ("--try STEP=1 --block STEPS", "macros of --try are: STEP"),
-        ("--try STEP=1,1u --block STEP", "whole number"),
+        ("--try A=1 --block AB", "macros of --try are: A"),
+        ("--try A=1u --block A", "whole number"),
         ("--n 64/0", "divide by 0"),
         ("--shared 4x4", "one number"),
         ("--tolerance -1", "tolerance"),
@@ -217,7 +216,7 @@ def test_command_shows_progress_on_a_terminal_and_run_uses_its_result(
     ],
 )
 def test_command_names_the_cause_of_bad_input(tune, state, words, cause):
-    status, out, err = tune("ramp 64 0 0 zeros:64 " + words)
+    status, out, err = tune("count 64 0 0 zeros:64 " + words)
     assert (status, out) == (2, "") and cause in err and not state.exists()
 
 
