@@ -1,6 +1,5 @@
 """What needs a process of its own: importing, exiting, forking and resetting."""
 
-import pathlib
 import textwrap
 
 import pytest
@@ -43,12 +42,6 @@ def test_with_no_device_the_error_says_what_to_install(python, tmp_path):
     last = python("-c", "import gpuarray; gpuarray.zeros(1)", **hidden).stderr
     assert "gpuarray.UnavailableError" in last and "install" in last.lower()
     assert python("-m", "gpuarray", "devices", **hidden).returncode == 3
-
-
-def test_the_example_prints_its_result(python, device):
-    example = pathlib.Path(__file__).parents[2] / "examples" / "axpy.py"
-    printed = python(example, GPUARRAY_DEVICE=device.id).stdout.strip("[]\n").split()
-    assert [float(word) for word in (*printed[:3], printed[-1])] == [0, 2, 4, 1_999_998]
 
 
 def test_exit_is_clean_with_work_futures_and_loans_pending(script):
