@@ -7,7 +7,7 @@ import functools
 import struct
 import sys
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -81,6 +81,23 @@ def _copy_back(host: NDArray[Any], array: Array) -> None:
         host[...] = array.numpy()
 
 
+def _overlap(one: Array | NDArray[Any], other: Array | NDArray[Any]) -> bool:
+    """Device arrays are contiguous here."""
+    if isinstance(one, Array) and isinstance(other, Array):
+        starts, ends = zip(*(a._layout.span(a.itemsize) for a in (one, other)), strict=True)
+        return one._handle.data == other._handle.data and max(starts) < min(ends)
+    on_host = isinstance(one, np.ndarray) and isinstance(other, np.ndarray)
+    return on_host and np.shares_memory(one, other)
+
+
+class _Output(NamedTuple):
+    """An array that the kernel may write, and the copy that it gets instead, if any."""
+
+    parameter: Parameter
+    array: Array | NDArray[Any]
+    copy: Array | None
+
+
 class Arguments:
     """The arguments of one launch: make it, launch with `packed`, then call `finish`.
 
@@ -93,6 +110,7 @@ class Arguments:
         self._context = context
         self._stand_ins: dict[object, Array] = {}
         self._afterwards: dict[object, Callable[[], None]] = {}
+        self._outputs: list[_Output] = []
         for parameter, value in zip(signature.parameters, values, strict=True):
             if parameter._takes_buffer(value):
                 raw = self._buffer(parameter, value).to_bytes(parameter._size, sys.byteorder)
@@ -115,10 +133,27 @@ class Arguments:
             self._stand_ins[key] = make()
         return self._stand_ins[key]
 
+    def _add_output(self, new: _Output) -> None:
+        """Copying one of two overlapping outputs back would undo the writes to the other."""
+        for old in self._outputs:
+            if old.copy is not new.copy and _overlap(old.array, new.array):
+                raise ValueError(
+                    new.parameter._refusal(
+                        f"got an array that overlaps the one for `{old.parameter}`; at least one "
+                        "goes through a copy, so writes would be lost. Make one parameter const, "
+                        "or pass arrays that do not overlap"
+                    )
+                )
+        self._outputs.append(new)
+
     def _buffer(self, parameter: Parameter, value: Any) -> int:
         array = value if isinstance(value, Array) else self._on_device(parameter, value)
         buffer = checked_buffer(parameter, array, self._context)
-        return self._realigned(parameter, array)._buffer if buffer is None else buffer
+        if buffer is None:
+            return self._realigned(parameter, array)._buffer
+        if parameter.writable:
+            self._add_output(_Output(parameter, array, None))
+        return buffer
 
     def _on_device(self, parameter: Parameter, value: Any) -> Array:
         if isinstance(value, np.ndarray):
@@ -141,6 +176,7 @@ class Arguments:
             raise ValueError(parameter._refusal(_READ_ONLY))
         array = self._stand_in(key, lambda: asarray(host, context=self._context))
         if parameter.writable:
+            self._add_output(_Output(parameter, host, array))
             self._afterwards[key] = functools.partial(_copy_back, host, array)
         return array
 
@@ -155,5 +191,6 @@ class Arguments:
         key = view._handle.data, view._layout.offset, view.nbytes
         array = self._stand_in(key, copied)
         if parameter.writable:
+            self._add_output(_Output(parameter, view, array))
             self._afterwards[key] = functools.partial(_move, view, array)
         return array

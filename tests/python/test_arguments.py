@@ -200,3 +200,33 @@ def test_vectors_take_sequences_and_arrays_of_their_lanes(context, program):
     assert data.numpy().tolist() == [1, 10, 0, 4, 20, 0, 0, 0]
     with pytest.raises(TypeError, match="4 numbers"):
         kernel((1, 2), data, n=1)
+
+
+@pytest.mark.parametrize("on_device", [True, False])
+@pytest.mark.parametrize(
+    ("first", "second", "overlap"),
+    [
+        (np.s_[1:], np.s_[1:], False),
+        (np.s_[1:3], np.s_[3:], False),
+        (np.s_[1:], np.s_[:], True),
+        (np.s_[1:], np.s_[1:3], True),
+    ],
+)
+def test_no_write_to_an_output_is_lost_to_another(program, on_device, first, second, overlap):
+    expected = np.zeros(6, "int32")
+    array = ga.asarray(expected, context=program.context) if on_device else expected.copy()
+    launch = functools.partial(program["two_outputs"], array[first], array[second], n=1)
+    # On CUDA any view is passed as it is.
+    if overlap and not (on_device and program.context.device.backend == "cuda"):
+        with pytest.raises(ValueError, match=r"\(second\).*overlaps the one for `int \*first`"):
+            launch()
+    else:
+        launch()
+        expected[first][0], expected[second][1] = 1, 2
+    assert_array_equal(np.asarray(array), expected)
+
+
+def test_interleaved_numpy_outputs_do_not_overlap(program):
+    array = np.zeros(4, "int32")
+    program["two_outputs"](array[::2], array[1::2], n=1)
+    assert array.tolist() == [1, 0, 0, 2]
