@@ -30,6 +30,8 @@ _READ_ONLY = "got a read-only array; make the parameter const, or pass a copy"
 def checked_buffer(parameter: Parameter, array: Array, context: Context) -> int | None:
     """The buffer that starts at the array's first element, or None if there can be none."""
     parameter._check_elements(array.dtype)
+    if context.device.backend == "opencl":
+        parameter._check_padding(array.dtype, array.shape)
     if array.context is not context:
         problem = f"got an array of another context: {array.context!r}, not {context!r}"
     elif not array.contiguous:

@@ -36,6 +36,10 @@ _VECTOR_LIST = [
 VECTORS: dict[int, tuple[np.dtype[Any], int]] = {
     code: (np.dtype(name), lanes) for code, (name, lanes) in enumerate(_VECTOR_LIST, _FIRST_VECTOR)
 }
+# These have no type code, so they are known by name.
+TRIPLES: dict[str, tuple[np.dtype[Any], int]] = {
+    name: (np.dtype(lane), 3) for name, lane in (("float3", "f4"), ("double3", "f8"))
+}
 
 
 def device_dtype(dtype: DTypeLike) -> np.dtype[Any]:

@@ -108,7 +108,8 @@ class Kernel(functools.partial[None]):
         context, flags = program.context, _abi.GA_USE_GRID_STRIDE if grid_stride else 0
         handle = program._kernel_handle(name, flags)
         launcher = _Launcher(handle, context)
-        self = super().__new__(cls, quick_call(handle, launcher.signature, launcher.call))
+        call = quick_call(handle, launcher.signature, context.device.backend, launcher.call)
+        self = super().__new__(cls, call)
         self.program, self._name, self._flags, self._launcher = program, name, flags, launcher
         return self
 

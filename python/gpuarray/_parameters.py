@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from . import _abi
-from ._dtypes import SCALARS, VECTORS, WIDEST_ALIGNMENT
+from ._dtypes import SCALARS, TRIPLES, VECTORS, WIDEST_ALIGNMENT
 from ._library import text
 
 _FORMATS = {"b1": "?", "i1": "b", "u1": "B", "i2": "h", "u2": "H", "i4": "i", "u4": "I"}
@@ -43,6 +43,8 @@ class Parameter:
         ) and not param.flags & _abi.GA_PARAM_CONST
         self.dtype: np.dtype[Any] | None
         self.dtype, self.lanes = VECTORS.get(param.typecode, (SCALARS.get(param.typecode), 1))
+        if triple := TRIPLES.get(self.type.removeprefix("const ").removesuffix(" *")):
+            self.dtype, self.lanes = triple
         self._size: int = param.size
         self._offset: int = param.offset
         label = f" ({self.name})" if self.name else ""
@@ -96,6 +98,15 @@ class Parameter:
         ):
             return
         raise TypeError(self._refusal(f"which takes {wanted} elements, got an array of {dtype}"))
+
+    def _check_padding(self, dtype: np.dtype[Any], shape: tuple[int, ...]) -> None:
+        """For OpenCL, where a vector of three takes the room of four."""
+        if self.lanes != 3 or self.dtype is None:
+            return
+        rows_of_three = not dtype.names and shape[-1:] == (3,)
+        if rows_of_three or dtype.itemsize == 3 * self.dtype.itemsize:
+            problem = "whose elements OpenCL pads to 4 numbers, got rows of 3; add a fourth"
+            raise ValueError(self._refusal(problem))
 
     def _packed(self, value: Any) -> bytes:
         """The bytes of a parameter that is passed by value."""

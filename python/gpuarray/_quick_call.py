@@ -51,8 +51,10 @@ _INTEGERS = frozenset({int, bool, *(np.dtype(code).type for code in np.typecodes
 _REALS = _INTEGERS | {float, np.float16, np.float32, np.float64}
 
 
-def _check(index: int, parameter: Parameter) -> str:
+def _check(index: int, parameter: Parameter, backend: str) -> str:
     name, dtype = f"a{index}", parameter.dtype
+    if parameter.pointer and parameter.lanes == 3 and backend == "opencl":
+        return f"{name}._ready is dtype{index} and {name}.shape[-1:] != (3,)"
     if parameter.pointer:
         return f"{name}._ready is " + ("not None" if dtype is None else f"dtype{index}")
     if dtype is None or parameter._format is None:
@@ -106,7 +108,7 @@ def _compiled(count: int, checks: str, values: str) -> types.CodeType:
 
 
 def quick_call(
-    handle: KernelHandle, signature: Signature, general: Callable[..., object]
+    handle: KernelHandle, signature: Signature, backend: str, general: Callable[..., object]
 ) -> Callable[..., None]:
     numbered = list(enumerate(signature.parameters))
     head_on = functools.lru_cache(64)(functools.partial(_head, handle, signature._packed_size))
@@ -135,7 +137,7 @@ def quick_call(
         scope[f"dtype{index}"], scope[f"packed{index}"] = parameter.dtype, parameter._packed
     code = _compiled(
         len(numbered),
-        " and ".join(_check(*item) for item in numbered) or "True",
+        " and ".join(_check(*item, backend) for item in numbered) or "True",
         "".join(f"{_value(*item)}, " for item in numbered),
     )
     exec(code, scope)  # The source holds only numbered names, and no text of the user's.

@@ -230,3 +230,17 @@ def test_interleaved_numpy_outputs_do_not_overlap(program):
     array = np.zeros(4, "int32")
     program["two_outputs"](array[::2], array[1::2], n=1)
     assert array.tolist() == [1, 0, 0, 2]
+
+
+def test_vectors_of_three_are_checked_with_their_padding(context, program):
+    kernel, out = program["triples"], ga.zeros(1, "float32", context=context)
+    width = 4 if context.device.backend == "opencl" else 3
+    points = np.arange(2 * width, dtype="float32").reshape(2, width)
+    kernel((0, 0, 10), ga.asarray(points, context=context), out, n=1)
+    assert out.item() == points[1, 0] + 10
+    with pytest.raises(TypeError, match=r"\(points\).*float32.*float64"):
+        kernel((0, 0, 10), ga.asarray(points, "float64", context=context), out, n=1)
+    if width == 4:
+        for tight in (points[:, :3], np.zeros(2, "f4,f4,f4")):
+            with pytest.raises(ValueError, match=r"\(points\).*pads to 4"):
+                kernel((0, 0, 10), ga.asarray(tight, context=context), out, n=1)
