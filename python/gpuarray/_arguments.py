@@ -77,7 +77,7 @@ def _move(destination: Array, source: Array) -> None:
 
 def _copy_back(host: NDArray[Any], array: Array) -> None:
     if host.flags.c_contiguous and host.dtype == array.dtype:
-        array.synchronize()
+        array._await_host_copy()
         lib.GpuArray_read(host.ctypes.data, host.nbytes, array._pointer)
     else:
         host[...] = array.numpy()

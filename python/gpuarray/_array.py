@@ -159,7 +159,6 @@ class Array(Operators, Reductions):
                 _ufuncs.fill(target, host.flat[0])
                 return
             if target.contiguous and host.shape == target.shape:
-                target.synchronize()
                 target._write(host)
                 return
             value = uploaded(host, self.context)
@@ -250,7 +249,7 @@ class Array(Operators, Reductions):
         """Waits for the work that writes the array, and copies it to the host, in C order."""
         source = self if self.contiguous else self.copy()
         host = np.empty(self.shape, self.dtype)
-        source.synchronize()
+        source._await_host_copy()
         lib.GpuArray_read(host.ctypes.data, host.nbytes, source._pointer)
         return host
 
@@ -327,9 +326,15 @@ class Array(Operators, Reductions):
         dtype = self.dtype if dtype is None else dtype
         return over(self._handle.data, layout, dtype, self.context, self.writeable, self._owner)
 
+    def _await_host_copy(self) -> None:
+        """A copy to or from the host waits for the whole default stream, and ignores Ctrl-C."""
+        lib.gpudata_use(self._handle.data, None, False)
+        self.synchronize()
+
     def _write(self, host: NDArray[Any]) -> None:
         """Fills a contiguous array from as many elements on the host."""
         host = np.asarray(host, self.dtype, order="C")
+        self._await_host_copy()
         lib.GpuArray_write(self._pointer, host.ctypes.data, host.nbytes)
 
     def _require_writeable(self) -> None:

@@ -65,10 +65,12 @@ def test_other_tasks_run_during_an_await(slow_fill, x):
     [
         lambda x, event: event.wait(),
         lambda x, event: x.numpy(),
+        lambda x, event: ga.empty(1, context=x.context).numpy(),
+        lambda x, event: ga.asarray([1], context=x.context),
         lambda x, event: x.context.synchronize(),
         lambda x, event: ga.Stream.default(x.context).synchronize(),
     ],
-    ids=["event", "numpy", "context", "stream"],
+    ids=["event", "numpy", "other array", "upload", "context", "stream"],
 )
 def test_a_long_wait_answers_ctrl_c(slow_fill, x, wait):
     previous = signal.signal(signal.SIGALRM, signal.default_int_handler)
