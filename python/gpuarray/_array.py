@@ -7,7 +7,7 @@ import math
 import operator
 import warnings
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 
@@ -117,6 +117,15 @@ class Array(Operators, Reductions):
 
     def __repr__(self) -> str:
         return f"<Array {self.shape} of {self.dtype} on {self.context.device.id}>"
+
+    def __copy__(self) -> Array:
+        return self.copy("K")
+
+    def __deepcopy__(self, _memo: object) -> Array:
+        return self.copy("K")
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError(f"{self!r} belongs to one process; pickle its .numpy()")
 
     def __len__(self) -> int:
         if not self.shape:

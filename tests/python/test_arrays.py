@@ -1,4 +1,6 @@
+import copy
 import gc
+import pickle
 
 import hypothesis.extra.numpy as arrays
 import hypothesis.strategies as st
@@ -149,3 +151,16 @@ def test_the_host_and_kernels_share_memory(context, axpy, memory):
     del array
     gc.collect()
     assert view.tolist() == [3] * 4
+
+
+@pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy])
+def test_the_copy_module_copies_the_elements(context, duplicate):
+    array = ga.asarray(counting(4), context=context)
+    second = duplicate(array)
+    array[...] = counting(4)[::-1]
+    assert_same(second, counting(4))
+
+
+def test_pickling_says_what_to_do(context):
+    with pytest.raises(TypeError, match=r"\.numpy\(\)"):
+        pickle.dumps(ga.empty(1, context=context))
