@@ -48,7 +48,7 @@ def checked_buffer(parameter: Parameter, array: Array, context: Context) -> int 
 
 def _first_element(array: Array, alignment: int) -> int | None:
     offset = array._layout.offset
-    address = offset + (array._owner.address if isinstance(array._owner, _foreign.Loan) else 0)
+    address = offset + (0 if array._owner is None else array._owner.address)
     if not array.size:
         return array._buffer
     if address % alignment:

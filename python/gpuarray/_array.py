@@ -13,7 +13,7 @@ import numpy as np
 
 from . import _abi, _export, _host_memory, _take, _ufuncs
 from ._context import Context
-from ._dtypes import device_dtype, typecode
+from ._dtypes import WIDEST_ALIGNMENT, device_dtype, typecode
 from ._handles import ArrayHandle, BufferHandle, create
 from ._layout import Layout, dense_like, resolved_shape
 from ._library import lib
@@ -24,6 +24,8 @@ from ._waiting import wait
 
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike, NDArray
+
+    from ._foreign import Loan
 
 ORDERS = {"C": _abi.GA_C_ORDER, "F": _abi.GA_F_ORDER}
 _PLAIN = _abi.GA_C_CONTIGUOUS | _abi.GA_WRITEABLE
@@ -55,7 +57,7 @@ class Array(Operators, Reductions):
     )
 
     def __init__(
-        self, handle: ArrayHandle, dtype: np.dtype[Any], context: Context, owner: object = None
+        self, handle: ArrayHandle, dtype: np.dtype[Any], context: Context, owner: Loan | None = None
     ) -> None:
         self._handle, self._dtype, self._context, self._owner = handle, dtype, context, owner
         self._known_layout: Layout | None = None
@@ -63,6 +65,8 @@ class Array(Operators, Reductions):
         self._buffer: int = handle.data
         self._window: BufferHandle | None = None
         self._ready = dtype if handle.flags & _PLAIN == _PLAIN and not handle.offset else None
+        if owner is not None and owner.address % WIDEST_ALIGNMENT:
+            self._ready = None
 
     @property
     def _layout(self) -> Layout:
@@ -372,7 +376,7 @@ def over(
     dtype: np.dtype[Any],
     context: Context,
     writeable: bool = True,
-    owner: object = None,
+    owner: Loan | None = None,
 ) -> Array:
     """An array in a buffer that exists. It and its views keep `owner` alive."""
     shape, strides = c_sizes(layout.shape), c_sizes(layout.strides)

@@ -14,7 +14,7 @@ from . import _abi, _dlpack
 from ._array import Array, allocate, over
 from ._context import Context, ContextLike, as_context
 from ._device import Device
-from ._dtypes import WIDEST_ALIGNMENT, device_dtype
+from ._dtypes import device_dtype
 from ._export import numbered_devices
 from ._foreign_streams import LEGACY, hand_over, take_over
 from ._handles import BufferHandle, create
@@ -68,10 +68,7 @@ def _borrowed(
     buffer = create(BufferHandle, lib.gpudata_wrap, context._handle, *arguments)
     loan = Loan(lender, native + moved if context.device.backend == "cuda" else 0, released)
     layout = layout._replace(offset=layout.offset - moved)
-    array = over(buffer, layout, dtype, context, writeable, loan)
-    if loan.address % WIDEST_ALIGNMENT:
-        array._ready = None
-    return array
+    return over(buffer, layout, dtype, context, writeable, loan)
 
 
 def on_host(value: Any) -> bool:

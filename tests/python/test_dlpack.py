@@ -93,3 +93,12 @@ def test_mistakes(context):
     with pytest.raises(ValueError, match="stream"):
         array.__dlpack__(stream=-2)
     assert hasattr(array, "__cuda_array_interface__") == (context.device.backend == "cuda")
+
+
+def test_a_view_of_an_unaligned_loan_reaches_a_vector_pointer(context, program):
+    array = ga.zeros(8, "float32", context=context)
+    borrowed = ga.from_dlpack(Foreign(array[1:5]))
+    for view in (borrowed, borrowed[:], borrowed.reshape(1, 4)):
+        program["vectors"]((1, 0, 0, 2), view, grid=1, block=1)
+    borrowed.synchronize()
+    assert array.numpy().tolist() == [0, 3, 0, 0, 6, 0, 0, 0]
