@@ -17,7 +17,8 @@ _STATUSES = """exit status:
   1    a source did not compile, or work failed on the device
   2    a wrong option, argument or file
   3    no device or compiler to do it with
-  130  interrupted"""
+  130  interrupted
+  141  the output's reader went away"""
 
 
 def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]]:
