@@ -16,7 +16,7 @@ from ._context import Context
 from ._dtypes import WIDEST_ALIGNMENT, device_dtype, typecode
 from ._handles import ArrayHandle, BufferHandle, create
 from ._layout import Layout, dense_like, resolved_shape
-from ._library import lib
+from ._library import lib, unchecked
 from ._operators import Operators
 from ._reductions import Reductions
 from ._values import c_sizes, choice
@@ -341,8 +341,9 @@ class Array(Operators, Reductions):
 
     def _await_host_copy(self) -> None:
         """A copy to or from the host waits for the whole default stream, and ignores Ctrl-C."""
-        lib.gpudata_use(self._handle.data, None, False)
-        self.synchronize()
+        # Where this fails, as in a recording, the copy fails too, and has the better message.
+        if not unchecked.gpudata_use(self._handle.data, None, False):
+            self.synchronize()
 
     def _write(self, host: NDArray[Any]) -> None:
         """Fills a contiguous array from as many elements on the host."""

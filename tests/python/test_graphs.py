@@ -45,7 +45,10 @@ def test_arguments_change_between_replays(context, axpy, arrays):
 
 def test_a_failed_recording_leaves_the_context_usable(context, axpy, arrays):
     x, y, _ = arrays
-    with pytest.raises(ga.DeviceError, match="record"), ga.Graph(context=context) as graph:
+    with (
+        pytest.raises(ga.DeviceError, match="the host.*recorded"),
+        ga.Graph(context=context) as graph,
+    ):
         x.numpy()
     axpy(4, 2, x, y, n=4)
     assert y.numpy().tolist() == [2] * 4
