@@ -17,6 +17,13 @@ from ._stream import Stream, order_on
 from ._values import natural
 
 
+def _is_whole(array: Array) -> bool:
+    size = output(
+        ctypes.c_size_t, lib.gpudata_property, array._handle.data, _abi.GA_BUFFER_PROP_SIZE
+    )
+    return not array._layout.offset and array.nbytes == size.value
+
+
 class Graph:
     """Inside `with Graph() as g:`, this thread's work in the context is recorded and does not run.
 
@@ -82,13 +89,16 @@ class Graph:
         lib.gpugraph_setarg(self._handle, step, index, buffer)
 
     def replace(self, old: Array, new: Array) -> None:
-        """Makes every step that uses the memory of `old` use that of `new`. Neither is a view."""
+        """Makes every step that was given `old` use `new`. Neither is a part of a larger array.
+
+        A step that was given a slice of `old` may keep it: change that one with `set_argument`.
+        """
         for array in (old, new):
             if not isinstance(array, Array):
                 raise TypeError(f"expected a device array, got {described(array)}")
         if old.dtype != new.dtype:
             raise TypeError(f"an array of {new.dtype} cannot replace one of {old.dtype}")
-        if old._layout != new._layout or old._layout.offset:
+        if old._layout != new._layout or not (_is_whole(old) and _is_whole(new)):
             raise ValueError(f"{new!r} and {old!r} must be whole arrays of one shape and order")
         lib.gpugraph_replace(self._handle, old._handle.data, new._handle.data)
 

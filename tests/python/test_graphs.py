@@ -41,6 +41,8 @@ def test_arguments_change_between_replays(context, axpy, arrays):
         graph.set_argument(0, "b", 1)
     with pytest.raises(ValueError, match="shape"):
         graph.replace(x, y[:2])
+    with pytest.raises(ValueError, match="whole arrays"):
+        graph.replace(x[:2], z[:2])
 
 
 def test_a_failed_recording_leaves_the_context_usable(context, axpy, arrays):
