@@ -87,7 +87,7 @@ def _overlap(one: Array | NDArray[Any], other: Array | NDArray[Any]) -> bool:
     """Device arrays are contiguous here."""
     if isinstance(one, Array) and isinstance(other, Array):
         starts, ends = zip(*(a._layout.span(a.itemsize) for a in (one, other)), strict=True)
-        return one._handle.data == other._handle.data and max(starts) < min(ends)
+        return bool(one._handle.data == other._handle.data and max(starts) < min(ends))
     on_host = isinstance(one, np.ndarray) and isinstance(other, np.ndarray)
     return on_host and np.shares_memory(one, other)
 

@@ -48,7 +48,7 @@ def test_arguments_change_between_replays(context, axpy, arrays):
 def test_a_failed_recording_leaves_the_context_usable(context, axpy, arrays):
     x, y, _ = arrays
     with (
-        pytest.raises(ga.DeviceError, match="the host.*recorded"),
+        pytest.raises(ga.DeviceError, match=r"the host.*recorded"),
         ga.Graph(context=context) as graph,
     ):
         x.numpy()
