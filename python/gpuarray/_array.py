@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 
 ORDERS = {"C": _abi.GA_C_ORDER, "F": _abi.GA_F_ORDER}
 _PLAIN = _abi.GA_C_CONTIGUOUS | _abi.GA_WRITEABLE
+# The library can queue a write of this size to a GPU, so waiting first would only cost time.
+_QUEUED_WRITE_BYTES = 16 << 10
 _SUITED = {
     "C": _abi.GA_C_CONTIGUOUS,
     "F": _abi.GA_F_CONTIGUOUS,
@@ -348,7 +350,8 @@ class Array(Operators, Reductions):
     def _write(self, host: NDArray[Any]) -> None:
         """Fills a contiguous array from as many elements on the host."""
         host = np.asarray(host, self.dtype, order="C")
-        self._await_host_copy()
+        if host.nbytes > _QUEUED_WRITE_BYTES or self.context.device.kind == "cpu":
+            self._await_host_copy()
         lib.GpuArray_write(self._pointer, host.ctypes.data, host.nbytes)
 
     def _require_writeable(self) -> None:

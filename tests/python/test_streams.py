@@ -66,7 +66,7 @@ def test_other_tasks_run_during_an_await(slow_fill, x):
         lambda x, event: event.wait(),
         lambda x, event: x.numpy(),
         lambda x, event: ga.empty(1, context=x.context).numpy(),
-        lambda x, event: ga.asarray([1], context=x.context),
+        lambda x, event: ga.asarray(np.zeros(1 << 14), context=x.context),
         lambda x, event: x.context.synchronize(),
         lambda x, event: ga.Stream.default(x.context).synchronize(),
     ],
