@@ -6,8 +6,9 @@
 
 GPUARRAY_BEGIN_C
 
+/** How a trial ended. */
 typedef enum gputrial_status {
-  GA_TRIAL_TIMED = 0,
+  GA_TRIAL_TIMED = 0,   /**< It was measured in full. */
   GA_TRIAL_DROPPED = 1, /**< Too slow to be worth more than a rough time. */
   GA_TRIAL_FAILED = 2,  /**< It did not build or launch. */
   GA_TRIAL_WRONG = 3    /**< Its output is not the reference's. */
@@ -24,6 +25,7 @@ typedef struct gputrial {
   int status;          /**< A gputrial_status. */
 } gputrial;
 
+/** The bits of gputuning.flags. */
 typedef enum gputuning_flag {
   GA_TUNE_NO_STORE = 0x1 /**< The result holds in this process alone. */
 } gputuning_flag;

@@ -51,6 +51,9 @@ class Program:
     It can be awaited. Whatever needs the result raises CompileError if the build failed.
     """
 
+    _request: _abi.gpusource | None
+    _defines: dict[str, object]
+
     def __init__(
         self,
         source: str | bytes | None,
@@ -119,8 +122,8 @@ class Program:
     ) -> Program:
         self._handle, self._context, self._source, self._target = handle, context, source, target
         self._path = None if path is None else os.fspath(path)
-        self._request: _abi.gpusource | None = None
-        self._defines: dict[str, object] = {}
+        self._request = None
+        self._defines = {}
         self._kernels: weakref.WeakValueDictionary[str, Kernel] = weakref.WeakValueDictionary()
         return self
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Callable, Collection, Mapping
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from . import _abi
 from ._program import Program
@@ -13,7 +13,7 @@ from ._program import Program
 MAX_VARIANTS = 1024
 
 T = TypeVar("T")
-PerVariant = T | Callable[[Mapping[str, Any]], T]
+PerVariant: TypeAlias = T | Callable[[Mapping[str, Any]], T]
 Choices = Mapping[str, Collection[object]]
 
 
