@@ -43,6 +43,8 @@ inline int report_failure() noexcept {
     return keep(GA_MEMORY_ERROR, "the host is out of memory");
   } catch (const std::exception &error) {
     return keep(GA_IMPL_ERROR, error.what());
+  } catch (...) {
+    return keep(GA_IMPL_ERROR, "the driver threw an unknown exception");
   }
 }
 

@@ -1,10 +1,12 @@
 #include "backends/cuda/library_search.hpp"
 
+#include <dirent.h>
 #include <dlfcn.h>
 #include <link.h>
 
 #include <algorithm>
 #include <fstream>
+#include <memory>
 #include <sstream>
 
 namespace ga::cuda {
@@ -50,11 +52,12 @@ std::vector<fs::path> site_packages() {
         found.push_back(folder);
   for (const char *variable : {"VIRTUAL_ENV", "CONDA_PREFIX"}) {
     const fs::path prefix = path_in_environment(variable);
-    std::error_code missing;
-    if (prefix.is_absolute())
-      for (const auto &entry : fs::directory_iterator(prefix / "lib", missing))
-        if (entry.path().filename().string().starts_with("python"))
-          found.push_back(entry.path() / "site-packages");
+    if (!prefix.is_absolute()) continue;
+    // libstdc++'s directory_iterator ends the process if it runs out of memory.
+    const std::unique_ptr<DIR, int (*)(DIR *)> lib(opendir((prefix / "lib").c_str()), closedir);
+    while (const dirent *entry = lib ? readdir(lib.get()) : nullptr)
+      if (std::string_view(entry->d_name).starts_with("python"))
+        found.push_back(prefix / "lib" / entry->d_name / "site-packages");
   }
   return found;
 }

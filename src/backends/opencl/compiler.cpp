@@ -69,6 +69,7 @@ Attempt attempt(const Context &context, const ga_build &build, const std::string
 std::string users_log(const std::string &log, const std::string &source_name) {
   std::string kept;
   std::istringstream lines(log);
+  lines.exceptions(std::ios::badbit);
   for (std::string line; std::getline(lines, line);) {
     // NVIDIA's compiler says this of every kernel.
     if (line.find("is a kernel, so overriding noinline") != std::string::npos) continue;

@@ -3,6 +3,7 @@
 #include "core/compile/binary_file.hpp"
 #include "core/error.hpp"
 #include "core/file.hpp"
+#include "core/folder.hpp"
 #include "core/process.hpp"
 
 #include <fcntl.h>
@@ -84,11 +85,10 @@ void DiskCache::store(const Binary &binary) const noexcept {
 std::vector<DiskCache::Entry> DiskCache::entries() const {
   std::vector<Entry> found;
   if (!is_private()) return found;
-  std::error_code unreadable;
-  for (const auto &file : fs::directory_iterator(folder_, unreadable)) {
+  for (const std::string &path : paths_in(folder_)) {
     struct stat status {};
-    if (lstat(file.path().c_str(), &status) == 0 && S_ISREG(status.st_mode))
-      found.push_back({file.path(), static_cast<size_t>(status.st_size),
+    if (lstat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode))
+      found.push_back({path, static_cast<size_t>(status.st_size),
                        static_cast<double>(status.st_mtim.tv_sec) +
                            1e-9 * static_cast<double>(status.st_mtim.tv_nsec)});
   }
