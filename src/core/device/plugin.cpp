@@ -1,6 +1,7 @@
 #include "core/device/plugin.hpp"
 
 #include "core/device/device.hpp"
+#include "core/folder.hpp"
 #include "core/process.hpp"
 
 #include <dlfcn.h>
@@ -25,6 +26,7 @@ const char *const library_path = []() noexcept {
 std::vector<fs::path> plugin_folders() {
   std::vector<fs::path> folders;
   std::istringstream list(environment("GPUARRAY_BACKEND_PATH"));
+  list.exceptions(std::ios::badbit);
   for (std::string folder; std::getline(list, folder, ':');)
     if (!folder.empty()) folders.push_back(fs::absolute(folder));
   if (library_path) folders.push_back(fs::path(library_path).parent_path() / "gpuarray");
@@ -36,29 +38,53 @@ struct PluginList {
 
   PluginList() {
     std::set<std::string> names;
-    for (const fs::path &folder : plugin_folders()) {
-      std::error_code unreadable;
-      for (const auto &entry : fs::directory_iterator(folder, unreadable))
-        if (entry.path().extension() == ".so" && names.insert(entry.path().stem()).second)
-          list.push_back(std::make_unique<Plugin>(entry.path().stem(), entry.path()));
-    }
+    for (const fs::path &folder : plugin_folders())
+      for (const fs::path file : paths_in(folder))
+        if (file.extension() == ".so" && names.insert(file.stem()).second)
+          list.push_back(std::make_unique<Plugin>(file.stem(), file));
     std::sort(list.begin(), list.end(), [](const auto &a, const auto &b) {
       return a->rank() != b->rank() ? a->rank() > b->rank() : a->name() < b->name();
     });
   }
 };
 
+/// The name of a field that is not optional and is NULL, if there is one.
+const char *missing_field(const ga_backend &table) {
+#define GPUARRAY_NEED(field)                                                                       \
+  { #field, table.field != nullptr }
+  // clang-format off
+  const std::pair<const char *, bool> fields[] = {
+      GPUARRAY_NEED(dialect), GPUARRAY_NEED(error), GPUARRAY_NEED(platform_count),
+      GPUARRAY_NEED(device_count), GPUARRAY_NEED(device_info), GPUARRAY_NEED(device_property),
+      GPUARRAY_NEED(context_open), GPUARRAY_NEED(context_close), GPUARRAY_NEED(context_get),
+      GPUARRAY_NEED(stream_new), GPUARRAY_NEED(stream_check), GPUARRAY_NEED(stream_sync),
+      GPUARRAY_NEED(stream_wait), GPUARRAY_NEED(event_record), GPUARRAY_NEED(event_poll),
+      GPUARRAY_NEED(event_wait), GPUARRAY_NEED(event_elapsed), GPUARRAY_NEED(memory_new),
+      GPUARRAY_NEED(memory_check), GPUARRAY_NEED(write), GPUARRAY_NEED(read), GPUARRAY_NEED(copy),
+      GPUARRAY_NEED(fill), GPUARRAY_NEED(compiler_info), GPUARRAY_NEED(compile),
+      GPUARRAY_NEED(module_load), GPUARRAY_NEED(function_get), GPUARRAY_NEED(launch),
+      {"memory_view", table.memory_view || (table.flags & GA_BACKEND_ADDRESSES)}};
+  // clang-format on
+#undef GPUARRAY_NEED
+  for (const auto &[name, is_filled] : fields)
+    if (!is_filled) return name;
+  return nullptr;
+}
+
 const ga_backend *load_table(const std::string &path) {
   void *library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (!library) fail(GA_LOAD_ERROR, "{} did not load: {}", path, dlerror());
   auto *entry = reinterpret_cast<decltype(&gpuarray_backend)>(dlsym(library, "gpuarray_backend"));
-  const ga_backend *table = entry ? entry() : nullptr;
-  if (!table) fail(GA_LOAD_ERROR, "{} is no plugin: it has no entry point gpuarray_backend", path);
+  if (!entry) fail(GA_LOAD_ERROR, "{} is no plugin: it has no entry point gpuarray_backend", path);
+  const ga_backend *table = entry();
+  if (!table) fail(GA_LOAD_ERROR, "{} cannot be used: its entry point gave no table", path);
   if (table->version != GA_BACKEND_VERSION || table->struct_size < sizeof(ga_backend))
     fail(GA_LOAD_ERROR,
          "{} has a table of version {} and {} bytes, and this library needs version {} and {} "
          "bytes; rebuild the plugin",
          path, table->version, table->struct_size, GA_BACKEND_VERSION, sizeof(ga_backend));
+  if (const char *field = missing_field(*table))
+    fail(GA_LOAD_ERROR, "{} has a table that lacks {}, which is not optional", path, field);
   return table;
 }
 
