@@ -16,7 +16,7 @@ typedef struct gpugraph gpugraph;
  */
 GPUARRAY_PUBLIC int gpugraph_begin(gpugraph **graph, gpucontext *ctx);
 
-/** Ends the recording, and prepares the graph for replay. */
+/** Ends the recording, and prepares the graph. If only the latter fails, a replay tries again. */
 GPUARRAY_PUBLIC int gpugraph_end(gpugraph *graph);
 
 /** Gives up the caller's reference, and drops a recording that was not ended. */
@@ -36,7 +36,10 @@ GPUARRAY_PUBLIC int gpugraph_setarg(gpugraph *graph, unsigned int step, unsigned
 /** Makes every step that uses the buffer `from` use `to`, which is at least as large. */
 GPUARRAY_PUBLIC int gpugraph_replace(gpugraph *graph, gpudata *from, gpudata *to);
 
-/** Queues all the steps, as one piece of work that reads and writes their buffers. */
+/**
+ * Queues all the steps, as one piece of work that reads and writes their buffers. If the driver
+ * fails, some of them may have been queued.
+ */
 GPUARRAY_PUBLIC int gpugraph_launch(gpugraph *graph, const gpuorder *order);
 
 GPUARRAY_END_C

@@ -33,7 +33,11 @@ typedef struct gpuorder {
   size_t wait_event_count;
   gpudata *const *wait_buffers; /**< And after all earlier work that uses these. */
   size_t wait_buffer_count;
-  gpuevent **done; /**< Receives a new event that follows the work. The caller releases it. */
+  /**
+   * Receives a new event that follows the work. The caller releases it. If the event cannot be
+   * made, the call fails though its work is queued.
+   */
+  gpuevent **done;
 } gpuorder;
 
 /** The context's default stream, borrowed. On CUDA it is ordered with the null stream. */

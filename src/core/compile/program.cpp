@@ -1,7 +1,6 @@
 #include "core/compile/program.hpp"
 
 #include "core/compile/binary_file.hpp"
-#include "core/device/notifier.hpp"
 #include "core/file.hpp"
 #include "core/process.hpp"
 #include "core/thread_pool.hpp"
@@ -105,10 +104,10 @@ void Program::run() noexcept {
   }
   lock.lock();
   state_ = State::ended;
-  const auto callbacks = std::move(callbacks_);
+  auto callbacks = std::move(callbacks_);
   lock.unlock();
   ended_.notify_all();
-  for (const auto &entry : callbacks) succeeds([&] { post(entry.first, entry.second); });
+  begin_watches(std::move(callbacks));
 }
 
 void Program::wait() {
@@ -135,16 +134,14 @@ const Binary &Program::binary() {
   return *binary_;
 }
 
-void Program::post(gpucallback callback, void *user) {
-  when([self = Ref(this)] { return self->poll(0); }, [=](int status) { callback(user, status); });
-}
-
 void Program::notify(gpucallback callback, void *user) {
+  auto watch = prepare_watch(
+      {[self = Ref(this)] { return self->poll(0); }, [=](int status) { callback(user, status); }});
   const std::lock_guard lock(mutex_);
   if (state_ == State::ended)
-    post(callback, user);
+    begin_watches(std::move(watch));
   else
-    callbacks_.emplace_back(callback, user);
+    callbacks_.splice(callbacks_.end(), watch);
 }
 
 const std::string &Program::log() {

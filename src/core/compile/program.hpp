@@ -3,6 +3,7 @@
 
 #include "core/compile/build.hpp"
 #include "core/compile/module.hpp"
+#include "core/device/notifier.hpp"
 
 #include <condition_variable>
 
@@ -50,7 +51,6 @@ private:
 
   void run() noexcept;
   void wait();
-  void post(gpucallback callback, void *user);
   Entry instantiate(const std::string &name);
 
   Target target_;
@@ -61,7 +61,7 @@ private:
   std::mutex mutex_;
   std::condition_variable ended_;
   State state_ = State::waiting;
-  std::vector<std::pair<gpucallback, void *>> callbacks_;
+  std::list<Watch> callbacks_;
   std::vector<Ref<Stream>> streams_;
   std::map<std::string, Entry> instances_;
 

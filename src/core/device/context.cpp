@@ -76,7 +76,7 @@ Context::Context(Device &device, ContextOptions options)
 
 Context::~Context() {
   // No handle is left to wait on, and the host may be about to free what the work uses.
-  if (!ended_) succeeds([this] { sync(); });
+  settle();
   for (auto &part : parts_) delete part.load();
   device_.remove(*this);
 }
@@ -165,17 +165,21 @@ void Context::sync() {
   for (const Fence &fence : fences) wait_for(*this, fence);
 }
 
+void Context::settle() noexcept {
+  const auto pinned = resources_.pin();
+  for (size_t lane = 0; !resources_.is_freed(); ++lane) {
+    std::unique_lock held(mutex_);
+    if (lane == timeline_.lane_count()) return;
+    const auto fence = timeline_.last_fence(lane, false);
+    held.unlock();
+    if (fence) outwait(*this, *fence);
+  }
+}
+
 void Context::end() noexcept {
   const std::lock_guard ending(ending_);
-  std::vector<Fence> fences;
-  {
-    const std::lock_guard held(mutex_);
-    if (ended_.exchange(true)) return;
-    succeeds([&] { fences = timeline_.fences(false); });
-  }
-  for (const Fence &fence : fences)
-    fence.event ? backend_.event_wait(native(), fence.event->get())
-                : backend_.stream_sync(native(), fence.stream->get());
+  if (const std::lock_guard held(mutex_); ended_.exchange(true)) return;
+  settle();
   resources_.free_all();
   native_.reset();
 }

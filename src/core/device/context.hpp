@@ -114,6 +114,8 @@ public:
   void set_peer_access(Context &peer, bool enabled);
 
   void sync();
+  /// Waits for the work before something is freed. It needs no memory, and ignores errors.
+  void settle() noexcept;
   /// Waits for the work, and frees every driver handle.
   void end() noexcept;
 

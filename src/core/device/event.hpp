@@ -14,7 +14,7 @@ public:
       : context_(&context), fence_(context.timeline().record(lane, true)) {}
 
   Context &context() const { return *context_; }
-  bool poll(double timeout) const { return are_reached(*context_, {fence_}, timeout); }
+  bool poll(double timeout) const { return are_reached(*context_, {&fence_, 1}, timeout); }
   void wait() const { wait_for(*context_, fence_); }
   /// Waits for both events.
   double seconds_since(const Event &start) const;

@@ -5,37 +5,34 @@
 #include "core/thread_pool.hpp"
 
 #include <algorithm>
-#include <list>
 
 namespace ga {
 namespace {
 
-struct Watch {
-  std::function<bool()> is_ready;
-  std::function<void(int)> then;
-
-  bool fire() const noexcept {
-    int status = GA_NO_ERROR;
-    try {
-      if (!is_ready()) return false;
-    } catch (...) {
-      status = report_exception();
-    }
-    succeeds([&] { then(status); });
-    return true;
+bool fires(const Watch &watch) noexcept {
+  int status = GA_NO_ERROR;
+  try {
+    if (!watch.is_ready()) return false;
+  } catch (...) {
+    status = report_exception();
   }
-};
+  succeeds([&] { watch.then(status); });
+  return true;
+}
 
 class Notifier {
 public:
-  void add(Watch watch) {
+  void start() {
     const std::lock_guard lock(mutex_);
-    if (!started_) {
-      before_exit([] { immortal<Notifier>().settle(); });
-      start_thread([this] { run(); });
-      started_ = true;
-    }
-    added_.push_back(std::move(watch));
+    if (started_) return;
+    before_exit([] { immortal<Notifier>().settle(); });
+    start_thread([this] { run(); });
+    started_ = true;
+  }
+
+  void add(std::list<Watch> &watches) noexcept {
+    const std::lock_guard lock(mutex_);
+    added_.splice(added_.end(), watches);
     changed_.notify_all();
   }
 
@@ -58,7 +55,7 @@ private:
       busy_ = true;
       lock.unlock();
       for (auto watch = watches.begin(); watch != watches.end() && !is_exiting;)
-        watch = watch->fire() ? watches.erase(watch) : std::next(watch);
+        watch = fires(*watch) ? watches.erase(watch) : std::next(watch);
       lock.lock();
       busy_ = false;
       changed_.notify_all();
@@ -81,7 +78,18 @@ private:
 } // namespace
 
 void when(std::function<bool()> is_ready, std::function<void(int)> then) {
-  immortal<Notifier>().add({std::move(is_ready), std::move(then)});
+  begin_watches(prepare_watch({std::move(is_ready), std::move(then)}));
+}
+
+std::list<Watch> prepare_watch(Watch watch) {
+  immortal<Notifier>().start();
+  std::list<Watch> prepared;
+  prepared.push_back(std::move(watch));
+  return prepared;
+}
+
+void begin_watches(std::list<Watch> watches) noexcept {
+  if (!watches.empty()) immortal<Notifier>().add(watches);
 }
 
 } // namespace ga

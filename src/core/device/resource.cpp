@@ -7,6 +7,7 @@ namespace ga {
 void ResourceList::free_all() noexcept {
   const std::scoped_lock lock(gate_, links_);
   for (Resource *resource = newest_; resource; resource = resource->older_) resource->free();
+  is_freed_ = true;
 }
 
 Resource::Resource(ResourceList &list, ga_free free) : list_(list), free_(free) {

@@ -19,12 +19,15 @@ public:
   std::shared_lock<std::shared_mutex> pin() { return std::shared_lock(gate_); }
   /// Newest first, since a handle may depend on an older one.
   void free_all() noexcept;
+  /// Needs pin().
+  bool is_freed() const { return is_freed_; }
 
 private:
   friend class Resource;
   std::shared_mutex gate_;
   std::mutex links_;
   Resource *newest_ = nullptr;
+  bool is_freed_ = false;
 };
 
 /// Starts empty, so that nothing can fail between making a handle and owning it.

@@ -30,9 +30,14 @@ Lane &Timeline::open(std::shared_ptr<Resource> stream) {
   return *lane;
 }
 
-void Timeline::close(Lane &lane) {
-  if (!Mark{&lane, lane.last}.is_done()) fence({&lane, lane.last}, true);
-  closed_.push_back(&lane);
+void Timeline::close(Lane &lane) noexcept {
+  // An event stands in for the stream from now on. If there can be none, its work must end here.
+  const Mark last{&lane, lane.last};
+  if (!last.is_done() && !succeeds([&] { fence(last, true); })) {
+    outwait(context_, {last, nullptr, lane.stream});
+    note_done(last);
+  }
+  succeeds([&] { closed_.push_back(&lane); });
   lane.stream.reset();
 }
 
@@ -60,16 +65,19 @@ Fence Timeline::fence(Mark mark, bool pollable) {
   return pollable ? record(lane, false) : Fence{{&lane, lane.last}, nullptr, lane.stream};
 }
 
+std::optional<Fence> Timeline::last_fence(size_t lane_number, bool pollable) {
+  Lane &lane = lanes_[lane_number];
+  const Mark last{&lane, lane.last};
+  // An open stream may hold foreign work, which has no step.
+  if (lane.stream && !pollable) return Fence{last, nullptr, lane.stream};
+  if (last.is_done()) return std::nullopt;
+  return fence(last, pollable);
+}
+
 std::vector<Fence> Timeline::fences(bool pollable) {
   std::vector<Fence> all;
-  for (Lane &lane : lanes_) {
-    const Mark last{&lane, lane.last};
-    // An open stream may hold foreign work, which has no step.
-    if (lane.stream && !pollable)
-      all.push_back({last, nullptr, lane.stream});
-    else if (!last.is_done())
-      all.push_back(fence(last, pollable));
-  }
+  for (size_t number = 0; number < lanes_.size(); ++number)
+    if (auto fence = last_fence(number, pollable)) all.push_back(std::move(*fence));
   return all;
 }
 
@@ -88,6 +96,12 @@ void wait_for(Context &context, const Fence &fence) {
   note_done(fence.mark);
 }
 
+void outwait(Context &context, const Fence &fence) noexcept {
+  const ga_backend &backend = context.backend();
+  fence.event ? backend.event_wait(context.native(), fence.event->get())
+              : backend.stream_sync(context.native(), fence.stream->get());
+}
+
 bool is_reached(Context &context, const Fence &fence) {
   const auto alive = context.keep_alive();
   int done = 0;
@@ -96,7 +110,7 @@ bool is_reached(Context &context, const Fence &fence) {
   return done != 0;
 }
 
-bool are_reached(Context &context, const std::vector<Fence> &fences, double timeout) {
+bool are_reached(Context &context, std::span<const Fence> fences, double timeout) {
   using Seconds = std::chrono::duration<double>;
   const auto start = std::chrono::steady_clock::now();
   for (const Fence &fence : fences)

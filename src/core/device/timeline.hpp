@@ -6,6 +6,8 @@
 #include <atomic>
 #include <deque>
 #include <memory>
+#include <optional>
+#include <span>
 #include <unordered_map>
 #include <vector>
 
@@ -50,7 +52,8 @@ public:
   explicit Timeline(Context &context) : context_(context) {}
 
   Lane &open(std::shared_ptr<Resource> stream);
-  void close(Lane &lane);
+  void close(Lane &lane) noexcept;
+  size_t lane_count() const { return lanes_.size(); }
 
   /// Numbers the work that was just queued.
   Mark advance(Lane &lane) { return {&lane, lane.last = ++clock_}; }
@@ -61,7 +64,9 @@ public:
 
   /// A fence at or after `mark`. Only with `pollable` does it make an event where there is none.
   Fence fence(Mark mark, bool pollable);
-  /// A fence after the work of each lane.
+  /// A fence after the work of a lane, if it may have any. Without `pollable` it cannot fail.
+  std::optional<Fence> last_fence(size_t lane_number, bool pollable);
+  /// The same for each lane.
   std::vector<Fence> fences(bool pollable);
 
 private:
@@ -78,7 +83,10 @@ void note_done(Mark mark);
 void wait_for(Context &context, const Fence &fence);
 bool is_reached(Context &context, const Fence &fence);
 
+/// The same wait with no error, for clean-up. Needs the resources of the context to be alive.
+void outwait(Context &context, const Fence &fence) noexcept;
+
 /// Polls until all the fences are reached, for at most `timeout` seconds.
-bool are_reached(Context &context, const std::vector<Fence> &fences, double timeout);
+bool are_reached(Context &context, std::span<const Fence> fences, double timeout);
 
 } // namespace ga

@@ -47,29 +47,30 @@ class Trace {
 public:
   void start(const std::string &path) {
     const std::lock_guard lock(mutex_);
-    if (is_tracing()) fail(GA_INVALID_ERROR, "a trace to {} is already running", path_);
+    if (file_.is_open()) fail(GA_INVALID_ERROR, "a trace to {} is already running", path_);
     before_exit([] {
       if (is_tracing()) stop_trace();
     });
+    const std::string host_track = track_name(0, "host");
+    path_ = path;
     file_ = std::ofstream(path);
     if (!file_) fail(GA_SYS_ERROR, "cannot write the trace {}: {}", path, std::strerror(errno));
-    path_ = path;
     tracks_ = 0;
-    file_ << R"({"traceEvents":[)" << '\n' << track_name(0, "host");
+    file_ << R"({"traceEvents":[)" << '\n' << host_track;
     trace_is_on = true;
   }
 
   void stop() {
     if (!trace_is_on.exchange(false)) fail(GA_INVALID_ERROR, "no trace is running");
     // At exit, work that never ends must not hold the process.
-    write_finished_spans(is_exiting ? 5 : 1e9);
+    const bool has_all = succeeds([this] { write_finished_spans(is_exiting ? 5 : 1e9); });
     std::unique_lock lock(mutex_);
     const auto spans = std::exchange(spans_, {});
     const auto anchors = std::exchange(anchors_, {});
     file_ << "\n]}\n";
     file_.close();
-    const bool written = !file_.fail();
-    const std::string path = path_;
+    const bool written = has_all && !file_.fail();
+    const std::string path = std::move(path_);
     lock.unlock();
     if (!written) fail(GA_SYS_ERROR, "cannot write all of the trace {}", path);
   }
@@ -87,11 +88,13 @@ public:
     auto stream = context.new_resource(context.backend().stream_free);
     context.call(&ga_backend::stream_new, 0, 0, stream->out());
     Lane &lane = context.timeline().open(std::move(stream));
+    const auto close = [&](Lane *opened) { context.timeline().close(*opened); };
+    const std::unique_ptr<Lane, decltype(close)> closing(&lane, close);
     auto event = make_ref<Event>(context, lane);
-    context.timeline().close(lane);
     event->wait();
-    anchors_[&context] = {std::move(event), trace_clock(), ++tracks_};
-    file_ << ",\n" << track_name(tracks_, context.device().id() + " " + context.info().name);
+    const double time = trace_clock();
+    file_ << ",\n" + track_name(++tracks_, context.device().id() + " " + context.info().name);
+    anchors_[&context] = {std::move(event), time, tracks_};
   }
 
   void add_device(DeviceSpan span) {
@@ -150,7 +153,7 @@ private:
   std::mutex mutex_;
   std::ofstream file_;
   std::string path_;
-  std::deque<DeviceSpan> spans_;
+  std::list<DeviceSpan> spans_;
   std::map<Context *, Anchor> anchors_;
   size_t tracks_ = 0;
   size_t added_ = 0;

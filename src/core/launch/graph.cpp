@@ -20,6 +20,18 @@ void Graph::record(const Entry &entry, const Launch &launch, const Hints &hints,
   steps_.emplace_back(KernelStep{entry, launch, hints, KeptArguments(arguments)});
 }
 
+void Graph::record(const Graph &inner) {
+  const size_t before = steps_.size();
+  try {
+    for (const Step &step : inner.steps_) steps_.push_back(step);
+  } catch (...) {
+    while (steps_.size() > before) steps_.pop_back();
+    throw;
+  }
+  for (size_t step = before; step < steps_.size(); ++step)
+    if (auto *kernel = std::get_if<KernelStep>(&steps_[step])) kernel->is_changed = false;
+}
+
 void Graph::end() {
   context_->stop_recording(*this);
   const auto held = context_->lock();
@@ -200,12 +212,7 @@ void Graph::launch(const gpuorder &order) {
   check_ended();
   if (auto *outer = static_cast<Graph *>(context_->recorder())) {
     check_recordable(*context_, order);
-    for (const Step &step : steps_)
-      if (const auto *kernel = std::get_if<KernelStep>(&step))
-        outer->record(kernel->entry, kernel->launch, kernel->hints, kernel->arguments.values());
-      else
-        outer->record(std::get<Move>(step));
-    return;
+    return outer->record(*this);
   }
   prepare();
   Submission work(context_->stream(), order, accesses_);

@@ -39,6 +39,8 @@ private:
   };
   using Step = std::variant<KernelStep, Move>;
 
+  /// Adds all of its steps, or none.
+  void record(const Graph &inner);
   KernelStep &kernel_step(size_t step);
   void check_ended() const;
   void check_replacement(Buffer &from, Buffer &to) const;

@@ -91,13 +91,15 @@ bool Submission::note(const Access &access, Mark mark) {
 
 void Submission::record_events(const Label &label, bool was_contended) {
   Lane &lane = stream_.lane();
-  if (traced_start_ && label.name) end_device_span(label, lane, std::move(traced_start_));
+  // The work is queued, so only the lack of an event that the caller asked for is an error.
+  if (traced_start_ && label.name)
+    succeeds([&] { end_device_span(label, lane, std::move(traced_start_)); });
   if (order_.done)
     *order_.done = make_ref<Event>(stream_.context(), lane).detach();
   else if (was_contended)
     // Another stream is likely to want this result. An event that was recorded only then would
     // make it wait for all that this stream has queued since.
-    stream_.context().timeline().record(lane, false);
+    succeeds([&] { stream_.context().timeline().record(lane, false); });
 }
 
 std::vector<Fence> fences_after(Context &context, const History &history, bool pollable) {
@@ -122,10 +124,13 @@ void after_work(Context &context, const History &history,
     held.unlock();
     if (are_reached(context, pending.fences, 0)) return;
     when([pending] { return are_reached(*pending.context, pending.fences, 0); },
-         [action, keep = Ref(&context)](int) { action(); });
+         [action, keep = Ref(&context)](int status) {
+           if (status != GA_NO_ERROR) keep->settle();
+           action();
+         });
     is_deferred = true;
   });
-  if (!is_settled) succeeds([&] { context.sync(); });
+  if (!is_settled) context.settle();
   if (!is_deferred) action();
 }
 

@@ -55,12 +55,17 @@ public:
         accesses_(accesses) {
     stream_.check_context(fallback.context());
     if (order.wait_event_count != 0 || order.wait_buffer_count != 0) follow_order();
-    for (const Access &access : accesses)
-      if (access.history->only_lane != &stream_.lane()) follow_history(access);
+    follow_histories();
     if (is_tracing()) traced_start_ = begin_device_span(stream_.context(), stream_.lane());
   }
 
   Stream &stream() const { return stream_; }
+
+  /// Called again before commit() if the lock was let go, since a write replaces all of a history.
+  void follow_histories() {
+    for (const Access &access : accesses_)
+      if (access.history->only_lane != &stream_.lane()) follow_history(access);
+  }
 
   /// Notes the work, which is now queued, in the history of its memory.
   Mark commit(const Label &label) {

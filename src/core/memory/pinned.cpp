@@ -22,13 +22,7 @@ void PinnedMemory::free(void *address) {
   auto entry = blocks_.extract(static_cast<char *>(address));
   lock.unlock();
   if (!entry) fail(GA_VALUE_ERROR, "{} is not pinned memory of this context", address);
-  // Nothing is left to wait for after a reset or a failure, and the memory must still go.
-  succeeds([this] {
-    auto held = context_.lock();
-    const auto fences = context_.timeline().fences(false);
-    held.unlock();
-    for (const Fence &fence : fences) wait_for(context_, fence);
-  });
+  context_.settle();
   entry = {};
   context_.drop_user();
 }

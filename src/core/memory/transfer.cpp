@@ -34,7 +34,11 @@ void submit_unlocked(Buffer &buffer, bool writes, const gpuorder &order, const L
   if (is_done) note_done(earlier);
   if (is_done && !is_tracing()) return;
   held.lock();
-  work.commit(label);
+  if (succeeds([&] { work.follow_histories(); })) return void(work.commit(label));
+  // Work that cannot be noted must end now.
+  held.unlock();
+  context.settle();
+  if (order.done) *order.done = work.stream().record().detach();
 }
 
 void submit_host_copy(Buffer &buffer, const HostCopy &copy, const gpuorder &order, bool waits) {
