@@ -11,6 +11,8 @@ namespace ga::array {
 /// `count` values, where NULL will do for none.
 template <class T>
 std::span<T> listed(T *values, size_t count, const char *name) {
+  if (count > PTRDIFF_MAX / sizeof(T))
+    fail(GA_VALUE_ERROR, "{} is said to have {} entries, more than memory holds", name, count);
   return {count == 0 ? values : &required(values, name), count};
 }
 
