@@ -19,6 +19,24 @@ foreach(kernel IN LISTS kernels)
   configure_file("${kernel}" "${data}/${name}" COPYONLY)
 endforeach()
 
+function(add_test_plugin name source folder)
+  add_library(plugin_${name} MODULE plugins/${source})
+  target_include_directories(plugin_${name} PRIVATE "${PROJECT_SOURCE_DIR}/include")
+  target_compile_definitions(plugin_${name} PRIVATE ${name})
+  target_link_libraries(plugin_${name} PRIVATE ${CMAKE_DL_LIBS})
+  set_target_properties(plugin_${name} PROPERTIES C_STANDARD 11 PREFIX "" OUTPUT_NAME ${name}
+                        LIBRARY_OUTPUT_DIRECTORY "${data}/${folder}")
+  add_dependencies(conformance plugin_${name})
+endfunction()
+
+add_test_plugin(faulty faulty.c faulty)
+foreach(flaw empty_table newer_version no_entry_point no_table short_table)
+  add_test_plugin(${flaw} unfit.c unfit)
+endforeach()
+
+# Every function in it must be in bad_arguments.c.
+configure_file("${PROJECT_SOURCE_DIR}/src/api/exports.map" "${data}/" COPYONLY)
+
 if(OpenCL_FOUND)
   target_compile_definitions(conformance PRIVATE HAVE_OPENCL)
   target_link_libraries(conformance PRIVATE OpenCL::OpenCL)

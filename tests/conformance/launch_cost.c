@@ -1,31 +1,15 @@
 /** @file A launch takes no heap memory, and leaves none behind. */
 #include "harness/harness.h"
 
-#include <dlfcn.h>
-#include <execinfo.h>
 #include <malloc.h>
 
 static _Thread_local bool watching;
 static _Thread_local int allocations;
 
-/** Counts an allocation whose nearest caller, past the runtimes, is the library or a plugin. */
 static void note_allocation(void) {
   if (!watching) return;
   watching = false;
-  void *frames[16];
-  Dl_info own = {0};
-  Dl_info frame = {0};
-  const int depth = backtrace(frames, COUNT(frames));
-  dladdr((void *)&tests, &own);
-  for (int i = 0; i < depth && dladdr(frames[i], &frame); i++) {
-    const char *file = basename(frame.dli_fname);
-    if (frame.dli_fbase == own.dli_fbase || strstr(file, "san.so") || strstr(file, "libc.so") ||
-        strstr(file, "libstdc++"))
-      continue;
-    allocations += strstr(file, "libgpuarray") == file || strcmp(file, "cuda.so") == 0 ||
-                   strcmp(file, "opencl.so") == 0;
-    break;
-  }
+  allocations += library_is_calling();
   watching = true;
 }
 
@@ -54,6 +38,7 @@ TEST(launch_allocates_nothing_in_the_library) {
   const gpulaunch *launch =
       LAUNCH(.flags = GA_LAUNCH_SCHEDULE, .n = {1}, .args = args, .arg_count = 3);
   OK(GpuKernel_stage(k, launch));
+  locate_library();
   for (int round = 0; round < 101; round++) {
     watching = round > 0;
     OK(GpuKernel_setarg(k, 1, args[1]));

@@ -74,20 +74,6 @@ HOST_TEST(machine_without_devices_is_told_what_to_install) {
             format("OCL_ICD_VENDORS=%s", scratch("empty/")));
 }
 
-CHILD(reports_the_broken_plugin) {
-  const char *name = "";
-  const char *problem = NULL;
-  for (unsigned int i = 0; name && strcmp(name, "broken") != 0; i++)
-    OK(gpudevice_backend(i, &name, &problem));
-  CONTAINS(problem, "broken.so");
-  assert_int_equal(first_word(buffer_of(UINT(7), 4)), 7);
-}
-
-TEST(broken_plugin_leaves_the_others_working) {
-  write_text(scratch("plugins/broken.so"), "not a library");
-  RUN_CHILD("reports_the_broken_plugin", format("GPUARRAY_BACKEND_PATH=%s", scratch("plugins")));
-}
-
 CHILD(ignores_plugins_in_the_working_directory) {
   assert_int_equal(chdir(scratch_folder()), 0);
   const char *name = "";

@@ -62,6 +62,21 @@ class MovedInstallation(unittest.TestCase):
         run(CC, EXAMPLES / "dlopen.c", "-ldl", "-o", program)
         self.expect_right_results(program, self.library)
 
+    def test_plugin_builds_from_the_installed_headers_alone(self):
+        plugins, program = self.folder / "plugins", self.folder / "on_plugin"
+        plugins.mkdir()
+        source = shutil.copy(ROOT / "tests/conformance/plugins/faulty.c", plugins)
+        flags = ["-shared", "-fPIC", "-Wl,--no-undefined", "-I", self.prefix / "include"]
+        run(CC, *flags, source, "-ldl", "-o", plugins / "faulty.so")
+        run(CC, EXAMPLES / "dlopen.c", "-ldl", "-o", program)
+        self.expect_right_results(
+            program,
+            self.library,
+            GPUARRAY_BACKEND_PATH=str(plugins),
+            GPUARRAY_DEVICE="faulty",
+            FAULTY_WRAPS=str(self.library.parent / "gpuarray/opencl.so"),
+        )
+
     def test_luajit_through_its_ffi(self):
         self.expect_right_results("luajit", EXAMPLES / "scale.lua", self.library)
 

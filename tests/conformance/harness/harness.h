@@ -3,8 +3,10 @@
 
 #include "checks.h"
 #include "child.h"
+#include "faulty.h"
 #include "files.h"
 #include "fixtures.h"
+#include "heap.h"
 #include "lifetime.h"
 #include "suite.h"
 

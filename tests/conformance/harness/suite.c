@@ -59,6 +59,12 @@ GPUARRAY_PUBLIC const char *__lsan_default_suppressions(void) {
   return "leak:libpocl\nleak:libLLVM\nleak:libclang-cpp\nleak:libnvrtc\nleak:libcuda\n"
          "leak:libnvidia\n";
 }
+// The drivers are not instrumented, so what orders their own threads is not seen. And readers
+// always pass a context's gate, so they take it before or after its lock with no risk.
+GPUARRAY_PUBLIC const char *__tsan_default_suppressions(void) {
+  return "called_from_lib:libpocl.so\ncalled_from_lib:libpocl-devices-pthread.so\n"
+         "called_from_lib:libLLVM\ncalled_from_lib:libclang-cpp\ndeadlock:ResourceList::pin\n";
+}
 GPUARRAY_PUBLIC const char *__lsan_default_options(void) { return "print_suppressions=0"; }
 GPUARRAY_PUBLIC const char *__asan_default_options(void) {
   return "protect_shadow_gap=0:allocator_may_return_null=1";

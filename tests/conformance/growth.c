@@ -1,0 +1,120 @@
+/** @file At ten times the usual number of things, each costs about what it did. */
+#include "harness/harness.h"
+
+#include <time.h>
+
+typedef struct {
+  double seconds; /**< Of this thread's processor time, which other processes do not add to. */
+  size_t bytes;   /**< That the library asked the heap for. */
+} Cost;
+
+static _Atomic size_t bytes_asked;
+static bool count_bytes(size_t size) {
+  bytes_asked += size;
+  return true;
+}
+
+static double thread_seconds(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+  return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+static GpuKernel *add;
+
+/** The least of a few tries, each in a new context. */
+static Cost cost_of_each(void (*work)(size_t count), size_t count) {
+  Cost least = {INFINITY, SIZE_MAX};
+  for (int try = 0; try < 3; try++) {
+    close_context();
+    OK(gpucontext_open(&context, device_id));
+    add = kernel("add");
+    OK(call_once(add, ARGS(SIZE(0), UINT(0), zeros(4))));
+    OK(gpucontext_sync(context));
+    bytes_asked = 0;
+    watch_allocations(count_bytes);
+    const double start = thread_seconds();
+    work(count);
+    least.seconds = fmin(least.seconds, (thread_seconds() - start) / (double)count);
+    watch_allocations(NULL);
+    if (bytes_asked / count < least.bytes) least.bytes = bytes_asked / count;
+    OK(gpucontext_sync(context));
+    run_deferred();
+  }
+  return least;
+}
+
+// A cost that grew with the count would be ten times as much. Lists that double leave up to twice.
+static void check_growth(void (*work)(size_t count), size_t usual) {
+  const Cost few = cost_of_each(work, usual);
+  const Cost many = cost_of_each(work, 10 * usual);
+  printf("each of %zu: %.1f us, %zu bytes; of ten times as many: %.1f us, %zu bytes\n", usual,
+         few.seconds * 1e6, few.bytes, many.seconds * 1e6, many.bytes);
+  assert_in_range(many.bytes, 1, 2 * few.bytes);
+  assert_true(many.seconds < 4 * few.seconds);
+}
+
+static void use_buffers(size_t count) {
+  gpudata **buffers = host_memory(count * sizeof *buffers);
+  for (int round = 0; round < 2; round++) {
+    for (size_t i = 0; i < count; i++) {
+      buffers[i] = gpudata_alloc(context, 4 + i % 50 * 100, NULL, 0, NULL);
+      OK(GpuKernel_setarg(add, 2, buffers[i]));
+    }
+    for (size_t i = 0; i < count; i++) gpudata_release(buffers[i]);
+  }
+  OK(gpucontext_pool_clear(context));
+}
+
+TEST(buffers_cost_the_same_in_large_numbers) { check_growth(use_buffers, 500); }
+
+static void use_kernel_handles(size_t count) {
+  gpuprogram *program = build_file("basic.cl");
+  gpudata *out = zeros(4);
+  for (size_t i = 0; i < count; i++)
+    OK(GpuKernel_stage(kernel_of(program, "add"), LAUNCH(.grid = {1}, .block = {1}, .arg_count = 3,
+                                                         .args = ARGS(SIZE(1), UINT(1), out))));
+}
+
+TEST(kernel_handles_cost_the_same_in_large_numbers) { check_growth(use_kernel_handles, 1000); }
+
+static void use_programs(size_t count) {
+  const char *source = read_file(data_file("basic.cl"), NULL);
+  for (size_t i = 0; i < count; i++)
+    OK(GpuKernel_init(empty_kernel(), context, 1, &source, NULL, "add", 3,
+                      (int[]){GA_SIZE, GA_UINT, GA_BUFFER}, 0, NULL));
+}
+
+TEST(loaded_programs_cost_the_same_in_large_numbers) { check_growth(use_programs, 10); }
+
+static void use_streams(size_t count) {
+  gpudata *sum = zeros(4);
+  gpudata *source = zeros(4);
+  for (size_t i = 0; i < count; i++) {
+    const gpuorder *order = ORDER(.stream = new_stream());
+    OK(gpudata_move_async(buffer_in(context, 4, NULL, 0), 0, source, 0, 4, order));
+    OK(GpuKernel_launch(
+        add, LAUNCH(.grid = {1}, .block = {1}, .args = ARGS(SIZE(1), UINT(1), sum), .arg_count = 3),
+        order));
+  }
+  OK(gpudata_memset(source, 0, 1));
+  assert_int_equal(first_word(sum), count);
+}
+
+TEST(streams_cost_the_same_in_large_numbers) { check_growth(use_streams, 32); }
+
+static void use_graph_steps(size_t count) {
+  gpudata *first = zeros(4);
+  gpudata *second = zeros(4);
+  gpugraph *graph = NULL;
+  OK(gpugraph_begin(&graph, context));
+  for (size_t i = 0; i < count; i++) OK(call_once(add, ARGS(SIZE(1), UINT(1), first)));
+  OK(gpugraph_end(graph));
+  for (unsigned int i = 0; i < count; i++) OK(gpugraph_setarg(graph, i, 1, UINT(2)));
+  OK(gpugraph_replace(graph, first, second));
+  OK(gpugraph_launch(graph, NULL));
+  gpugraph_release(graph);
+  assert_int_equal(first_word(second), 2 * count);
+}
+
+TEST(graph_steps_cost_the_same_in_large_numbers) { check_growth(use_graph_steps, 500); }
