@@ -9,7 +9,7 @@ target_compile_definitions(gpuarray-bench PRIVATE CL_TARGET_OPENCL_VERSION=120)
 target_include_directories(gpuarray-bench PRIVATE .)
 target_include_directories(gpuarray-bench SYSTEM PRIVATE
   ${GPUARRAY_CUDA_INCLUDE_DIR} ${GPUARRAY_BENCH_OPENCL_INCLUDE_DIR})
-target_link_libraries(gpuarray-bench PRIVATE gpuarray::gpuarray ${CMAKE_DL_LIBS})
+target_link_libraries(gpuarray-bench PRIVATE gpuarray::gpuarray Threads::Threads ${CMAKE_DL_LIBS})
 # DT_RPATH, unlike DT_RUNPATH, also serves the dlopen() calls of libgpuarray 0.7.6.
 target_link_options(gpuarray-bench PRIVATE LINKER:--disable-new-dtags)
 set_target_properties(gpuarray-bench PROPERTIES

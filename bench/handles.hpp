@@ -22,6 +22,7 @@ using Context = std::unique_ptr<gpucontext, Release<gpucontext_deref>>;
 using Buffer = std::unique_ptr<gpudata, Release<gpudata_release>>;
 using Program = std::unique_ptr<gpuprogram, Release<gpuprogram_release>>;
 using Stream = std::unique_ptr<gpustream, Release<gpustream_release>>;
+using Graph = std::unique_ptr<gpugraph, Release<gpugraph_release>>;
 using Event = std::unique_ptr<gpuevent, Release<gpuevent_release>>;
 
 /// Calls a function that gives a new handle through its first parameter.

@@ -16,6 +16,7 @@ struct Section {
   const char *name;
   void (*run)(const Device &, const Options &);
   const char *subject;
+  bool runs_by_default = true;
 };
 
 constexpr Section all_sections[] = {
@@ -32,14 +33,16 @@ constexpr Section all_sections[] = {
     {"blas", blas_section, "matrix products"},
     {"trace", trace_section, "the cost of tracing"},
     {"memory", memory_section, "the host's memory over many launches"},
+    {"soak", soak_section, "memory under mixed work on several threads; runs only if named", false},
 };
 
 void print_usage() {
   std::puts("usage: gpuarray-bench [OPTION]... [SECTION]...\n"
-            "Measures the library beside its peers. With no section named, all of them run.\n\n"
+            "Measures the library beside its peers. With no section named, all but soak run.\n\n"
             "  --device NAME      such as cuda0 or opencl0:0; may be repeated\n"
             "  --csv FILE         write every measurement of the shape sections\n"
             "  --launches COUNT   for the memory section (10 million on CUDA, else 1 million)\n"
+            "  --seconds SECONDS  for the soak section (180)\n"
             "  --timeout SECONDS  give up on a section after this long (900)\n\nsections:");
   for (const Section &section : all_sections)
     std::printf("  %-18s %s\n", section.name, section.subject);
@@ -71,6 +74,8 @@ Options parse_options(const std::vector<std::string> &words) {
       options.csv = value();
     else if (word == "--launches")
       options.launches = count_in(value());
+    else if (word == "--seconds")
+      options.seconds = count_in(value());
     else if (word == "--timeout")
       options.timeout = count_in(value());
     else
@@ -78,7 +83,8 @@ Options parse_options(const std::vector<std::string> &words) {
   }
   if (options.devices.empty()) options.devices.emplace_back();
   if (options.sections.empty())
-    for (const Section &section : all_sections) options.sections.emplace_back(section.name);
+    for (const Section &section : all_sections)
+      if (section.runs_by_default) options.sections.emplace_back(section.name);
   return options;
 }
 

@@ -8,7 +8,6 @@ namespace bench {
 void graph_section(const Device &device, const Options &) {
   constexpr size_t steps = 100, replays = 20;
   Axpby axpby(device);
-  using Graph = std::unique_ptr<gpugraph, Release<gpugraph_release>>;
   const auto graph = make<Graph>(gpugraph_begin, device.context());
   axpby.queue(steps);
   check(gpugraph_end(graph.get()));

@@ -1,12 +1,9 @@
 #include "axpby.hpp"
 #include "heap_counter.hpp"
+#include "host_memory.hpp"
 #include "peers/driver.hpp"
 #include "report.hpp"
 #include "sections/sections.hpp"
-
-#include <unistd.h>
-
-#include <sstream>
 
 namespace bench {
 namespace {
@@ -20,13 +17,6 @@ Sample allocations_per_launch(auto &launcher) {
     launcher.queue(launches_between_waits);
     return static_cast<double>(heap_allocations() - before) / launches_between_waits;
   };
-}
-
-double resident_mebibytes() {
-  double all_pages = 0, resident_pages = 0;
-  std::istringstream(read_text("/proc/self/statm")) >> all_pages >> resident_pages;
-  if (resident_pages == 0) throw std::runtime_error("the system does not tell resident memory");
-  return resident_pages * static_cast<double>(sysconf(_SC_PAGESIZE)) / (1 << 20);
 }
 
 } // namespace

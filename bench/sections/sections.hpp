@@ -11,6 +11,7 @@ void trace_section(const Device &device, const Options &options);
 void sched_section(const Device &device, const Options &options);
 void pool_section(const Device &device, const Options &options);
 void memory_section(const Device &device, const Options &options);
+void soak_section(const Device &device, const Options &options);
 void shape_section(const Device &device, const Options &options);
 void shape_check_section(const Device &device, const Options &options);
 void tune_section(const Device &device, const Options &options);
