@@ -55,6 +55,10 @@ std::string_view device_code(std::string_view name) {
 #include "reduce.cluda.inc"
       },
       {
+          "reduce_short",
+#include "reduce_short.cluda.inc"
+      },
+      {
           "scan",
 #include "scan.cluda.inc"
       },

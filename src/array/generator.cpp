@@ -269,7 +269,8 @@ KernelSource fold_source(const Fold &fold, const FoldVariant &variant, const Mac
   kernel.define("GA_TEAMS", variant.teams);
   kernel.define("GA_BLOCK", variant.block);
   kernel.define("GA_STEPS", variant.steps);
-  const char *name = variant.scan ? "scan" : "reduce";
+  kernel.define("GA_TURNS", variant.turns);
+  const char *name = variant.scan ? "scan" : variant.turns > 1 ? "reduce_short" : "reduce";
   kernel.include("fold");
   if (variant.chained) kernel.include("look_back");
   kernel.include(name);

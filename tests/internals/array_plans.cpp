@@ -104,6 +104,15 @@ TEST(FoldPlans, BoundWhatAThreadAddsUp) {
   EXPECT_LE(plan.span / plan.team * plan.variant.width, 4096);
 }
 
+TEST(FoldPlans, ChainOnlySeveralSpansOfOneBatch) {
+  for (size_t length = 1; length < 200'000; length += 997) {
+    const FoldPlan plan = folding({}, {{length, {1, 1}}}, true);
+    EXPECT_EQ(plan.variant.chained, plan.spans() > 1) << length;
+    if (!plan.variant.chained) continue;
+    EXPECT_EQ(plan.span, plan.team * plan.variant.steps) << length;
+  }
+}
+
 void expect_to_compile(const KernelSource &generated) {
   Source source;
   source.text = generated.text;

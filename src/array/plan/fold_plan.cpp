@@ -17,6 +17,7 @@ constexpr size_t batches_worth_a_launch = 4;
 constexpr size_t waves = 2;
 constexpr size_t batch_bytes = 64;
 constexpr size_t most_steps = 16;
+constexpr size_t most_turns = 2;
 constexpr size_t line_bytes = 128;
 constexpr size_t results_side_by_side = 32;
 constexpr size_t cpu_fold_piece = 16384;
@@ -46,7 +47,7 @@ bool kept_runs_faster(const FoldSpace &space, size_t track) {
 }
 
 size_t steps_for(size_t bytes) {
-  return std::clamp<size_t>(std::bit_floor(batch_bytes / bytes), 1, most_steps);
+  return std::clamp<size_t>(std::bit_floor(batch_bytes / std::max<size_t>(bytes, 1)), 1, most_steps);
 }
 
 /// Uses whole packs where every input allows it. Single loads are nearly as fast from 4 bytes up.
@@ -90,7 +91,9 @@ size_t team_size(const FoldPlan &plan, size_t itemsize, const Machine &machine) 
   const FoldVariant &variant = plan.variant;
   const size_t slots = part_count(plan.space.folded);
   const size_t units = part_count(plan.space.kept);
-  size_t team = slots / (variant.steps * fewest_batches);
+  // Where the device has threads to spare, each further batch is one more wait for memory.
+  const bool is_small = units * slots <= machine.resident_threads * variant.steps;
+  size_t team = is_small ? divide_up(slots, variant.steps) : slots / (variant.steps * fewest_batches);
   size_t most = machine.block;
   if (variant.across) {
     most /= std::min(std::bit_ceil(plan.space.kept[0].parts), results_side_by_side);
@@ -99,6 +102,20 @@ size_t team_size(const FoldPlan &plan, size_t itemsize, const Machine &machine) 
     team = std::max(team, std::min(slots / 4, line_bytes / (variant.width * itemsize)));
   }
   return std::bit_floor(std::max<size_t>(std::min(team, most), 1));
+}
+
+/// Gives a thread several lines where one is far less than a batch.
+void take_turns(FoldPlan &plan, std::span<const Track> tracks) {
+  FoldVariant &variant = plan.variant;
+  const size_t slots = part_count(plan.space.folded);
+  if (variant.teams || variant.across || variant.ragged || slots == 0 || slots > variant.steps)
+    return;
+  size_t bytes = 0;
+  for (const Track &track : tracks) {
+    if (track.reads) bytes += variant.steps * std::max<size_t>(variant.width * track.itemsize, 4);
+  }
+  variant.turns = std::min(steps_for(bytes), most_turns);
+  plan.units_per_block *= variant.turns;
 }
 
 /// Cuts the folded axes into about `wanted` spans of `fewest` to `most` batches for each thread.
@@ -178,6 +195,9 @@ FoldPlan plan_reduction(FoldSpace space, std::span<const Track> tracks, size_t t
     if (part_count(folded) <= 4)
       variant.steps = part_count(folded) == 1 ? 1 : std::min<size_t>(variant.steps, 4);
     const size_t results = variant.across ? variant.width : 1;
+    // Many totals and a whole batch would take so many registers that few threads are resident.
+    if (results * total_size >= batch_bytes && variant.width * itemsize == pack_bytes)
+      variant.steps = std::min<size_t>(variant.steps, 2);
     if (results * total_size * machine.block <= machine.shared_bytes) {
       plan.team = team_size(plan, itemsize, machine);
     }
@@ -191,6 +211,7 @@ FoldPlan plan_reduction(FoldSpace space, std::span<const Track> tracks, size_t t
   const size_t wanted = divide_up(machine.resident_threads * waves, part_count(kept) * plan.team);
   cut_into_spans(plan, machine.cpu ? 1 : wanted, std::max(fewest_batches, thrifty), most_batches,
                  machine);
+  if (!machine.cpu) take_turns(plan, tracks);
   return plan;
 }
 
@@ -213,14 +234,18 @@ FoldPlan plan_scan(FoldSpace space, std::span<const Track> tracks, size_t total_
 
   // Spans mean reading the input twice, so lines stay whole while they keep the device busy.
   const size_t threads = element_count(plan.space.kept) * plan.team;
+  // A chained span waits once for those before it, so it is as long as shared memory allows.
+  const bool has_room = (2 * variant.steps + 5) * total_size * machine.block <= machine.shared_bytes;
+  const size_t chained_steps = variant.steps * (has_room ? 2 : 1);
   const size_t fewest = divide_up(64, plan.team * variant.steps);
   if (machine.cpu) {
     // Short spans keep a cache line in use for the lines that share it.
     const size_t batches = across ? fewest : cpu_fold_piece / variant.steps;
     cut_into_spans(plan, 1, batches, batches, machine);
   } else if (machine.blocks_can_wait && threads == machine.block && plan.team == machine.block &&
-             length > batches_worth_a_launch * plan.team * variant.steps) {
+             length > batches_worth_a_launch * plan.team * chained_steps) {
     variant.chained = true;
+    variant.steps = chained_steps;
     cut_into_spans(plan, 1, 1, 1, machine);
   } else {
     const bool busy = threads >= machine.resident_threads / 8;

@@ -31,6 +31,7 @@ struct FoldVariant {
   size_t block = 1;
   size_t width = 1; ///< Of a pack.
   size_t steps = 1; ///< Loads that a thread has in flight for each array.
+  size_t turns = 1; ///< Short lines that a thread reduces at once.
   std::vector<Route> routes;
 
   auto operator<=>(const FoldVariant &) const = default;
