@@ -132,12 +132,10 @@ def test_many_axes_are_permuted(context):
 
 
 def test_more_than_2_to_the_32_elements(context):
-    if (
-        context.device.properties["kind"] != "gpu"
-        or context.device.properties["max_allocation"] < 20 << 30
-    ):
+    side, properties = 66_000, context.device.properties
+    room = min(properties["max_allocation"], properties["global_memory"] // 4)
+    if properties["kind"] != "gpu" or room < side**2:
         pytest.skip("needs a GPU with a large memory")
-    side = 66_000
     a = ga.zeros((side, side), "u1", context=context)
     a += 1
     a[-1, -2] = 9
@@ -151,3 +149,14 @@ def test_more_than_2_to_the_32_elements(context):
     assert (flat[1:] - flat[:-1]).argmax().item() == side**2 - 2
     assert flat.take([-2, 1 << 32]).numpy().tolist() == [9, 1]
     assert flat.cumsum(dtype="u1")[-2:].numpy().tolist() == [(side**2 + k) % 256 for k in (7, 8)]
+
+
+@pytest.mark.parametrize("name", ["sum", "argmax", "cumsum"])
+def test_extra_memory_is_a_small_part_of_the_input(device, name):
+    for shape, axis in [((1 << 22,), 0), ((2047, 2049), 0), ((2047, 2049), 1), ((1 << 20, 4), 0)]:
+        context = ga.Context(device)
+        a = ga.zeros(shape, "f4", context=context)
+        result = getattr(a, name)(axis)
+        pool = context.pool_info()
+        assert pool.used_bytes >= a.nbytes + result.nbytes
+        assert pool.peak_bytes - pool.used_bytes <= a.nbytes / 16
