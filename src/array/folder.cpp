@@ -99,7 +99,9 @@ std::vector<Track> Folder::tracks_for(const Work &work) const {
 GeneratedKernel &Folder::kernel_for(Pass pass, const FoldVariant &variant) {
   // A fold whose own arrays hold plain totals needs no further builds for its later passes.
   if (const auto &arrays = variables().arrays; arrays.size() == 2 && !fold_.total.is_half()) {
-    const auto holds_totals = [&](size_t k) { return arrays[k].type.typecode == fold_.total.typecode; };
+    const auto holds_totals = [&](size_t k) {
+      return arrays[k].type.typecode == fold_.total.typecode;
+    };
     if (holds_totals(1) && fold_.map == arrays[1].name) pass.from_totals = false;
     if (holds_totals(0) && fold_.finish == arrays[0].name + " = a") pass.to_totals = false;
   }

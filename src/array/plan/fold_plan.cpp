@@ -47,7 +47,8 @@ bool kept_runs_faster(const FoldSpace &space, size_t track) {
 }
 
 size_t steps_for(size_t bytes) {
-  return std::clamp<size_t>(std::bit_floor(batch_bytes / std::max<size_t>(bytes, 1)), 1, most_steps);
+  return std::clamp<size_t>(std::bit_floor(batch_bytes / std::max<size_t>(bytes, 1)), 1,
+                            most_steps);
 }
 
 /// Uses whole packs where every input allows it. Single loads are nearly as fast from 4 bytes up.
@@ -93,7 +94,8 @@ size_t team_size(const FoldPlan &plan, size_t itemsize, const Machine &machine) 
   const size_t units = part_count(plan.space.kept);
   // Where the device has threads to spare, each further batch is one more wait for memory.
   const bool is_small = units * slots <= machine.resident_threads * variant.steps;
-  size_t team = is_small ? divide_up(slots, variant.steps) : slots / (variant.steps * fewest_batches);
+  size_t team =
+      is_small ? divide_up(slots, variant.steps) : slots / (variant.steps * fewest_batches);
   size_t most = machine.block;
   if (variant.across) {
     most /= std::min(std::bit_ceil(plan.space.kept[0].parts), results_side_by_side);
@@ -235,7 +237,8 @@ FoldPlan plan_scan(FoldSpace space, std::span<const Track> tracks, size_t total_
   // Spans mean reading the input twice, so lines stay whole while they keep the device busy.
   const size_t threads = element_count(plan.space.kept) * plan.team;
   // A chained span waits once for those before it, so it is as long as shared memory allows.
-  const bool has_room = (2 * variant.steps + 5) * total_size * machine.block <= machine.shared_bytes;
+  const bool has_room =
+      (2 * variant.steps + 5) * total_size * machine.block <= machine.shared_bytes;
   const size_t chained_steps = variant.steps * (has_room ? 2 : 1);
   const size_t fewest = divide_up(64, plan.team * variant.steps);
   if (machine.cpu) {
