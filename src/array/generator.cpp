@@ -135,6 +135,18 @@ void define_operands(Text &text, const Variables &variables, const std::vector<R
   text.include("operands");
 }
 
+/// A name that tells the plan's size saves OpenCL's plugin a second build, which is a third of the
+/// time. Only the compiler knows the size of a registered type.
+void name_plan(Text &text, size_t fields, size_t tracks, size_t axes,
+               std::span<const Variable> scalars) {
+  size_t words = tracks + fields + axes * (axis_fields + tracks);
+  for (const Variable &scalar : scalars) {
+    if (scalar.type.kind == Kind::other) return text.line("#define GA_PLAN ga_plan");
+    words += divide_up(scalar.type.size, sizeof(int64_t));
+  }
+  text.line("#define GA_PLAN ga_words_{}", words);
+}
+
 void include_complex(Text &text, const char *type, const char *part, char letter) {
   text.line("#define GA_Z {}\n#define GA_R {}", type, part);
   text.line("#define GA_Z_MULTIPLY __mul{0}c3\n#define GA_Z_DIVIDE __div{0}c3", letter);
@@ -196,6 +208,8 @@ KernelSource elementwise_source(const Expression &expression, const ElementwiseV
   kernel.line("#define GA_APPLY(V) {}", apply.call());
   kernel.define("GA_RANK", variant.rank);
   kernel.define("GA_STEPS", variant.steps);
+  name_plan(kernel, ElementwisePlan::fields, arrays.size(), variant.rank,
+            expression.variables.scalars);
   kernel.include("elementwise");
 
   switch (variant.method) {
@@ -271,6 +285,9 @@ KernelSource fold_source(const Fold &fold, const FoldVariant &variant, const Mac
   kernel.define("GA_STEPS", variant.steps);
   kernel.define("GA_TURNS", variant.turns);
   const char *name = variant.scan ? "scan" : variant.turns > 1 ? "reduce_short" : "reduce";
+  const size_t tracks = fold.variables.arrays.size() + 2;
+  name_plan(kernel, FoldPlan::fields, tracks, variant.kept_rank + variant.folded_rank,
+            fold.variables.scalars);
   kernel.include("fold");
   if (variant.chained) kernel.include("look_back");
   kernel.include(name);
@@ -278,8 +295,7 @@ KernelSource fold_source(const Fold &fold, const FoldVariant &variant, const Mac
   std::vector<Element> types = types_of(fold.variables);
   types.push_back(fold.total);
   const std::string body = around(kernel, fold.preamble, functions, types);
-  return {with_prelude(body, fold.variables.arrays.size() + 2, variant.narrow, machine), name,
-          flags_for(types)};
+  return {with_prelude(body, tracks, variant.narrow, machine), name, flags_for(types)};
 }
 
 KernelSource take_source(const Element &unit, const Element &index, size_t rank, bool narrow,
@@ -288,6 +304,7 @@ KernelSource take_source(const Element &unit, const Element &index, size_t rank,
   kernel.line("#define GA_UNIT {}\n#define GA_ROW_TYPE {}", unit.name, index.name);
   kernel.define("GA_SIGNED_ROWS", index.kind == Kind::signed_integer);
   kernel.define("GA_RANK", rank);
+  name_plan(kernel, 4, 3, rank, {});
   kernel.include("take");
   return {with_prelude(kernel.str(), 3, narrow, machine), "take", flags_for({unit})};
 }

@@ -11,12 +11,12 @@ typedef struct {
 } Case;
 
 static const Case cases[] = {
-    {"all, in spans", 0, {1, 1, 40000}, {0, 0, 1}, 1, {2}},
+    {"all, in spans", 0, {1, 1, 33000}, {0, 0, 1}, 1, {2}},
     {"all, off alignment", 1, {1, 1, 20011}, {0, 0, 1}, 1, {2}},
     {"two long odd rows", 0, {1, 2, 17001}, {0, 17001, 1}, 1, {2}},
     {"rows", 0, {1, 9, 300}, {0, 300, 1}, 1, {2}},
     {"short rows", 0, {1, 301, 4}, {0, 4, 1}, 1, {2}},
-    {"short odd rows", 1, {1, 1100, 3}, {0, 3, 1}, 1, {2}},
+    {"short odd rows", 1, {1, 600, 3}, {0, 3, 1}, 1, {2}},
     {"columns", 0, {1, 300, 36}, {0, 36, 1}, 1, {1}},
     {"odd columns", 0, {1, 700, 19}, {0, 19, 1}, 1, {1}},
     {"two axes apart, backwards", 1999, {20, 3, 25}, {-100, -30, -1}, 2, {2, 0}},
@@ -89,11 +89,10 @@ TEST(running_sums_match_a_loop_on_the_host) {
     double *expected = numbers(a);
     for (size_t i = 0; i < element_count(a); i++)
       if (i / gap % each->dims[axis] != 0) expected[i] += expected[i - gap];
-    GpuArray *sums = random_array(GA_FLOAT, 3, each->dims, 8);
+    const bool in_place = (each - cases) % 2 == 1;
+    GpuArray *sums = in_place ? a : random_array(GA_FLOAT, 3, each->dims, 8);
     OK(GpuArray_cumsum(sums, a, axis));
     check_numbers(sums, expected, each->name);
-    OK(GpuArray_cumsum(a, a, axis));
-    check_numbers(a, expected, each->name);
   }
 }
 

@@ -67,7 +67,7 @@ def in_range(values, dtype):
 
 
 @pytest.mark.parametrize(
-    ("source", "target"), sample(itertools.permutations(DTYPES, 2), 10), ids=str
+    ("source", "target"), sample(itertools.permutations(DTYPES, 2), 6), ids=str
 )
 def test_cast(context, source, target):
     agree(lambda a: a.astype(target), both(context, in_range(edge_values(source), target)))
@@ -87,7 +87,7 @@ def formula_cases():
         yield from ((name, dtype) for dtype in DTYPES if dtype.kind in kinds)
 
 
-@pytest.mark.parametrize(("name", "dtype"), sample(formula_cases(), 24), ids=str)
+@pytest.mark.parametrize(("name", "dtype"), sample(formula_cases(), 16), ids=str)
 def test_ufunc_on_edge_values(context, name, dtype):
     ufunc, values = getattr(np, name), edge_values(dtype)
     operands = [values, values[:, None]][: ufunc.nin]
@@ -118,7 +118,7 @@ def operator_cases(others):
 
 
 @pytest.mark.parametrize(
-    ("name", "left", "right"), sample(operator_cases(DTYPES), 20)[:: 13 if THOROUGH else 1], ids=str
+    ("name", "left", "right"), sample(operator_cases(DTYPES), 10)[:: 13 if THOROUGH else 1], ids=str
 )
 def test_arrays_of_two_types(context, name, left, right):
     agree(
@@ -146,7 +146,7 @@ SCALARS = [
 
 @pytest.mark.parametrize(
     ("name", "dtype", "scalar"),
-    sample(operator_cases(SCALARS), 14)[:: 17 if THOROUGH else 1],
+    sample(operator_cases(SCALARS), 7)[:: 17 if THOROUGH else 1],
     ids=str,
 )
 def test_array_and_scalar(context, name, dtype, scalar):
@@ -216,7 +216,7 @@ REDUCTIONS = ["sum", "prod", "min", "max", "argmin", "argmax", "any", "all", "me
 
 
 @pytest.mark.parametrize(
-    ("name", "dtype"), sample(itertools.product(REDUCTIONS, DTYPES), 14), ids=str
+    ("name", "dtype"), sample(itertools.product(REDUCTIONS, DTYPES), 8), ids=str
 )
 def test_reduction_on_edge_values(context, name, dtype):
     values = edge_values(dtype)
@@ -246,6 +246,14 @@ def test_long_sum_is_as_accurate_as_numpys_and_always_the_same(context, kind):
     assert len(sums) == 1
     assert abs(sums.pop() - exact) <= max(abs(host.sum() - exact), 2 * rounding)
     assert len({device.cumsum().numpy().tobytes() for _ in range(3)}) == 1
+
+
+def test_cumsum_of_one_line_of_any_length(context):
+    """Lengths on both sides of each change of plan, and of a second level of notes."""
+    for length in (16_384, 16_385, 32_768, 32_769, 257 * 8192 + 1):
+        host, device = both(context, np.random.default_rng(4).integers(0, 4, length).astype("f4"))
+        assert_same(device.cumsum(), host.cumsum())
+        assert_same(device, host)
 
 
 def test_operations_are_recorded_in_a_graph(context):

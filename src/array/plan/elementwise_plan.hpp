@@ -25,6 +25,8 @@ struct ElementwiseVariant {
 };
 
 struct ElementwisePlan {
+  static constexpr size_t fields = 3; ///< The words between the starts and the axes.
+
   ElementwiseVariant variant;
   Starts starts;
   Axes axes;

@@ -38,6 +38,8 @@ struct FoldVariant {
 };
 
 struct FoldPlan {
+  static constexpr size_t fields = 8; ///< The words between the starts and the axes.
+
   FoldVariant variant;
   FoldSpace space; ///< Its last kept axis counts the spans.
   size_t units_per_block = 1;

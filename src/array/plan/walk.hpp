@@ -11,6 +11,9 @@ inline constexpr size_t pack_bytes = 16;
 /// Below this many packs, a row's ends cost more than its wide loads save.
 inline constexpr size_t shortest_ragged_row = 16;
 
+/// The words of an axis in a plan, before its strides.
+inline constexpr size_t axis_fields = 3;
+
 /// What plans need to know of a device.
 struct Machine {
   bool cpu = false;

@@ -2,6 +2,7 @@
 
 #include "backends/type_names.hpp"
 
+#include <cstdlib>
 #include <map>
 
 namespace ga::opencl {
@@ -49,6 +50,11 @@ Parameter parameter_of(const cl::Kernel &kernel, cl_uint index) {
 std::optional<TypeFacts> builtin_facts(const std::string &name) {
   if (name == "void") return TypeFacts{};
   if (name == "ga_double") return TypeFacts{GA_DOUBLE, sizeof(float), sizeof(float), true};
+  // The library's array kernels name their plans by size.
+  if (constexpr std::string_view sized = "ga_words_"; name.starts_with(sized))
+    return TypeFacts{GA_OPAQUE,
+                     std::strtoul(name.c_str() + sized.size(), nullptr, 10) * sizeof(cl_ulong),
+                     sizeof(cl_ulong)};
   const NamedType type = named_type(name);
   const size_t size = type.element_size * (type.width == 3 ? 4 : type.width);
   return size != 0 ? std::optional(TypeFacts{type.typecode, size, size}) : std::nullopt;
