@@ -10,6 +10,7 @@ import numpy as np
 from ._expressions import is_operand
 from ._formulas import is_offered
 from ._matmul import matmul
+from ._numpy_functions import offered
 from ._ufuncs import apply
 
 if TYPE_CHECKING:
@@ -55,7 +56,7 @@ def _power(base: Any, exponent: Any, out: Any) -> Any:
 
 
 class Operators:
-    """The part of Array that runs ufuncs."""
+    """The part of Array that runs NumPy's functions."""
 
     __slots__ = ()
 
@@ -108,3 +109,7 @@ class Operators:
         if ufunc is np.matmul:
             return matmul(*operands, *(out or ()))
         return apply(ufunc, operands, out)
+
+    def __array_function__(self, function: Any, types: Any, args: Any, options: Any) -> Any:
+        """The same for `numpy.sum(array)` and the like."""
+        return offered(function)(*args, **options)

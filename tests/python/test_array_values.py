@@ -195,6 +195,10 @@ def test_what_numpy_refuses_is_refused(context, refused):
     "missing",
     [
         np.spacing,
+        np.sort,
+        lambda a: np.concatenate([a, a]),
+        lambda a: np.sum(a, initial=1),
+        lambda a: np.take([1, 2], 0, out=a),
         np.add.accumulate,
         lambda a: np.sin(a, where=True),
         lambda a: np.vecdot(a, a),
@@ -206,10 +210,20 @@ def test_what_is_not_offered_raises(context, missing):
         missing(ga.asarray(small("f4"), context=context))
 
 
+def test_numpys_functions_stay_on_the_device(context):
+    host, device = both(context, small("f4").reshape(2, 2))
+    agree(
+        lambda a: (np.sum(a, 0), np.argmax(a), np.cumsum(a, axis=1), np.copy(a), np.real(a)),
+        (host, device),
+    )
+    agree(lambda a: np.reshape(np.transpose(a), -1, "F"), (host, device))
+    assert (np.shape(device), np.ndim(device), np.size(device)) == ((2, 2), 2, 4)
+
+
 def test_where_and_the_parts_of_complex_numbers(context):
     z = both(context, edge_values(np.dtype("c8")))
     agree(lambda a: (a.real, a.imag, a.real.imag), z)
-    assert_same(ga.where(z[1].real, z[1].imag, 7), np.where(z[0].real, z[0].imag, 7))
+    agree(lambda a: np.where(a.real, a.imag, 7), z)
 
 
 REDUCTIONS = ["sum", "prod", "min", "max", "argmin", "argmax", "any", "all", "mean", "cumsum"]
