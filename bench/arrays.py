@@ -32,6 +32,8 @@ class Row(NamedTuple):
     passes: float
     """The bytes of its inputs and outputs, over those of one square."""
     dtype: str = "float32"
+    shaped: Callable[[Any], Any] = lambda a: a
+    """Makes an operand from a square, before the clock starts."""
 
 
 def narrow(a: Any) -> Any:
@@ -51,8 +53,8 @@ ROWS = [
     Row("argmax, all", lambda _, a, b: a.argmax(), 1),
     Row("argmax, axis 0", lambda _, a, b: a.argmax(0), 1),
     Row("argmax, axis 1", lambda _, a, b: a.argmax(1), 1),
-    Row("sum of (N, 4), axis 0", lambda _, a, b: narrow(a).sum(0), 1),
-    Row("sum of (N, 4), axis 1", lambda _, a, b: narrow(a).sum(1), 1.25),
+    Row("sum of (N, 4), axis 0", lambda _, a, b: a.sum(0), 1, shaped=narrow),
+    Row("sum of (N, 4), axis 1", lambda _, a, b: a.sum(1), 1.25, shaped=narrow),
     Row("cumsum, all", lambda library, a, b: library.flat_cumsum(a), 2),
     Row("cumsum, axis 0", lambda _, a, b: a.cumsum(0), 2),
     Row("cumsum, axis 1", lambda _, a, b: a.cumsum(1), 2),
@@ -124,7 +126,10 @@ def bandwidth_table(side: int, shifted: bool, only: str) -> None:
     copy = 2 * aligned.nbytes / seconds_each([aligned.copy], wait)[0]
     data = functools.cache(lambda library, dtype: operands(library, dtype, side, shifted))
     for row in (row for row in ROWS if only in row.name):
-        runs = [functools.partial(row.run, each, *data(each, row.dtype)) for each in found.values()]
+        runs = [
+            functools.partial(row.run, each, *map(row.shaped, data(each, row.dtype)))
+            for each in found.values()
+        ]
         size = row.passes * side**2 * np.dtype(row.dtype).itemsize
         ours, *others = (size / seconds for seconds in seconds_each(runs, wait))
         best = f"{ours / max(others):.3f}" if others else "-"
