@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import functools
 import math
 import operator
 import warnings
@@ -36,6 +37,8 @@ _SUITED = {
     "F": _abi.GA_F_CONTIGUOUS,
     "A": _abi.GA_C_CONTIGUOUS | _abi.GA_F_CONTIGUOUS,
 }
+# Programs use few shapes, and the library only reads these lists.
+_c_sizes = functools.lru_cache(c_sizes)
 
 
 class Array(Operators, Reductions):
@@ -182,7 +185,8 @@ class Array(Operators, Reductions):
     @property
     def T(self) -> Array:
         """A view with the axes in reverse order."""
-        return self.transpose()
+        shape, strides, offset = self._layout
+        return self._view(Layout(shape[::-1], strides[::-1], offset))
 
     def transpose(self, *axes: Any) -> Array:
         """A view with the axes in the given order, or in reverse."""
@@ -190,7 +194,7 @@ class Array(Operators, Reductions):
 
     def reshape(self, *shape: Any, order: str = "C") -> Array:
         """The same elements, read in `order`, in another shape: a view if that is possible."""
-        sizes = c_sizes(resolved_shape(_spread(shape), self.size))
+        sizes = _c_sizes(resolved_shape(_spread(shape), self.size))
         arguments = (
             self._pointer,
             len(sizes),
@@ -339,7 +343,9 @@ class Array(Operators, Reductions):
 
     def _view(self, layout: Layout, dtype: np.dtype[Any] | None = None) -> Array:
         dtype = self.dtype if dtype is None else dtype
-        return over(self._handle.data, layout, dtype, self.context, self.writeable, self._owner)
+        view = over(self._handle.data, layout, dtype, self._context, self.writeable, self._owner)
+        view._known_layout = layout
+        return view
 
     def _await_host_copy(self) -> None:
         """A copy to or from the host waits for the whole default stream, and ignores Ctrl-C."""
@@ -362,7 +368,7 @@ class Array(Operators, Reductions):
 def allocate(
     shape: tuple[int, ...], dtype: np.dtype[Any], context: Context, order: str = "C"
 ) -> Array:
-    arguments = typecode(dtype), len(shape), c_sizes(shape), choice(order, ORDERS, "order")
+    arguments = typecode(dtype), len(shape), _c_sizes(shape), choice(order, ORDERS, "order")
     return Array(
         create(ArrayHandle, lib.GpuArray_empty, context._handle, *arguments), dtype, context
     )
@@ -383,7 +389,7 @@ def over(
     owner: Loan | None = None,
 ) -> Array:
     """An array in a buffer that exists. It and its views keep `owner` alive."""
-    shape, strides = c_sizes(layout.shape), c_sizes(layout.strides)
+    shape, strides = _c_sizes(layout.shape), _c_sizes(layout.strides)
     arguments = layout.offset, typecode(dtype), len(shape), shape, strides, writeable
     handle = create(ArrayHandle, lib.GpuArray_fromdata, buffer, *arguments)
     return Array(handle, dtype, context, owner)

@@ -133,10 +133,10 @@ class Expression:
         ]
         return results[0] if len(results) == 1 else tuple(results)
 
-    def of_two(self, a: Array, b: Array) -> Array:
-        """The same for two arrays and one new output, in a fraction of the time."""
+    def of_two(self, a: Array, b: Any) -> Array:
+        """The same for an array, a `c_value` and one new output, in a fraction of the time."""
         made, place = ArrayHandle(), ctypes.addressof
-        args = _pack_three(place(a._handle), place(b._handle), place(made))
+        args = _pack_three(place(a._handle), place(b), place(made))
         if code := unchecked.GpuElemwise_call(self.handle, args, _CALL_FLAGS):
             raise error(code)
         return _array.Array(made, self.outputs[0], a._context)

@@ -74,12 +74,14 @@ def resolved_shape(wanted: Sequence[int], size: int) -> tuple[int, ...]:
     shape = [operator.index(extent) for extent in wanted]
     if shape.count(-1) == 1 and (known := -math.prod(shape)) > 0:
         shape[shape.index(-1)] = size // known
-    if math.prod(shape) != size or any(not 0 <= extent < 1 << 63 for extent in shape):
+    if math.prod(shape) != size or (shape and not 0 <= min(shape) <= max(shape) < 1 << 63):
         raise ValueError(f"an array of {size} elements cannot take the shape {tuple(wanted)}")
     return tuple(shape)
 
 
 def _spelled_out(index: Any, ndim: int) -> list[Any]:
+    if ndim and type(index) in (int, slice):
+        return [index, *[slice(None)] * (ndim - 1)]
     items = list(index) if isinstance(index, tuple) else [index]
     gaps = [place for place, item in enumerate(items) if item is ...]
     used = sum(item is not None and item is not ... for item in items)

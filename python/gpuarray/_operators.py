@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ._expressions import is_operand
+from ._expressions import WEAK, c_value, is_operand
 from ._formulas import is_offered
 from ._matmul import matmul
 from ._numpy_functions import offered
@@ -26,7 +26,11 @@ def _forward(ufunc: np.ufunc) -> _Binary:
         if type(other) is type(self):
             known = self._context._expressions.get((name, self._dtype, other._dtype))
             if known is not None:
-                return known.of_two(self, other)
+                return known.of_two(self, other._handle)
+        elif type(other) in WEAK:
+            known = self._context._expressions.get((name, self._dtype, type(other).__name__))
+            if known is not None:
+                return known.of_two(self, c_value(other, known.inputs[1]))
         return apply(ufunc, (self, other)) if is_operand(other) else NotImplemented
 
     return method

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import ctypes
+import functools
 import operator
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
@@ -22,10 +22,14 @@ if TYPE_CHECKING:
 
 Axis = int | tuple[int, ...] | None
 
+_POSITIONS, _TRUTHS = device_dtype(np.intp), device_dtype(bool)
+
 
 def chosen_axes(axis: Axis, ndim: int) -> tuple[int, ...]:
     if axis is None:
         return tuple(range(ndim))
+    if type(axis) is int and ndim:
+        return (normalize_axis_index(axis, ndim),)
     listed = axis if isinstance(axis, tuple) else (axis,)
     if any(isinstance(each, bool) for each in listed):
         raise TypeError(f"an axis is an integer, got {axis!r}")
@@ -35,11 +39,13 @@ def chosen_axes(axis: Axis, ndim: int) -> tuple[int, ...]:
     return normalize_axis_tuple(numbers, ndim)
 
 
-def c_axes(axes: Sequence[int]) -> tuple[int, Any]:
+@functools.lru_cache
+def c_axes(axes: tuple[int, ...]) -> tuple[int, Any]:
     return len(axes), (ctypes.c_uint * len(axes))(*axes)
 
 
-def reduced_shape(shape: Sequence[int], axes: Sequence[int], keepdims: bool) -> tuple[int, ...]:
+@functools.lru_cache
+def reduced_shape(shape: tuple[int, ...], axes: tuple[int, ...], keepdims: bool) -> tuple[int, ...]:
     return tuple(
         1 if k in axes else size for k, size in enumerate(shape) if keepdims or k not in axes
     )
@@ -104,7 +110,7 @@ class Reductions:
             raise TypeError(f"the axis is one integer or None, got {axis}")
         if out is not None and not np.can_cast(check_output(out).dtype, np.intp):
             raise TypeError(f"positions cannot go in an output of {out.dtype}")
-        return self._reduce(op, axis, device_dtype(np.intp), out, keepdims)
+        return self._reduce(op, axis, _POSITIONS, out, keepdims)
 
     def sum(
         self,
@@ -164,11 +170,11 @@ class Reductions:
 
     def any(self, axis: Axis = None, out: Array | None = None, keepdims: bool = False) -> Array:
         """Whether some element is not zero."""
-        return self._reduce(_abi.GA_REDUCE_ANY, axis, device_dtype(bool), out, keepdims)
+        return self._reduce(_abi.GA_REDUCE_ANY, axis, _TRUTHS, out, keepdims)
 
     def all(self, axis: Axis = None, out: Array | None = None, keepdims: bool = False) -> Array:
         """Whether no element is zero."""
-        return self._reduce(_abi.GA_REDUCE_ALL, axis, device_dtype(bool), out, keepdims)
+        return self._reduce(_abi.GA_REDUCE_ALL, axis, _TRUTHS, out, keepdims)
 
     def cumsum(
         self, axis: int | None = None, dtype: DTypeLike | None = None, out: Array | None = None

@@ -156,6 +156,11 @@ def test_array_and_scalar(context, name, dtype, scalar):
         agree(lambda a: function(scalar, a), both(context, small(dtype)), ulps=64)
 
 
+def test_later_numbers_are_checked_as_the_first_was(context):
+    for number in (1, 127, 128, -129, 1 << 70):
+        agree(lambda a, number=number: a + number, both(context, small("i1")))
+
+
 def test_integers_are_compared_exactly(context):
     signed, unsigned = (edge_values(np.dtype(code)) for code in ("i8", "u8"))
     agree(operator.lt, both(context, signed), both(context, unsigned[:, None]))
