@@ -35,8 +35,8 @@ typedef struct gpusource {
 } gpusource;
 
 /**
- * Starts a build and returns at once; files are read when the build runs. With `ctx` NULL it builds
- * for source->target and needs no GPU: that program can be described and saved, but not run.
+ * Reads the source's files, starts a build, and returns at once. With `ctx` NULL it builds for
+ * source->target and needs no GPU: that program can be described and saved, but not run.
  */
 GPUARRAY_PUBLIC int gpuprogram_build(gpuprogram **program, gpucontext *ctx,
                                      const gpusource *source);

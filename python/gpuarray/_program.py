@@ -77,7 +77,7 @@ class Program:
         request = _abi.gpusource(
             path=None if path is None else c_path(path),
             options=c_strings(options, "options"),
-            include_dirs=c_strings(include_dirs, "include_dirs"),
+            include_dirs=c_strings(include_dirs, "include_dirs", paths=True),
             defines=_macros(defines),
             headers=c_strings([part for item in headers.items() for part in item], "headers"),
             instances=c_strings(instances, "instances"),

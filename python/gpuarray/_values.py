@@ -44,7 +44,7 @@ def c_string(value: Path | bytes, what: str) -> bytes:
     else:
         raise TypeError(f"{what} must be a string, got {value!r}")
     if b"\0" in encoded:
-        raise ValueError(f"{what} holds a NUL character: {value!r:.80}")
+        raise ValueError(f"{what} holds a NUL character, as UTF-16 does: {value!r:.80}")
     return encoded
 
 
@@ -52,11 +52,13 @@ def c_path(path: Path) -> bytes:
     return c_string(os.fsencode(path), "the path")
 
 
-def c_strings(values: Iterable[Path | bytes], what: str) -> ctypes.Array[ctypes.c_char_p]:
-    """A list that ends with NULL."""
+def c_strings(
+    values: Iterable[Path | bytes], what: str, *, paths: bool = False
+) -> ctypes.Array[ctypes.c_char_p]:
+    """A list that ends with NULL. `paths` are encoded as the file system's names, not as UTF-8."""
     if isinstance(values, str | bytes):
         raise TypeError(f"{what} must be a list of strings, got the single string {values!r}")
-    encoded = [c_string(value, f"each of {what}") for value in values]
+    encoded = [c_string(os.fsencode(value) if paths else value, f"each of {what}") for value in values]
     return (ctypes.c_char_p * (len(encoded) + 1))(*encoded)
 
 

@@ -42,12 +42,16 @@ bool write_all(int file, std::string_view bytes) {
   return true;
 }
 
-} // namespace
+bool is_own(const struct stat &status) {
+  return status.st_uid == geteuid() && (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
+}
 
-std::string read_file(const std::string &path, size_t limit) {
+std::string read_whole(const std::string &path, size_t limit, bool must_be_own) {
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   struct stat status {};
   if (file.get() < 0 || fstat(file.get(), &status) != 0) fail_on_file("read", path, errno);
+  if (must_be_own && !is_own(status))
+    fail(GA_SYS_ERROR, "cannot trust {}: another user can write it", path);
   std::string bytes;
   std::array<char, 16384> piece;
   // A pipe has no size, so the bytes are counted too.
@@ -58,6 +62,31 @@ std::string read_file(const std::string &path, size_t limit) {
     bytes.append(piece.data(), static_cast<size_t>(count));
   }
   fail(GA_XLARGE_ERROR, "{} is larger than the limit of {} bytes", path, limit);
+}
+
+} // namespace
+
+std::string read_file(const std::string &path, size_t limit) {
+  return read_whole(path, limit, false);
+}
+
+std::string read_own_file(const std::string &path, size_t limit) {
+  return read_whole(path, limit, true);
+}
+
+void make_private_folders(const std::string &path) {
+  for (size_t end = 0; end != std::string::npos;) {
+    end = path.find('/', end + 1);
+    const std::string folder = path.substr(0, end);
+    if (mkdir(folder.c_str(), S_IRWXU) == 0) continue;
+    if (const int cause = errno; access(folder.c_str(), F_OK) != 0)
+      fail_on_file("make the folder", folder, cause);
+  }
+}
+
+bool is_own_folder(const std::string &path) {
+  struct stat status {};
+  return lstat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode) && is_own(status);
 }
 
 void write_file(const std::string &path, std::string_view bytes, mode_t mode, Flush flush) {

@@ -12,6 +12,15 @@ namespace ga {
 /// GA_SYS_ERROR names the path and the cause. More than `limit` bytes is a GA_XLARGE_ERROR.
 std::string read_file(const std::string &path, size_t limit);
 
+/// The same, but refuses a file that another user owns or can write.
+std::string read_own_file(const std::string &path, size_t limit);
+
+/// Makes a folder and those above it, where they are missing, for their owner alone.
+void make_private_folders(const std::string &path);
+
+/// Whether it is a folder, and no link to one, that only this user can write.
+bool is_own_folder(const std::string &path);
+
 /// Whether the bytes must reach the disk before they replace the old ones.
 enum class Flush { no, yes };
 

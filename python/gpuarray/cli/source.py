@@ -18,5 +18,8 @@ def add_source_options(parser: argparse.ArgumentParser) -> None:
 
 
 def build(options: argparse.Namespace, **where: Any) -> ga.Program:
-    flags = [*(f"-D{define}" for define in options.defines), *options.option]
-    return ga.Program.from_file(options.file, flags, include_dirs=options.folders, **where)
+    parts = (define.partition("=") for define in options.defines)
+    defines = {name: value if equals else None for name, equals, value in parts}
+    return ga.Program.from_file(
+        options.file, options.option, defines=defines, include_dirs=options.folders, **where
+    )

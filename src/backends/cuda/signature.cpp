@@ -1,6 +1,6 @@
 #include "backends/cuda/signature.hpp"
 
-#include "backends/cuda/driver.hpp"
+#include "backends/entry.hpp"
 #include "backends/type_names.hpp"
 
 #include <cxxabi.h>
@@ -56,18 +56,22 @@ void report_param(const KernelParam &param, const ga_sink &sink) {
   if (param.type.empty()) {
     shown = fmt::format("{} bytes of an unknown type", param.size);
     info.flags = GA_PARAM_UNTYPED;
-  } else if (remove_suffix(base, "*")) {
+  } else if (remove_suffix(base, "*") || remove_suffix(base, "&")) {
+    // A reference is passed as a pointer, whatever its sizeof is.
+    info.size = info.align = sizeof(void *);
     remove_suffix(base, " volatile");
     const bool is_const = remove_suffix(base, " const");
     info.flags = GA_PARAM_POINTER | (is_const ? GA_PARAM_CONST : 0);
-    if (!base.ends_with('*')) shown = fmt::format("{}{} *", is_const ? "const " : "", base);
+    if (!base.ends_with('*'))
+      shown = fmt::format("{}{} {}", is_const ? "const " : "", base, param.plain.back());
   } else if (const size_t at = base.find(" (*) [");
              at != std::string_view::npos && base.ends_with(']')) {
     base = base.substr(0, at);
     info.flags = GA_PARAM_POINTER | (remove_suffix(base, " const") ? GA_PARAM_CONST : 0);
   }
   info.type = shown.c_str();
-  info.typecode = named_type(base).typecode;
+  // CUDA has no wider vectors, so a float8 is the user's own struct, and may be one byte.
+  if (const auto type = plugin::named_type(base); type.width <= 4) info.typecode = type.typecode;
   sink.param(sink.self, &info);
 }
 
@@ -88,10 +92,11 @@ bool take_types_from_symbol(KernelEntry &kernel) {
   bool is_complete = true;
   for (size_t i = 0; i < types.size(); ++i) {
     // In a template's symbol, a member type such as Traits<float>::pointer is not resolved.
-    if (name.ends_with('>') && types[i].find("::") != std::string_view::npos &&
-        !types[i].ends_with('*'))
-      is_complete = false;
-    else
+    const bool is_unresolved =
+        name.ends_with('>') && (types[i].find("::") != std::string_view::npos ||
+                                types[i].find("decltype") != std::string_view::npos);
+    is_complete &= !is_unresolved;
+    if (!is_unresolved || types[i].ends_with('*'))
       kernel.params[i].type = kernel.params[i].plain = types[i];
   }
   return is_complete;

@@ -58,7 +58,13 @@ Attempt compile_and_link(const Context &context, const ga_build &build, const st
 }
 
 Attempt attempt(const Context &context, const ga_build &build, const std::string &source,
-                const std::string &options) {
+                std::string options) {
+  // PoCL's own cache goes by the options and the preprocessed text. Without this it would give the
+  // log of any source that differs only in a #warning, or in its file's name and lines.
+  size_t hash = std::hash<std::string>()(source);
+  for (const char *const *header = build.headers; *header; ++header)
+    hash = hash * 31 + std::hash<std::string_view>()(*header);
+  options += fmt::format(" -D__GA_SOURCE={:x}", hash);
   if (*build.headers) return compile_and_link(context, build, source, options);
   const cl::Device &device = context.device.native();
   const cl::Program program = from_source(context, source.c_str());
@@ -110,9 +116,8 @@ void compile(const ga_build *build, const ga_sink *sink) {
   sink->log(sink->self, users_log(made.log, build->source_name).c_str());
   if (made.result != CL_SUCCESS)
     fail_with(made.result, fmt::format("compiling with the options {}", options).c_str());
-  const auto rebuild = [&](const std::string &appendix) -> std::optional<cl::Program> {
-    const Attempt probe =
-        attempt(context, *build, source + "\n" + appendix, options + " -w -D__GA_PROBE");
+  const auto rebuild = [&](const std::string &before, const std::string &after) {
+    const Attempt probe = attempt(context, *build, before + source + "\n" + after, options + " -w");
     return probe.result == CL_SUCCESS ? std::optional(probe.program) : std::nullopt;
   };
   report_signatures(context.device, described.program, rebuild, *sink);
@@ -121,10 +126,20 @@ void compile(const ga_build *build, const ga_sink *sink) {
   sink->image(sink->self, images.at(0).data(), images[0].size());
 }
 
+/// The variables through which drivers take further options.
+std::string options_in_environment() {
+  std::string all;
+  for (const char *name : {"POCL_EXTRA_BUILD_FLAGS", "AMD_OCL_BUILD_OPTIONS",
+                           "AMD_OCL_BUILD_OPTIONS_APPEND", "OCLGRIND_BUILD_OPTIONS"})
+    if (const char *value = std::getenv(name)) all += fmt::format("{}={}\n", name, value);
+  return all;
+}
+
 // The compiler is part of the driver, whose version is part of the architecture.
 void compiler_info(const char **identity, const char *const **include_dirs) {
   static constexpr const char *none[] = {nullptr};
-  *identity = "";
+  static const std::string *const options = new std::string(options_in_environment());
+  *identity = options->c_str();
   *include_dirs = none;
 }
 

@@ -4,8 +4,17 @@
  */
 #define __GA_TELL(name, byte)                                                                      \
   __kernel __attribute__((reqd_work_group_size((byte) + 1, 1, 1))) void name(void) {}
-#define __GA_TELL_TYPE(name, type, builtin)                                                        \
-  __GA_TELL(name##_builtin, builtin)                                                               \
-  __GA_TELL(name##_size_low, sizeof(type) % 256)                                                   \
-  __GA_TELL(name##_size_high, sizeof(type) / 256 % 256)                                            \
+#define __GA_TELL_LAYOUT(name, type)                                                               \
+  __GA_TELL(name##_size_low, sizeof(type) > 0xffff ? 0xff : sizeof(type) % 256)                    \
+  __GA_TELL(name##_size_high, sizeof(type) > 0xffff ? 0xff : sizeof(type) / 256)                   \
   __GA_TELL(name##_align, __alignof__(type) - 1)
+
+/* Sources change their precision with such macros. */
+#undef char
+#undef short
+#undef int
+#undef long
+#undef float
+#undef double
+
+struct ga_half;

@@ -17,6 +17,7 @@ struct TypeFacts {
   size_t size = 0; ///< 0 if it is not known.
   size_t align = 1;
   bool is_narrowed = false;
+  bool is_wide_long_long = false;
 };
 
 struct Parameter {
@@ -42,6 +43,8 @@ Parameter parameter_of(const cl::Kernel &kernel, cl_uint index) {
   get(CL_KERNEL_ARG_ADDRESS_QUALIFIER, parameter.space);
   get(CL_KERNEL_ARG_TYPE_QUALIFIER, qualifiers);
   parameter.type.erase(parameter.type.find_last_not_of(std::string_view("* \0", 3)) + 1);
+  // Clang shortens "unsigned long" in it too.
+  if (parameter.type == "ulong long") parameter.type = "unsigned long long";
   parameter.is_const =
       (qualifiers & CL_KERNEL_ARG_TYPE_CONST) || parameter.space == CL_KERNEL_ARG_ADDRESS_CONSTANT;
   return parameter;
@@ -55,6 +58,7 @@ std::optional<TypeFacts> builtin_facts(const std::string &name) {
     return TypeFacts{GA_OPAQUE,
                      std::strtoul(name.c_str() + sized.size(), nullptr, 10) * sizeof(cl_ulong),
                      sizeof(cl_ulong)};
+  if (name.ends_with("long long") || name.ends_with("longlong")) return std::nullopt;
   const NamedType type = named_type(name);
   const size_t size = type.element_size * (type.width == 3 ? 4 : type.width);
   return size != 0 ? std::optional(TypeFacts{type.typecode, size, size}) : std::nullopt;
@@ -66,9 +70,35 @@ std::vector<std::string> builtin_names(const Device &device) {
   if (device.has_extension("cl_khr_fp64")) names.emplace_back("double");
   for (const std::string &scalar : std::vector(names))
     for (const char *width : {"2", "3", "4", "8", "16"}) names.push_back(scalar + width);
-  names.insert(names.end(), {"signed char", "half", "struct ga_half"});
+  names.insert(names.end(), {"signed char", "half", "struct ga_half", "long long", "unsigned long long"});
   return names;
 }
+
+/// Asks the compiler about types through probe.cl. The questions about a type carry its number.
+class Probe {
+public:
+  explicit Probe(const Device &device) : device_(device) {}
+
+  void ask(const std::string &question) { text_ += question + "\n"; }
+
+  bool run(const Rebuild &rebuild, const std::string &before = "") {
+    program_ = rebuild(before, text_);
+    return program_.has_value();
+  }
+
+  size_t answer(size_t number, const char *what) const {
+    std::array<size_t, 3> block{};
+    const cl::Kernel kernel(*program_, fmt::format("ga_probe_{}_{}", number, what).c_str());
+    check(kernel.getWorkGroupInfo(device_.native(), CL_KERNEL_COMPILE_WORK_GROUP_SIZE, &block),
+          "reading a type's size");
+    return block[0] - 1;
+  }
+
+private:
+  const Device &device_;
+  std::string text_ = probe_source;
+  std::optional<cl::Program> program_;
+};
 
 /// The types that only the compiler can explain.
 class NamedTypes {
@@ -80,10 +110,12 @@ public:
   }
 
   void probe(const Device &device, const Rebuild &rebuild) {
-    if (types_.empty() || try_probe(device, rebuild)) return;
-    // A pointer may be to a type that has no size, and what it points to need not be known.
-    std::erase_if(types_, [](const auto &type) { return !type.second.is_passed_by_value; });
-    if (!types_.empty()) try_probe(device, rebuild);
+    if (!types_.empty() && !identify(device, rebuild)) {
+      // A driver may report a name that cannot be written, and what a pointer is to may stay unknown.
+      std::erase_if(types_, [](const auto &type) { return !type.second.is_passed_by_value; });
+      if (!types_.empty()) identify(device, rebuild);
+    }
+    if (!device.has_double()) find_narrowed(device, rebuild);
   }
 
   TypeFacts facts(const std::string &name) const {
@@ -97,36 +129,51 @@ private:
     TypeFacts facts;
   };
 
-  bool try_probe(const Device &device, const Rebuild &rebuild) {
+  bool identify(const Device &device, const Rebuild &rebuild) {
     const auto builtins = builtin_names(device);
-    std::string text = fmt::format("{}struct ga_half;\n", probe_source);
-    size_t index = 0;
+    Probe probe(device);
+    probe.ask("__GA_TELL(ga_probe_0_long_long, sizeof(long long))");
+    size_t number = 0;
     for (const auto &[name, type] : types_) {
       std::string which;
       for (size_t i = 0; i < builtins.size(); ++i)
         which +=
             fmt::format("__builtin_types_compatible_p({}, {}) ? {} : ", name, builtins[i], i + 1);
-      text += fmt::format("__GA_TELL_TYPE(ga_probe_{}, {}, ({}0))\n", index++, name, which);
+      probe.ask(fmt::format("__GA_TELL(ga_probe_{}_builtin, ({}0))", ++number, which));
+      // A pointer may be to a type that has no size.
+      if (type.is_passed_by_value)
+        probe.ask(fmt::format("__GA_TELL_LAYOUT(ga_probe_{}, {})", number, name));
     }
-    const auto program = rebuild(text);
-    if (!program) return false;
-    index = 0;
+    if (!probe.run(rebuild)) return false;
+    number = 0;
     for (auto &[name, type] : types_) {
-      const auto told = [&, prefix = fmt::format("ga_probe_{}_", index++)](const char *what) {
-        std::array<size_t, 3> block{};
-        const cl::Kernel kernel(*program, (prefix + what).c_str());
-        check(kernel.getWorkGroupInfo(device.native(), CL_KERNEL_COMPILE_WORK_GROUP_SIZE, &block),
-              "reading a type's size");
-        return block[0] - 1;
-      };
-      const size_t builtin = told("builtin");
+      const size_t builtin = probe.answer(++number, "builtin");
       const std::string plain = builtin == 0 ? "" : builtins.at(builtin - 1);
-      type.facts = {plain == "struct ga_half" ? GA_HALF : named_type(plain).typecode,
-                    told("size_low") + 256 * told("size_high"), told("align") + 1};
-      if (plain == "float" && type.facts.align == 2 && !device.has_double())
-        type.facts = *builtin_facts("ga_double");
+      TypeFacts &facts = type.facts;
+      facts.is_wide_long_long = plain.ends_with("long long") && probe.answer(0, "long_long") != 8;
+      if (!facts.is_wide_long_long)
+        facts.typecode = plain == "struct ga_half" ? GA_HALF : named_type(plain).typecode;
+      if (!type.is_passed_by_value) continue;
+      facts.size = probe.answer(number, "size_low") + 256 * probe.answer(number, "size_high");
+      facts.align = probe.answer(number, "align") + 1;
     }
     return true;
+  }
+
+  /// A build of its own, since the mark that cluda.h gives ga_double changes the layout of structs.
+  void find_narrowed(const Device &device, const Rebuild &rebuild) {
+    Probe probe(device);
+    std::vector<TypeFacts *> floats;
+    for (auto &[name, type] : types_) {
+      if (type.facts.typecode != GA_FLOAT) continue;
+      probe.ask(fmt::format("__GA_TELL(ga_probe_{}_align, __alignof__({}))", floats.size(), name));
+      floats.push_back(&type.facts);
+    }
+    if (floats.empty()) return;
+    if (!probe.run(rebuild, "#define __GA_PROBE\n"))
+      fail(GA_DEVSUP_ERROR, "the compiler did not tell ga_double from float in the parameters");
+    for (size_t i = 0; i < floats.size(); ++i)
+      if (probe.answer(i, "align") == 2) *floats[i] = *builtin_facts("ga_double");
   }
 
   std::map<std::string, Type> types_;
@@ -141,6 +188,10 @@ std::string problem_of(const std::vector<Parameter> &parameters, const NamedType
       return fmt::format(
           "the __local parameter {} is not the last; only the last gets dynamic shared memory",
           parameter.name);
+    if (types.facts(parameter.type).is_wide_long_long)
+      return fmt::format("the parameter {} has the type long long, which is 128 bits wide in this "
+                         "OpenCL C; use long or ga_long",
+                         parameter.name);
     if (!parameter.is_pointer() && types.facts(parameter.type).size == 0)
       return fmt::format("the compiler did not tell the size of {}, the type of {}", parameter.type,
                          parameter.name);

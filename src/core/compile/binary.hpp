@@ -11,6 +11,10 @@
 
 namespace ga {
 
+/// Of one kernel. The bytes are what CUDA allows.
+constexpr size_t max_params = 4096;
+constexpr size_t max_param_bytes = 32764;
+
 struct Param {
   std::string name;
   std::string type;

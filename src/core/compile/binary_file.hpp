@@ -1,4 +1,4 @@
-// The format of saved programs and of cache entries. docs/formats.md describes it.
+// The format of saved programs and of cache entries. docs/programs.md describes it.
 #pragma once
 
 #include "core/compile/binary.hpp"

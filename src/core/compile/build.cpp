@@ -17,7 +17,7 @@ namespace {
 using SharedBinary = std::shared_ptr<const Binary>;
 
 /// Raise it when the library would make another binary or signature from the same input.
-constexpr int build_revision = 2;
+constexpr int build_revision = 3;
 
 class MemoryCache {
 public:
@@ -137,6 +137,19 @@ void name_params(Binary &binary, const std::vector<Declaration> &declarations) {
   }
 }
 
+void check_param_count(std::string_view kernel, size_t count) {
+  if (count > max_params)
+    fail(GA_XLARGE_ERROR, "{} has {} parameters, which is over the limit of {}", kernel, count,
+         max_params);
+}
+
+void check_param_limits(const Signature &kernel) {
+  check_param_count(kernel.name, kernel.params.size());
+  if (kernel.packed_size > max_param_bytes)
+    fail(GA_XLARGE_ERROR, "the parameters of {} are larger than the limit of {} bytes", kernel.name,
+         max_param_bytes);
+}
+
 Binary compile(const Target &target, const Source &source, const Unit &files,
                const std::string &key) {
   std::vector<Declaration> declarations;
@@ -144,6 +157,8 @@ Binary compile(const Target &target, const Source &source, const Unit &files,
     if (file.is_users)
       for (Declaration &found : find_kernel_declarations(file.text))
         declarations.push_back(std::move(found));
+  // A compiler may take minutes over such a kernel.
+  for (const Declaration &found : declarations) check_param_count(found.name, found.params.size());
   const ga_backend &backend = target.plugin->backend();
   const auto joined = backend.flags & GA_BACKEND_JOINS_SOURCES ? files.joined() : std::nullopt;
   const Unit &unit = joined ? *joined : files;
@@ -190,6 +205,7 @@ Binary compile(const Target &target, const Source &source, const Unit &files,
                        formatted("{} did not build: {}", source.name,
                                  binary.log.empty() ? backend.error() : first_error(binary.log)),
                        binary.log.empty() ? backend.error() : binary.log);
+  for (const Signature &kernel : binary.kernels) check_param_limits(kernel);
   name_params(binary, declarations);
   return binary;
 }

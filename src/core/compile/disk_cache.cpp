@@ -50,19 +50,14 @@ DiskCache::DiskCache(const std::optional<std::string> &root) {
     fail(GA_VALUE_ERROR, "GPUARRAY_CACHE_LIMIT is \"{}\", and not a number of bytes", limit);
 }
 
-// Entries are code, so a folder that someone else can write is not used.
-bool DiskCache::is_private() const {
-  struct stat status {};
-  return lstat(folder_.c_str(), &status) == 0 && S_ISDIR(status.st_mode) &&
-         status.st_uid == geteuid() && (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
-}
-
+// Entries are code, so nothing that someone else can write is used. The file is checked as well as
+// its folder, which whoever can write the folder above might swap meanwhile.
 std::optional<Binary> DiskCache::load(const std::string &key) const noexcept {
   std::optional<Binary> found;
   succeeds([&] {
     const std::string path = folder_ + "/" + key;
-    if (!is_private() || access(path.c_str(), R_OK) != 0) return;
-    Binary binary = decode_binary(read_file(path, max_binary_size), path);
+    if (!is_own_folder(folder_) || access(path.c_str(), R_OK) != 0) return;
+    Binary binary = decode_binary(read_own_file(path, max_binary_size), path);
     if (binary.key != key) return;
     utimensat(AT_FDCWD, path.c_str(), nullptr, 0);
     found = std::move(binary);
@@ -73,10 +68,9 @@ std::optional<Binary> DiskCache::load(const std::string &key) const noexcept {
 void DiskCache::store(const Binary &binary) const noexcept {
   if (folder_.empty()) return;
   succeeds([&] {
-    fs::create_directories(fs::path(folder_).parent_path());
-    mkdir(folder_.c_str(), S_IRWXU);
+    make_private_folders(folder_);
     const std::string bytes = encode_binary(binary);
-    if (!is_private() || bytes.size() > limit_) return;
+    if (!is_own_folder(folder_) || bytes.size() > limit_) return;
     write_file(folder_ + "/" + binary.key, bytes, S_IRUSR | S_IWUSR);
     evict(bytes.size());
   });
@@ -84,7 +78,7 @@ void DiskCache::store(const Binary &binary) const noexcept {
 
 std::vector<DiskCache::Entry> DiskCache::entries() const {
   std::vector<Entry> found;
-  if (!is_private()) return found;
+  if (!is_own_folder(folder_)) return found;
   for (const std::string &path : paths_in(folder_)) {
     struct stat status {};
     if (lstat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode))

@@ -29,7 +29,6 @@ public:
   void clear() const;
 
 private:
-  bool is_private() const;
   void evict(size_t added) const;
 
   std::string folder_;

@@ -13,4 +13,7 @@ namespace ga {
 Unit resolve_includes(const Source &source, std::string_view dialect,
                       const char *const *compiler_dirs);
 
+/// Keeps the source's file and its headers in `source.disk`, so that later edits do not reach it.
+void read_users_files(Source &source);
+
 } // namespace ga

@@ -19,11 +19,15 @@ size_t literal_length(std::string_view text) {
   return at < text.size() && text[at] == text[0] ? at + 1 : std::min(at, text.size());
 }
 
+bool is_raw_prefix(std::string_view word) {
+  return word == "R" || word == "LR" || word == "uR" || word == "UR" || word == "u8R";
+}
+
 /// `text` starts at the quote. 0 if it is no raw string after all.
 size_t raw_string_length(std::string_view text) {
   constexpr size_t longest_delimiter = 16;
-  const size_t open = text.substr(0, longest_delimiter + 2).find('(');
-  if (open == not_found) return 0;
+  const size_t open = text.substr(0, longest_delimiter + 2).find_first_of("() \\\t\n");
+  if (open == not_found || text[open] != '(') return 0;
   const std::string close = ")" + std::string(text.substr(1, open - 1)) + '"';
   const size_t end = text.find(close, open);
   return end == not_found ? text.size() : end + close.size();
@@ -41,11 +45,17 @@ bool is_identifier(std::string_view text) {
          std::all_of(text.begin(), text.end(), is_name_character);
 }
 
-bool has_open_comment(std::string_view text) {
-  Lexer lexer(text);
-  while (lexer.next()) {
-  }
-  return lexer.ended_in_comment();
+bool ends_with_its_line(std::string_view text) {
+  // Clang joins lines at a backslash before spaces too, and at its trigraph.
+  const std::string_view trimmed = text.substr(0, text.find_last_not_of(" \t\f\v") + 1);
+  if (text.find_first_of("\r\n") != not_found || trimmed.ends_with('\\') ||
+      trimmed.ends_with("?\?/"))
+    return false;
+  const std::string lines = std::string(text) + "\n#";
+  Lexer lexer(lines);
+  Token last;
+  while (const Token token = lexer.next()) last = token;
+  return last == "#" && last.end() == lines.data() + lines.size();
 }
 
 void Lexer::skip_space() {
@@ -60,8 +70,7 @@ void Lexer::skip_space() {
       while (length != not_found && rest_[length - 1] == '\\');
     } else if (rest_.starts_with("/*")) {
       length = rest_.find("*/", 2);
-      in_comment_ = length == not_found;
-      if (!in_comment_) length += 2;
+      if (length != not_found) length += 2;
     } else if (static_cast<unsigned char>(rest_[0]) > ' ') {
       return;
     }
@@ -77,7 +86,8 @@ size_t Lexer::token_length() const {
   while (length < rest_.size() &&
          (is_name_character(rest_[length]) || (is_number && rest_[length] == '\'')))
     ++length;
-  if (rest_.starts_with("R\"")) length += raw_string_length(rest_.substr(1));
+  if (rest_.substr(length).starts_with('"') && is_raw_prefix(rest_.substr(0, length)))
+    length += raw_string_length(rest_.substr(length));
   return std::max<size_t>(length, 1);
 }
 

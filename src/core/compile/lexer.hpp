@@ -7,8 +7,8 @@ namespace ga {
 
 bool is_name_character(char c);
 bool is_identifier(std::string_view text);
-/// Whether a /* comment is still open at the end of the text.
-bool has_open_comment(std::string_view text);
+/// Whether the text is one line that takes in no more, as an open comment or a backslash would.
+bool ends_with_its_line(std::string_view text);
 
 struct Token {
   std::string_view text;    ///< Empty at the end. A literal is one token, with its quotes.
@@ -30,7 +30,6 @@ public:
   Token next_on_line();
   /// The same, but "a\b.h" and <a/b.h> are one token each.
   Token next_header_name();
-  bool ended_in_comment() const { return in_comment_; }
 
 private:
   void skip_space();
@@ -38,7 +37,6 @@ private:
 
   std::string_view rest_;
   bool at_line_start_ = true;
-  bool in_comment_ = false;
 };
 
 } // namespace ga

@@ -1,6 +1,7 @@
 #include "core/compile/program.hpp"
 
 #include "core/compile/binary_file.hpp"
+#include "core/compile/includes.hpp"
 #include "core/file.hpp"
 #include "core/process.hpp"
 #include "core/thread_pool.hpp"
@@ -84,6 +85,7 @@ Ref<Program> Program::load(Context &context, const std::string &path, int flags)
 }
 
 void Program::start() {
+  read_users_files(source_);
   immortal<BuildThreads>().post([self = Ref(this)] { self->run(); });
 }
 
@@ -203,8 +205,7 @@ Entry Program::instantiate(const std::string &name) {
   if (!built->variables.empty())
     fail(GA_VALUE_ERROR,
          "an instance {} that is built now would have its own copy of the variable {}; name it "
-         "among "
-         "the program's instances",
+         "among the program's instances",
          name, built->variables[0].name);
   const auto module = make_ref<Module>(context(), built);
   const Entry made{module, &module->function(*signature)};

@@ -40,46 +40,72 @@ std::string joined_strings(const gpusource &given) {
   return text;
 }
 
+std::string_view macro_name(std::string_view define) {
+  return define.substr(0, define.find_first_of("=("));
+}
+
 void check_define(std::string_view define) {
-  const std::string_view name = define.substr(0, define.find_first_of("=("));
+  const std::string_view name = macro_name(define);
   if (!is_identifier(name))
     fail(GA_VALUE_ERROR, "the define \"{}\" does not start with a name", define);
-  if (define.find_first_of("\r\n") != std::string_view::npos || define.ends_with('\\') ||
-      has_open_comment(define))
+  if (!ends_with_its_line(define))
     fail(GA_VALUE_ERROR, "the define of {} does not end on its own line", name);
+}
+
+/// As in "-DA=1 -DB", where the second would silently become a part of the first one's value.
+void refuse_joined_options(const std::string &option) {
+  for (size_t at = 0; (at = option.find(" -", at)) != std::string::npos; at += 2)
+    if (const char next = option[at + 2]; next == '-' || is_identifier({&next, 1}))
+      fail(GA_VALUE_ERROR,
+           "\"{}\" looks like several options; give each on its own, or use defines or include_dirs",
+           option);
+}
+
+void refuse_hidden_input(const std::string &option) {
+  const std::string spaced = " " + option;
+  for (const char *hidden : {" -D", " -I"})
+    if (option.find(hidden) != std::string::npos) refuse_joined_options(option);
+  for (const char *hidden :
+       {" -include", " --include", " --pre-include", " -isystem", " -iquote", " -idirafter",
+        " -imacros", " -pch", " --pch", " -use-pch", " --use-pch", " -optf", " --options-file", " @"})
+    if (spaced.find(hidden) != std::string::npos)
+      fail(GA_VALUE_ERROR,
+           "the option \"{}\" would hide files from the cache; use #include and include folders",
+           option);
+}
+
+/// The value of the option at `index`, if it is `letter` or `word`. That may be the next option.
+std::optional<std::string> take_value(const std::vector<std::string> &options, size_t &index,
+                                      std::string_view letter, std::string_view word) {
+  const std::string &option = options[index];
+  if (option == letter || option == word) {
+    if (++index == options.size()) fail(GA_VALUE_ERROR, "the option {} needs a value", option);
+    return options[index];
+  }
+  const bool is_word = option.starts_with(word) && option[word.size()] == '=';
+  if (!is_word && !option.starts_with(letter)) return std::nullopt;
+  const size_t start = option.find_first_not_of(" =", (is_word ? word : letter).size());
+  if (start == std::string::npos) fail(GA_VALUE_ERROR, "the option \"{}\" needs a value", option);
+  refuse_joined_options(option);
+  return option.substr(start);
 }
 
 /// Moves the options that concern the preprocessor to their own lists, where the cache sees the
 /// files that they bring in, and a space needs no quoting.
 void sort_options(const std::vector<std::string> &options, Source &source) {
   for (size_t i = 0; i < options.size(); ++i) {
-    const std::string &option = options[i];
-    const auto take = [&](std::string_view letter, std::string_view word, auto &list) {
-      if (option == letter || option == word) {
-        if (++i == options.size()) fail(GA_VALUE_ERROR, "the option {} needs a value", option);
-        list.push_back(options[i]);
-      } else if (option.starts_with(letter)) {
-        list.push_back(option.substr(option.find_first_not_of(" =", letter.size())));
-      } else if (option.starts_with(word) && option[word.size()] == '=') {
-        list.push_back(option.substr(word.size() + 1));
-      } else {
-        return false;
-      }
-      return true;
-    };
-    if (option.find_first_not_of(" =", 2) == std::string::npos && option.size() > 2)
-      fail(GA_VALUE_ERROR, "the option \"{}\" needs a value", option);
-    if (take("-I", "--include-path", source.include_dirs) ||
-        take("-D", "--define-macro", source.defines))
-      continue;
-    const std::string spaced = " " + option;
-    for (const char *hidden : {" -I", " -include", " --include", " --pre-include", " -isystem"})
-      if (spaced.find(hidden) != std::string::npos)
-        fail(GA_VALUE_ERROR,
-             "the option \"{}\" would hide files from the cache; use #include, and give each -I as "
-             "an option of its own",
-             option);
-    if (!option.empty()) source.options.push_back(option);
+    if (const auto folder = take_value(options, i, "-I", "--include-path")) {
+      source.include_dirs.push_back(*folder);
+    } else if (const auto define = take_value(options, i, "-D", "--define-macro")) {
+      source.defines.push_back(*define);
+    } else if (const auto name = take_value(options, i, "-U", "--undefine-macro")) {
+      if (!is_identifier(*name)) fail(GA_VALUE_ERROR, "-U takes a macro's name; got \"{}\"", *name);
+      const auto is_named = [&](const std::string &given) { return macro_name(given) == *name; };
+      if (std::erase_if(source.defines, is_named) == 0) source.options.push_back("-U" + *name);
+    } else if (!options[i].empty()) {
+      refuse_hidden_input(options[i]);
+      source.options.push_back(options[i]);
+    }
   }
 }
 

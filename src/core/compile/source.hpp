@@ -14,6 +14,20 @@ namespace ga {
 /// The most bytes of a program's source and headers together.
 constexpr size_t max_source_size = size_t{64} << 20;
 
+/// A file and the folder that it was found in, both with links followed.
+struct RealPath {
+  std::string file;
+  std::string folder;
+
+  auto operator<=>(const RealPath &) const = default;
+};
+
+/// Files as they were when they were first looked for.
+struct DiskSnapshot {
+  std::map<std::string, std::optional<RealPath>> paths; ///< Empty where there was no file.
+  std::map<std::string, std::string> bytes;             ///< By RealPath::file.
+};
+
 struct Source {
   std::optional<std::string> text; ///< Without it, the file `name` is read.
   std::string name = "<source>";
@@ -24,6 +38,7 @@ struct Source {
   std::map<std::string, std::string> headers;
   std::vector<std::string> instances;
   bool debug = false;
+  DiskSnapshot disk;
 };
 
 /// Paths become absolute here, since the working directory may change before the build runs.

@@ -7,15 +7,6 @@
 
 namespace ga {
 
-struct DeviceName {
-  std::string backend;
-  std::optional<unsigned> platform;
-  std::optional<unsigned> index;
-};
-
-/// Reads "cuda", "cuda0" or "opencl0:1".
-DeviceName parse_device_name(std::string_view name);
-
 Device &find_device(std::string_view name);
 /// Without an address, the plugin's best device.
 Device &find_device(Plugin &plugin, std::optional<ga_device> address);

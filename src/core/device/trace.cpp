@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <chrono>
 #include <cstring>
+#include <filesystem>
 #include <fstream>
 #include <map>
 
@@ -30,16 +31,17 @@ struct Anchor {
   size_t track = 0;
 };
 
-/// Escapes every byte outside ASCII too, so that the file is valid whatever a name's encoding.
+/// A name that is not UTF-8 is read as Latin-1, so that the file is valid whatever it holds.
 std::string json_string(std::string_view text) {
+  std::u16string units;
+  if (!succeeds([&] { units = std::filesystem::path(text).u16string(); }))
+    for (const char c : text) units += static_cast<unsigned char>(c);
   std::string quoted = "\"";
-  for (const char c : text) {
-    const auto byte = static_cast<unsigned char>(c);
-    if (byte < 0x20 || byte > 0x7e || c == '"' || c == '\\')
-      quoted += formatted("\\u{:04x}", static_cast<unsigned>(byte));
+  for (const char16_t unit : units)
+    if (unit < 0x20 || unit > 0x7e || unit == '"' || unit == '\\')
+      quoted += formatted("\\u{:04x}", static_cast<unsigned>(unit));
     else
-      quoted += c;
-  }
+      quoted += static_cast<char>(unit);
   return quoted + '"';
 }
 
