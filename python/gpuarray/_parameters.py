@@ -51,7 +51,7 @@ class Parameter:
         self._subject = f"{kernel}: argument {index}{label} is {self.type or 'of unknown type'}"
 
     def __str__(self) -> str:
-        return f"{self.type}{'' if self.type.endswith('*') else ' '}{self.name}".rstrip()
+        return f"{self.type}{'' if self.type.endswith(('*', '&')) else ' '}{self.name}".rstrip()
 
     def __repr__(self) -> str:
         return f"<Parameter {self}>"

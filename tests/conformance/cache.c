@@ -52,6 +52,12 @@ static size_t size_of(const char *path) {
   return info.st_size;
 }
 
+static mode_t mode_of(const char *path) {
+  struct stat info;
+  assert_int_equal(stat(path, &info), 0);
+  return info.st_mode & 0777;
+}
+
 TEST(build_is_kept_in_memory_and_for_later_processes) {
   run_steps("1c1m", NULL);
   run_steps("1d1m", NULL);
@@ -95,6 +101,12 @@ TEST(builds_that_differ_only_in_a_boundary_or_option_stay_apart) {
         value_of(build(SOURCE(STRING(text), .headers = LIST("a.h", cases[i].a, "b.h", cases[i].b),
                               .options = LIST(cases[i].option)))),
         cases[i].result);
+}
+
+TEST(options_in_a_drivers_environment_are_part_of_the_key) {
+  skip_unless(!on_cuda(), "NVRTC takes no options from the environment");
+  run_steps("1c", NULL);
+  run_steps("1c", "POCL_EXTRA_BUILD_FLAGS=-DEXTRA");
 }
 
 HOST_TEST(builds_for_other_devices_or_modes_stay_apart) {
@@ -146,12 +158,27 @@ CHILD(clears_the_cache) {
 HOST_TEST(clearing_leaves_the_users_files_and_permissions) {
   skip_without_nvrtc();
   const char *mine = write_text(scratch("cache/notes.txt"), "mine");
-  struct stat info;
   assert_int_equal(chmod(scratch("cache"), 0751), 0);
   finish_child(start_steps("clears_the_cache", "1c2c", NULL));
   assert_string_equal(read_file(mine, NULL), "mine");
-  assert_int_equal(stat(scratch("cache"), &info), 0);
-  assert_int_equal(info.st_mode & 0777, 0751);
+  assert_int_equal(mode_of(scratch("cache")), 0751);
+}
+
+HOST_TEST(cache_is_private_and_what_others_can_write_is_not_run) {
+  skip_without_nvrtc();
+  const mode_t mask = umask(0);
+  run_steps("1c", NULL);
+  umask(mask);
+  const char *folder = files_matching(scratch("cache/*"))[0];
+  assert_int_equal(mode_of(scratch("cache")), 0700);
+  assert_int_equal(mode_of(folder), 0700);
+  assert_int_equal(mode_of(entries()[0]), 0600);
+  assert_int_equal(chmod(entries()[0], 0606), 0);
+  run_steps("1c", NULL);
+  run_steps("1d", NULL);
+  assert_int_equal(chmod(folder, 0770), 0);
+  run_steps("1c2c", NULL);
+  assert_null(entries()[1]);
 }
 
 CHILD(builds_without_privileges) {

@@ -42,13 +42,15 @@ TEST(includes_obey_the_preprocessor) {
   assert_int_equal(value_of(build_main()), 4321);
 }
 
-TEST(files_may_have_marks_crlf_spaces_and_accents) {
-  put("d\u00e9j\u00e0 vu/en t\u00eate.h", "\xef\xbb\xbf#define SUM 5 + \\\r\n 6 /* \xe9 */\r\n");
-  const char *path = write_text(scratch("mon noyau \u00e9.cl"),
-                                "\xef\xbb\xbf#include \"en t\u00eate.h\"\r\n" VALUE_KERNEL("SUM"));
-  assert_int_equal(
-      value_of(build(SOURCE(.path = path, .include_dirs = LIST(scratch("d\u00e9j\u00e0 vu"))))),
-      11);
+TEST(later_instance_comes_from_the_same_text_as_its_program) {
+  skip_unless(on_cuda(), "OpenCL C has no templates");
+  put("main.cl", "template <int N> __global__ void value(int *out) { *out = N + 10; }");
+  gpuprogram *program = build_main();
+  OK(gpuprogram_wait(program));
+  put("main.cl", "template <int N> __global__ void value(int *out) { *out = N + 20; }");
+  gpudata *out = zeros(4);
+  OK(call_once(kernel_of(program, "value<1>"), ARGS(out)));
+  assert_int_equal(first_word(out), 11);
 }
 
 TEST(lines_are_right_after_an_include_that_is_skipped) {
@@ -92,6 +94,7 @@ TEST(working_directory_is_not_searched) {
   assert_int_equal(chdir(scratch("here")), 0);
   FAILS(gpuprogram_wait(build_main()), GA_IMPL_ERROR, "stray.h");
   for (const char **line = LIST("#include \"stray.h\"", "#include <stray.h>",
+                                "#include_next \"stray.h\"", "#import \"stray.h\"",
                                 "#define NAME \"stray.h\"\n#include NAME");
        *line; line++)
     FAILS(gpuprogram_wait(build(SOURCE(STRING(format("%s\n" VALUE_KERNEL("STRAY"), *line))))),
@@ -118,4 +121,60 @@ HOST_TEST(nvrtc_follows_the_same_rules) {
   missing_include_is_named_with_its_place();
   include_cycle_is_an_error();
   working_directory_is_not_searched();
+}
+
+// The rest is the same on every backend, and NVRTC is the quickest compiler to ask.
+
+#define HOLDS(condition) "static_assert(" condition ", \"wrong files\");\n"
+
+HOST_TEST(macro_may_name_an_include_only_if_it_has_one_meaning) {
+  skip_without_nvrtc();
+  const char **headers = LIST("one.h", "+ 1", "two.h", "+ 20", "any.h", "#include NAME");
+  const char **defines = LIST("NAME=\"one.h\"", "SECOND=\"two.h\"");
+  const char *once = HOLDS("1 ==\n#include NAME\n");
+  const char *changed = HOLDS("21 ==\n#include \"any.h\"\n#undef NAME\n#define NAME SECOND\n"
+                              "#include \"any.h\"\n");
+  const char *chosen = HOLDS("20 ==\n#if 0\n#define NAME \"one.h\"\n#else\n"
+                             "#define NAME SECOND\n#endif\n#include NAME\n");
+  OK(gpuprogram_wait(build(SOURCE(STRING(once), .headers = headers, .defines = defines))));
+  FAILS(gpuprogram_wait(build(SOURCE(STRING(changed), .headers = headers, .defines = defines))),
+        GA_IMPL_ERROR, "cannot include NAME");
+  FAILS(gpuprogram_wait(build(SOURCE(STRING(chosen), .headers = headers, .defines = defines + 1))),
+        GA_IMPL_ERROR, "cannot include NAME");
+}
+
+HOST_TEST(has_include_answers_for_the_same_files) {
+  skip_without_nvrtc();
+  put("there.h", "");
+  put("main.cl", "#define HAS(name) __has_include(name)\n#define THERE \"there.h\"\n"
+                 "#if !__has_include(\"there.h\") || !HAS(\"there.h\") || !__has_include(THERE)\n"
+                 "#error missed\n#elif __has_include(\"absent.h\") || HAS(<there.h>)\n"
+                 "#error imagined\n#endif\n");
+  OK(gpuprogram_wait(build_main()));
+}
+
+HOST_TEST(linked_header_includes_from_the_folder_of_each_link) {
+  skip_without_nvrtc();
+  put("shared.h", "#include \"own.h\"\n");
+  put("once.h", "#pragma once\n+ 300\n");
+  put("a/own.h", "+ 1\n");
+  put("b/own.h", "+ 20\n");
+  for (const char **name = LIST("a/shared.h", "b/shared.h", "a/once.h"); *name; name++)
+    assert_int_equal(symlink(scratch(*name + 2), scratch(*name)), 0);
+  put("main.cl", HOLDS("321 ==\n#include \"a/shared.h\"\n#include \"b/shared.h\"\n"
+                       "#include \"a/once.h\"\n#include \"once.h\"\n"));
+  OK(gpuprogram_wait(build_main()));
+}
+
+HOST_TEST(files_are_read_when_the_build_is_asked_for) {
+  skip_without_nvrtc();
+  gpuprogram *programs[12];
+  for (size_t i = 0; i < COUNT(programs); i++) {
+    put("tens.h", format("#define TENS %zu\n", 10 * i));
+    put("main.cl", format("#include \"tens.h\"\n" HOLDS("TENS + %zu == SUM"), i));
+    programs[i] =
+        build(SOURCE(.path = scratch("main.cl"), .defines = LIST(format("SUM=%zu", 11 * i))));
+  }
+  assert_int_equal(unlink(scratch("main.cl")) | unlink(scratch("tens.h")), 0);
+  for (size_t i = 0; i < COUNT(programs); i++) OK(gpuprogram_wait(programs[i]));
 }

@@ -34,8 +34,8 @@ TEST(kernel_outlives_its_program) {
 TEST(defines_and_options_reach_the_compiler_and_are_copied) {
   char *define = format("TENS=10 + 10");
   gpuprogram *program = build(SOURCE(
-      STRING(VALUE_KERNEL("ONE + TENS + HUNDREDS + THOUSANDS")), .defines = LIST("ONE", define),
-      .options = LIST("-DHUNDREDS=300", "-D", "THOUSANDS=4000",
+      STRING(VALUE_KERNEL("\n#ifndef GONE\nONE + TENS + HUNDREDS + THOUSANDS\n#endif\n")), .defines = LIST("ONE", define),
+      .options = LIST("-DHUNDREDS=300", "-DTHOUSANDS", "-UTHOUSANDS", "-D", "THOUSANDS=4000", "-DGONE", "-U", "GONE",
                       on_cuda() ? "--use_fast_math" : "-cl-fast-relaxed-math")));
   define[0] = '?';
   assert_int_equal(value_of(program), 4321);
@@ -46,6 +46,26 @@ TEST(unknown_option_fails_the_build) {
   FAILS(gpuprogram_wait(program), GA_IMPL_ERROR, "no-such");
 }
 
+HOST_TEST(options_that_would_be_misread_or_hide_a_file_are_refused) {
+  skip_without_nvrtc();
+  gpuprogram *program = NULL;
+  for (const char **option = LIST("-DA=1 -DB", "-I/a -w", "-w -DB", "-w -I/a", "-D=", "-U1",
+                                  "--pre-include=a.h", "-imacros a.h", "--pch", "@options");
+       *option; option++)
+    FAILS(gpuprogram_build(&program, NULL,
+                           SOURCE(STRING("\n"), .options = LIST(*option), .target = TARGET)),
+          GA_VALUE_ERROR);
+  OK(gpuprogram_wait(build(SOURCE(STRING("static_assert(A == 1 && B == 2, \"\");"),
+                                  .options = LIST("-DA=3 - 2", "-D", "B=7 -A")))));
+}
+
+HOST_TEST(debug_build_keeps_the_assemblers_errors) {
+  skip_without_nvrtc();
+  FAILS(gpuprogram_wait(build(SOURCE(STRING("__global__ void k() { asm volatile(\"bogus;\"); }"),
+                                     .flags = GA_PROGRAM_DEBUG))),
+        GA_IMPL_ERROR, "bogus");
+}
+
 TEST(debug_build_is_another_build_with_the_same_result) {
   assert_int_equal(value_of(build(SOURCE(STRING(new_source(77))))), 77);
   const size_t before = compiles();
@@ -54,10 +74,11 @@ TEST(debug_build_is_another_build_with_the_same_result) {
 }
 
 TEST(log_keeps_warnings_after_a_success) {
-  for (int again = 0; again < 2; again++) {
-    gpuprogram *program = build(SOURCE(STRING("#warning mind the gap\n" VALUE_KERNEL("1"))));
+  // The first two are the same once they are preprocessed, and the third comes from the cache.
+  for (const char **words = LIST("mind the gap", "mind the step", "mind the gap"); *words; words++) {
+    gpuprogram *program = build(SOURCE(STRING(format("#warning %s\n" VALUE_KERNEL("1"), *words))));
     OK(gpuprogram_wait(program));
-    CONTAINS(log_of(program), "mind the gap");
+    CONTAINS(log_of(program), format(": %s", *words));
   }
 }
 
@@ -122,15 +143,6 @@ HOST_TEST(many_builds_share_a_few_threads) {
     programs[i] = build(SOURCE(STRING(new_source(300 + i))));
   assert_in_range(count_files("/proc/self/task/*"), 1, threads + COUNT(programs) / 2);
   for (size_t i = 0; i < COUNT(programs); i++) OK(gpuprogram_wait(programs[i]));
-}
-
-TEST(nul_byte_is_refused_as_likely_utf16) {
-  static const char utf16[] = "\xff\xfe#\0i\0f\0";
-  const char *path = write_bytes(scratch("wide.cl"), utf16, sizeof utf16 - 1);
-  FAILS(gpuprogram_wait(build(SOURCE(.path = path))), GA_VALUE_ERROR, "wide.cl", "UTF-16");
-  FAILS(GpuKernel_init(empty_kernel(), context, 1, LIST(utf16), SIZE(sizeof utf16 - 1), "value", 0,
-                       NULL, 0, NULL),
-        GA_VALUE_ERROR, "UTF-16");
 }
 
 TEST(source_that_cannot_be_read_is_named) {

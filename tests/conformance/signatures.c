@@ -55,9 +55,51 @@ TEST(signature_has_names_types_sizes_and_constness) {
   check_signature("dialect.cl", "from_half", from_half, COUNT(from_half));
 }
 
+static gpuparam first_kernels_param(gpuprogram *program, unsigned int index) {
+  gpuparam param = {.struct_size = sizeof param};
+  OK(gpuprogram_kernel_param(program, 0, index, &param));
+  return param;
+}
+
+TEST(types_are_seen_through_macros_typedefs_and_qualifiers) {
+  gpuprogram *program = build(SOURCE(STRING(
+      "#include \"cluda.h\"\n#define int long\ntypedef int wide;\nstruct Hidden;\n"
+      "KERNEL void k(GLOBAL_MEM struct Hidden *a, GLOBAL_MEM wide *const b, wide c) { *b = c; }")));
+  assert_int_equal(first_kernels_param(program, 0).typecode, GA_OPAQUE);
+  assert_int_equal(first_kernels_param(program, 1).typecode, GA_LONG);
+  assert_int_equal(first_kernels_param(program, 1).flags, POINTER);
+  assert_int_equal(first_kernels_param(program, 2).typecode, GA_LONG);
+}
+
+TEST(long_long_has_64_bits_or_is_refused) {
+  gpuprogram *program = build(SOURCE(STRING(
+      VALUE_KERNEL("sizeof(long long)") "typedef long long i64;\n"
+      "KERNEL void a(GLOBAL_MEM i64 *x) {}\nKERNEL void b(GLOBAL_MEM unsigned long long *x) {}\n"
+      "KERNEL void c(GLOBAL_MEM long long *x) {}")));
+  const bool is_wide = value_of(program) != 8;
+  if (!is_wide) assert_int_equal(first_kernels_param(program, 0).typecode, GA_LONG);
+  for (const char **name = LIST("a", "b", "c"); *name; name++) {
+    const int code = GpuKernel_from_program(empty_kernel(), program, *name, 0);
+    is_wide ? FAILS(code, GA_UNSUPPORTED_ERROR, "128 bits", "ga_long") : OK(code);
+  }
+}
+
+HOST_TEST(cpp_types_are_resolved) {
+  skip_without_nvrtc();
+  gpuprogram *program = build(SOURCE(STRING(
+      "struct float8 { char bits; };\ntemplate <class T> struct Of { typedef T type; };\n"
+      "template <class T> __global__ void k(typename Of<T>::type *, decltype(T()), const T &, "
+      "float8) {}\ntemplate __global__ void k<float>(float *, float, const float &, float8);")));
+  assert_int_equal(first_kernels_param(program, 0).typecode, GA_FLOAT);
+  assert_int_equal(first_kernels_param(program, 1).typecode, GA_FLOAT);
+  assert_int_equal(first_kernels_param(program, 2).flags, INPUT);
+  assert_int_equal(first_kernels_param(program, 3).typecode, GA_OPAQUE);
+}
+
 HOST_TEST(target_gives_the_same_signatures) {
   skip_without_nvrtc();
   signature_has_names_types_sizes_and_constness();
+  types_are_seen_through_macros_typedefs_and_qualifiers();
 }
 
 #define INIT(k, file, name, ...)                                                                   \
@@ -134,6 +176,12 @@ CHILD(works_without_doubles) {
         GA_DEVSUP_ERROR, "does not support double precision");
   FAILS(GpuKernel_from_program(empty_kernel(), program, "points_to_double", 0), GA_DEVSUP_ERROR,
         "does not support double precision");
+
+  program = build(SOURCE(STRING("#include \"cluda.h\"\ntypedef ga_double real;\n"
+                                "struct Tagged { char tag; real value; };\n"
+                                "KERNEL void k(struct Tagged a, real b) {}")));
+  assert_int_equal(first_kernels_param(program, 0).size, 2 * sizeof(float));
+  assert_int_equal(first_kernels_param(program, 1).flags, GA_PARAM_NARROWED);
 }
 
 TEST(device_without_doubles_refuses_what_needs_them) {

@@ -56,3 +56,12 @@ HOST_TEST(one_trace_runs_at_a_time_to_a_file_that_can_be_written) {
   OK(gpuarray_trace_stop());
   finished_trace();
 }
+
+HOST_TEST(name_in_a_trace_stays_text) {
+  skip_without_nvrtc();
+  OK(gpuarray_trace_start(scratch("trace.json")));
+  for (const char **name = LIST("caf\u00e9\"},\n\\", "th\xe9"); *name; name++)
+    OK(gpuprogram_wait(build(SOURCE(STRING("\n"), .path = *name))));
+  OK(gpuarray_trace_stop());
+  CONTAINS(finished_trace(), "\"caf\\u00e9\\u0022},\\u000a\\u005c\"", "\"th\\u00e9\"");
+}

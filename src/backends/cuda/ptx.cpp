@@ -89,8 +89,6 @@ std::string take_resource_report(std::string_view log, std::vector<KernelEntry> 
   ga_function_info *info = nullptr;
   while (!log.empty()) {
     const std::string_view line = take_line(log);
-    // Debug mode asks for both, and the first has all that the second would add.
-    if (line.find("--device-debug and --generate-line-info") != std::string_view::npos) continue;
     const bool is_frame = line.find("bytes stack frame") != std::string_view::npos;
     if (!line.starts_with("ptxas info") && !is_frame) {
       rest.append(line) += '\n';

@@ -48,7 +48,7 @@ public:
     }
     Header main{source_.name, source_.folder};
     if (source_.text) main.text = *source_.text;
-    add(main, prelude.empty() ? "" : "#line 1 \"<defines>\"\n" + prelude);
+    add(main, prelude.empty() ? "" : line_directive(1, "<defines>") + prelude);
     return std::move(unit_);
   }
 
@@ -77,8 +77,7 @@ private:
     const std::string once = open_.back().once_macro;
     open_.pop_back();
     const std::string head =
-        formatted("{}{}#line 1 {}\n", prelude, once.empty() ? "" : "#ifndef " + once + "\n",
-                  string_literal(header.name));
+        prelude + (once.empty() ? "" : "#ifndef " + once + "\n") + line_directive(1, header.name);
     for (UnitFile::Seam &seam : seams) {
       seam.start += head.size();
       seam.end += head.size();

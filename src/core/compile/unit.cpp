@@ -23,7 +23,7 @@ public:
       // The # of an include stays, as a directive that does nothing.
       text.append(file.text, copied, seam.start - copied) += '\n';
       if (seam.header != 0 && !add(seam.header)) return false;
-      text += formatted("\n#line {} {}\n", seam.line, string_literal(file.name));
+      text += "\n" + line_directive(seam.line, file.name);
       if (seam.header == 0) text.append(seam.start - file.text.rfind('\n', seam.start) - 1, ' ');
       copied = seam.end;
     }
@@ -40,6 +40,21 @@ private:
   size_t limit_ = size_t{1} << 20;
 };
 
+std::string unescaped(std::string_view text) {
+  std::string plain;
+  for (size_t at = 0; at < text.size(); ++at) {
+    unsigned byte = static_cast<unsigned char>(text[at]);
+    if (byte == '\\' && at + 1 < text.size()) {
+      const std::string_view digits = text.substr(at + 1, 3);
+      byte = static_cast<unsigned char>(digits[0]);
+      const char *end = std::from_chars(digits.data(), digits.data() + digits.size(), byte, 8).ptr;
+      at += std::max<size_t>(static_cast<size_t>(end - digits.data()), 1);
+    }
+    plain += static_cast<char>(byte);
+  }
+  return plain;
+}
+
 /// "name:line" for a line of `text`, as its #line directives would have it.
 std::string place_of(std::string_view text, size_t line) {
   constexpr std::string_view directive = "#line ";
@@ -52,9 +67,8 @@ std::string place_of(std::string_view text, size_t line) {
     if (!row.starts_with(directive)) continue;
     std::from_chars(row.data() + directive.size(), row.data() + row.size(), number);
     if (!row.ends_with('"')) continue;
-    name.clear();
-    for (size_t at = row.find('"') + 1; at + 1 < row.size(); ++at)
-      name += row[row[at] == '\\' ? ++at : at];
+    const size_t start = row.find('"') + 1;
+    if (start < row.size()) name = unescaped(row.substr(start, row.size() - 1 - start));
   }
   return formatted("{}:{}", name, number);
 }
@@ -68,6 +82,18 @@ std::string string_literal(std::string_view text) {
     literal += c == '\n' || c == '\r' ? ' ' : c;
   }
   return literal + '"';
+}
+
+// NVRTC copies the name into PTX, where no quote can be escaped, and Clang warns of raw Latin-1.
+std::string line_directive(size_t line, std::string name) {
+  std::replace(name.begin(), name.end(), '"', '\'');
+  std::string directive = formatted("#line {} ", line);
+  for (const char c : string_literal(name))
+    if (const auto byte = static_cast<unsigned char>(c); byte < ' ' || byte > '~')
+      directive += formatted("\\{:03o}", byte);
+    else
+      directive += c;
+  return directive + '\n';
 }
 
 std::string Unit::header_name(size_t file) { return formatted("gpuarray_header_{}.h", file); }

@@ -26,6 +26,9 @@ struct UnitFile {
 /// A C string literal on one line.
 std::string string_literal(std::string_view text);
 
+/// With its newline. The name may hold any bytes.
+std::string line_directive(size_t line, std::string name);
+
 struct Unit {
   std::vector<UnitFile> files; ///< The source first.
 
