@@ -100,6 +100,16 @@ TEST(program_for_a_target_loads_only_on_such_a_device) {
   assert_int_equal(value_of(load(saved(build(SOURCE(STRING(text), .target = own)), "own"))), 5);
 }
 
+// The sample holds PTX 6.3, which every driver compiles for a GPU of compute capability 7.5 or more.
+TEST(program_saved_by_the_first_version_still_runs) {
+  const char *path = data_file("saved_v1.bin");
+  if (on_cuda() && property(GA_DEVICE_COMPUTE_CAPABILITY_MAJOR) * 10 +
+                           property(GA_DEVICE_COMPUTE_CAPABILITY_MINOR) >= 75)
+    assert_int_equal(value_of(load(path)), 42);
+  else
+    FAILS(try_load(path), GA_VALUE_ERROR, "another device", "compute_75");
+}
+
 static void check_cuts_are_refused(const char *path) {
   size_t size = 0;
   const char *bytes = read_file(path, &size);

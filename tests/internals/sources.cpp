@@ -2,6 +2,7 @@
 #include "core/compile/build.hpp"
 #include "core/compile/declarations.hpp"
 #include "core/compile/includes.hpp"
+#include "core/file.hpp"
 
 #include <gtest/gtest.h>
 
@@ -80,6 +81,28 @@ TEST(BinaryFile, EveryCutAndEveryChangedByteIsRefused) {
     EXPECT_THROW(ga::decode_binary(changed, "file"), ga::Error) << at;
     EXPECT_THROW(ga::decode_binary(bytes.substr(0, at), "file"), ga::Error) << at;
   }
+}
+
+// The sample must never be made again: users have files like it.
+TEST(BinaryFile, OfVersionOneIsStillRead) {
+  const ga::Binary binary = ga::decode_binary(ga::read_file(SAMPLES "../../conformance/kernels/saved_v1.bin", 1 << 20), "it");
+  EXPECT_EQ(binary.backend + " " + binary.architecture, "cuda compute_75");
+  EXPECT_NE(binary.image.find(".entry value("), std::string::npos);
+  EXPECT_NE(binary.log.find("frozen"), std::string::npos);
+  EXPECT_EQ(binary.variables.at(0).name, "answer");
+  ASSERT_EQ(binary.kernels.size(), 2U);
+  const ga::Signature &kernel = binary.kernels[0];
+  EXPECT_EQ(kernel.name + " " + kernel.symbol, "ns::total _ZN2ns5totalEcNS_4PairEPKdPf");
+  EXPECT_EQ(kernel.attributes.max_threads, 64U);
+  EXPECT_EQ(kernel.merging, GA_MERGES_PER_THREAD);
+  Names params;
+  for (const ga::Param &p : kernel.params)
+    params.push_back(ga::formatted("{} {}: {} at {}, type {}, flags {}", p.type, p.name, p.size,
+                                   p.offset, p.typecode, p.flags));
+  EXPECT_EQ(params, (Names{"char tag: 1 at 0, type 1, flags 0",
+                           ga::formatted("ns::Pair pair: 8 at 4, type {}, flags 0", int{GA_OPAQUE}),
+                           "const double * in: 8 at 16, type 12, flags 3",
+                           "float * out: 8 at 24, type 11, flags 1"}));
 }
 
 TEST(Merging, IsReadFromTheCompiledKernel) {

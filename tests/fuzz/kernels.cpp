@@ -1,0 +1,37 @@
+#include "backends/cuda/ptx.hpp"
+#include "core/compile/binary.hpp"
+#include "core/compile/declarations.hpp"
+#include "core/compile/lexer.hpp"
+#include "parsers.hpp"
+
+namespace fuzz {
+namespace {
+
+void read_compilers_output(std::string_view input) {
+  using namespace ga::cuda;
+  auto kernels = read_ptx(input).kernels;
+  take_resource_report(input, kernels);
+  ga::Binary binary;
+  ga::BinarySink sink(binary);
+  for (KernelEntry &kernel : kernels) {
+    if (!take_types_from_symbol(kernel)) kernel.params = probed_params(kernel.symbol);
+    report_kernel(kernel, *sink.get());
+  }
+  sink.finish();
+}
+
+} // namespace
+
+void signatures(std::string_view input) {
+  const auto declarations = ga::find_kernel_declarations(input);
+  for (const ga::Declaration &found : declarations)
+    for (const std::string &name : ga::param_names(declarations, found.name, found.params.size()))
+      require(name.empty() || ga::is_identifier(name), "a parameter's name is a name");
+  try {
+    read_compilers_output(input);
+  } catch (const std::logic_error &) {
+    // The plugin turns these into a failed build: no compiler writes such output.
+  }
+}
+
+} // namespace fuzz
