@@ -58,7 +58,9 @@ def c_strings(
     """A list that ends with NULL. `paths` are encoded as the file system's names, not as UTF-8."""
     if isinstance(values, str | bytes):
         raise TypeError(f"{what} must be a list of strings, got the single string {values!r}")
-    encoded = [c_string(os.fsencode(value) if paths else value, f"each of {what}") for value in values]
+    encoded = [
+        c_string(os.fsencode(value) if paths else value, f"each of {what}") for value in values
+    ]
     return (ctypes.c_char_p * (len(encoded) + 1))(*encoded)
 
 

@@ -100,14 +100,25 @@ TEST(program_for_a_target_loads_only_on_such_a_device) {
   assert_int_equal(value_of(load(saved(build(SOURCE(STRING(text), .target = own)), "own"))), 5);
 }
 
-// The sample holds PTX 6.3, which every driver compiles for a GPU of compute capability 7.5 or more.
+// The sample holds PTX 6.3, which every driver compiles for a GPU of compute capability 7.5 or
+// more.
 TEST(program_saved_by_the_first_version_still_runs) {
   const char *path = data_file("saved_v1.bin");
   if (on_cuda() && property(GA_DEVICE_COMPUTE_CAPABILITY_MAJOR) * 10 +
-                           property(GA_DEVICE_COMPUTE_CAPABILITY_MINOR) >= 75)
+                           property(GA_DEVICE_COMPUTE_CAPABILITY_MINOR) >=
+                       75)
     assert_int_equal(value_of(load(path)), 42);
   else
     FAILS(try_load(path), GA_VALUE_ERROR, "another device", "compute_75");
+}
+
+TEST(ptx_runs_unless_it_is_newer_than_the_driver) {
+  skip_unless(on_cuda(), "OpenCL takes no PTX");
+  const char *path = saved(build(SOURCE(STRING(VALUE_KERNEL("6")), .target = "compute_75")), "ptx");
+  assert_int_equal(value_of(load(path)), 6);
+  path = write_text(scratch("new.ptx"), ".version 99.0\n.target sm_75\n.address_size 64\n"
+                                        ".visible .entry k() { ret; }\n");
+  FAILS(try_load(path), GA_VALUE_ERROR, "newer driver", "driver supports CUDA 1", "NVRTC is 1");
 }
 
 static void check_cuts_are_refused(const char *path) {

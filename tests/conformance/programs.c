@@ -33,10 +33,12 @@ TEST(kernel_outlives_its_program) {
 
 TEST(defines_and_options_reach_the_compiler_and_are_copied) {
   char *define = format("TENS=10 + 10");
-  gpuprogram *program = build(SOURCE(
-      STRING(VALUE_KERNEL("\n#ifndef GONE\nONE + TENS + HUNDREDS + THOUSANDS\n#endif\n")), .defines = LIST("ONE", define),
-      .options = LIST("-DHUNDREDS=300", "-DTHOUSANDS", "-UTHOUSANDS", "-D", "THOUSANDS=4000", "-DGONE", "-U", "GONE",
-                      on_cuda() ? "--use_fast_math" : "-cl-fast-relaxed-math")));
+  gpuprogram *program = build(
+      SOURCE(STRING(VALUE_KERNEL("\n#ifndef GONE\nONE + TENS + HUNDREDS + THOUSANDS\n#endif\n")),
+             .defines = LIST("ONE", define),
+             .options = LIST("-DHUNDREDS=300", "-DTHOUSANDS", "-UTHOUSANDS", "-D", "THOUSANDS=4000",
+                             "-DGONE", "-U", "GONE",
+                             on_cuda() ? "--use_fast_math" : "-cl-fast-relaxed-math")));
   define[0] = '?';
   assert_int_equal(value_of(program), 4321);
 }
@@ -75,7 +77,8 @@ TEST(debug_build_is_another_build_with_the_same_result) {
 
 TEST(log_keeps_warnings_after_a_success) {
   // The first two are the same once they are preprocessed, and the third comes from the cache.
-  for (const char **words = LIST("mind the gap", "mind the step", "mind the gap"); *words; words++) {
+  for (const char **words = LIST("mind the gap", "mind the step", "mind the gap"); *words;
+       words++) {
     gpuprogram *program = build(SOURCE(STRING(format("#warning %s\n" VALUE_KERNEL("1"), *words))));
     OK(gpuprogram_wait(program));
     CONTAINS(log_of(program), format(": %s", *words));

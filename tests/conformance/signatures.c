@@ -72,10 +72,11 @@ TEST(types_are_seen_through_macros_typedefs_and_qualifiers) {
 }
 
 TEST(long_long_has_64_bits_or_is_refused) {
-  gpuprogram *program = build(SOURCE(STRING(
-      VALUE_KERNEL("sizeof(long long)") "typedef long long i64;\n"
-      "KERNEL void a(GLOBAL_MEM i64 *x) {}\nKERNEL void b(GLOBAL_MEM unsigned long long *x) {}\n"
-      "KERNEL void c(GLOBAL_MEM long long *x) {}")));
+  gpuprogram *program = build(SOURCE(
+      STRING(VALUE_KERNEL("sizeof(long long)") "typedef long long i64;\n"
+                                               "KERNEL void a(GLOBAL_MEM i64 *x) {}\nKERNEL void "
+                                               "b(GLOBAL_MEM unsigned long long *x) {}\n"
+                                               "KERNEL void c(GLOBAL_MEM long long *x) {}")));
   const bool is_wide = value_of(program) != 8;
   if (!is_wide) assert_int_equal(first_kernels_param(program, 0).typecode, GA_LONG);
   for (const char **name = LIST("a", "b", "c"); *name; name++) {

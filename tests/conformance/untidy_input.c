@@ -24,9 +24,8 @@ TEST(untidy_file_builds_from_any_path) {
 
 TEST(untidy_strings_build_wherever_they_are_cut) {
   const size_t cut = strchr(source, '\n') - source;
-  check_is_as_if_clean(
-      build(SOURCE(.strings = LIST(source, source + cut), .lengths = SIZES(cut, 0),
-                   .string_count = 2, .headers = LIST("en t\u00eate.h", header))));
+  check_is_as_if_clean(build(SOURCE(.strings = LIST(source, source + cut), .lengths = SIZES(cut, 0),
+                                    .string_count = 2, .headers = LIST("en t\u00eate.h", header))));
 }
 
 TEST(nul_byte_is_refused_as_likely_utf16) {
@@ -62,8 +61,8 @@ static int try_to_start(gpusource *request) {
 
 HOST_TEST(define_or_kernel_name_cannot_add_code) {
   skip_without_nvrtc();
-  for (const char **define =
-           LIST("A=1\n#define B", "A=1\r", "A=/*", "A=\\", "A=//\\ ", "A=?\?/", "A=R\"(", "A B", "");
+  for (const char **define = LIST("A=1\n#define B", "A=1\r", "A=/*", "A=\\", "A=//\\ ", "A=?\?/",
+                                  "A=R\"(", "A B", "");
        *define; define++)
     FAILS(try_to_start(SOURCE(STRING("\n"), .defines = LIST(*define))), GA_VALUE_ERROR, "define");
   for (const char **name = LIST("k<int>; int x", "k<int>\n#define", "k<int>//", "k<\"\">", "");

@@ -6,6 +6,8 @@
 
 #include <gtest/gtest.h>
 
+#include <cstring>
+
 namespace {
 
 using Names = std::vector<std::string>;
@@ -85,7 +87,8 @@ TEST(BinaryFile, EveryCutAndEveryChangedByteIsRefused) {
 
 // The sample must never be made again: users have files like it.
 TEST(BinaryFile, OfVersionOneIsStillRead) {
-  const ga::Binary binary = ga::decode_binary(ga::read_file(SAMPLES "../../conformance/kernels/saved_v1.bin", 1 << 20), "it");
+  const std::string path = SAMPLES "../../conformance/kernels/saved_v1.bin";
+  const ga::Binary binary = ga::decode_binary(ga::read_file(path, 1 << 20), path);
   EXPECT_EQ(binary.backend + " " + binary.architecture, "cuda compute_75");
   EXPECT_NE(binary.image.find(".entry value("), std::string::npos);
   EXPECT_NE(binary.log.find("frozen"), std::string::npos);
@@ -103,6 +106,17 @@ TEST(BinaryFile, OfVersionOneIsStillRead) {
                            ga::formatted("ns::Pair pair: 8 at 4, type {}, flags 0", int{GA_OPAQUE}),
                            "const double * in: 8 at 16, type 12, flags 3",
                            "float * out: 8 at 24, type 11, flags 1"}));
+}
+
+TEST(Architecture, NewerThanNvrtcGetsPtxForTheDriverToCompile) {
+  ga::Target target = ga::Target::named("sm_90");
+  const auto future = std::make_shared<ga_device_info>(*target.info);
+  std::strcpy(future->architecture, "sm_990");
+  target.info = future;
+  const auto binary = ga::build(target, source_of("__global__ void k(int) {}"), ga::DiskCache());
+  EXPECT_NE(binary->image.find("\n.target sm_"), std::string::npos);
+  EXPECT_FALSE(binary->image.starts_with("\177ELF"));
+  EXPECT_EQ(binary->kernels.at(0).params.at(0).type, "int");
 }
 
 TEST(Merging, IsReadFromTheCompiledKernel) {

@@ -56,12 +56,13 @@ def test_run_takes_names_new_arrays_and_shapes(run):
     assert np.load("grid").tolist() == [[0, 1, 2], [1000, 1001, 1002]]
 
 
-def test_run_takes_vectors_and_structs(run):
+@pytest.mark.parametrize("byte_order", "<>")
+def test_run_takes_vectors_and_structs(run, byte_order):
     assert run("vectors", "-1,2,3,4", "zeros:1", "--grid", 1, "--block", 1)[0] == 0
     assert np.load("data.out.npy").tolist() == [[-1, 0, 0, 4]]
     dtype = np.dtype([("tag", "i1"), ("scale", "f4"), ("shift", "i8")], align=True)
-    records = np.array([(3, 0.5, 10), (0, 100, 0)], dtype)
-    np.save("by.npy", records[0])
+    records = np.array([(3, 0.5, 10), (0, 100, 0)], dtype.newbyteorder(byte_order))
+    np.save("by.npy", records[:1].reshape(()))
     np.save("more.npy", records)
     assert run("affine", "by.npy", "more.npy", "zeros:1")[0] == 0
     assert np.load("out.out.npy").tolist() == [108]
@@ -114,6 +115,18 @@ def test_check_gives_a_windows_file_the_same_report(command, kernels_file):
     pathlib.Path("wide.cu").write_text(text, "utf-16")
     status, _, err = command("check", "wide.cu")
     assert status == 2 and "UTF-16" in err
+
+
+def test_accents_survive_a_locale_that_is_not_utf8(python, tmp_path):
+    folder = tmp_path / "déjà vu"
+    folder.mkdir()
+    (folder / "size.h").write_bytes(b"#warning th\xe9 chaud\r\n#define SIZE (TWO -TWO + 1)")
+    (tmp_path / "é.cu").write_text("#include <size.h>\n__global__ void k(int (*a)[SIZE]) {}")
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    words = "check", tmp_path / "é.cu", "-I", folder, "-DTWO=2 -sizeof(char)*0", "--arch", "sm_90"
+    result = python("-m", "gpuarray", *words, **ascii_only)
+    assert result.returncode == 0 and "[1]" in result.stdout
+    assert "size.h:1: warning" in result.stderr and " chaud" in result.stderr
 
 
 def test_check_prints_errors_as_compilers_do(command, device):

@@ -19,6 +19,7 @@ def value_from(program):
 def test_macros_come_from_options_defines_and_headers(context):
     for source, build in (
         (PUT, {"options": ["-DVALUE=7"]}),
+        ("\ufeff// café\r\n" + PUT.replace("\n", "\r\n").strip(), {"options": ["-DVALUE=7"]}),
         (PUT.encode(), {"defines": {"VALUE": 7}}),
         ('#include "value.h"\n' + PUT, {"headers": {"value.h": "#define VALUE 7"}}),
     ):
@@ -59,6 +60,8 @@ def test_mistakes_in_making_a_program(context, program, tmp_path):
         ga.Program(tmp_path, context=context)
     with pytest.raises(ValueError, match="UTF-16"):
         ga.Kernel(PUT.encode("utf-16"), "put", context=context)
+    with pytest.raises(ValueError, match="UTF-16"):
+        ga.Program(PUT, headers={"wide.h": PUT.encode("utf-16")}, context=context)
 
 
 def test_a_program_lists_its_kernels(program):

@@ -45,7 +45,8 @@ Texts compiler_options(const ga_build &build) {
   options.emplace_back("--ptxas-options=-v");
   // Its own cache would start the driver, and skip the assembler's report.
   if (nvrtc().version >= 12090) options.emplace_back("--no-cache");
-  // This has all that -lineinfo adds. With both, a warning takes the place of the assembler's errors.
+  // This has all that -lineinfo adds. With both, a warning takes the place of the assembler's
+  // errors.
   if (build.debug) options.emplace_back("-G");
   return options;
 }

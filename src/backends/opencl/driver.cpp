@@ -97,6 +97,7 @@ size_t Device::warp_size() const {
   return 0;
 }
 
+// Saved programs hold this text, and load only where it is the same.
 std::string Device::architecture() const {
   return fmt::format("{} ({}, driver {}{})", get<std::string>(CL_DEVICE_NAME),
                      get<std::string>(CL_DEVICE_VERSION), get<std::string>(CL_DRIVER_VERSION),

@@ -70,7 +70,8 @@ std::vector<std::string> builtin_names(const Device &device) {
   if (device.has_extension("cl_khr_fp64")) names.emplace_back("double");
   for (const std::string &scalar : std::vector(names))
     for (const char *width : {"2", "3", "4", "8", "16"}) names.push_back(scalar + width);
-  names.insert(names.end(), {"signed char", "half", "struct ga_half", "long long", "unsigned long long"});
+  names.insert(names.end(),
+               {"signed char", "half", "struct ga_half", "long long", "unsigned long long"});
   return names;
 }
 
@@ -111,7 +112,8 @@ public:
 
   void probe(const Device &device, const Rebuild &rebuild) {
     if (!types_.empty() && !identify(device, rebuild)) {
-      // A driver may report a name that cannot be written, and what a pointer is to may stay unknown.
+      // A driver may report a name that cannot be written, and what a pointer is to may stay
+      // unknown.
       std::erase_if(types_, [](const auto &type) { return !type.second.is_passed_by_value; });
       if (!types_.empty()) identify(device, rebuild);
     }

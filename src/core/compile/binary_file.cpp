@@ -58,7 +58,8 @@ struct Decoder {
   }
 };
 
-/// The one list of fields, for both directions.
+/// The one list of fields, for both directions. Users keep such files, so a new field goes at the
+/// very end, and may be absent.
 template <class Coder, class AnyBinary>
 void code_fields(Coder &coder, AnyBinary &binary) {
   const auto fields = [&](auto &...each) { (coder.field(each), ...); };

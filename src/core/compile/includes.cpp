@@ -191,7 +191,9 @@ private:
   void refuse_endless_cycle(size_t file) const {
     const auto first =
         std::find_if(open_.begin(), open_.end(), [&](const Open &o) { return o.file == file; });
-    const auto can_end = [](const Open &open) { return open.conditions > 0 || !open.once_macro.empty(); };
+    const auto can_end = [](const Open &open) {
+      return open.conditions > 0 || !open.once_macro.empty();
+    };
     if (first == open_.end() || std::any_of(first, open_.end(), can_end)) return;
     std::string cycle;
     for (auto open = first; open != open_.end(); ++open) cycle += open->header->name + " includes ";
@@ -228,7 +230,8 @@ void read_users_files(Source &source) {
   HeaderSearch search(source, "", nullptr);
   try {
     resolve_with(source, search);
-  } catch (const Error &) { // NOLINT(bugprone-empty-catch): the build meets it again, and reports it.
+  } catch (
+      const Error &) { // NOLINT(bugprone-empty-catch): the build meets it again, and reports it.
   }
   source.disk = search.disk();
 }

@@ -56,18 +56,19 @@ void check_define(std::string_view define) {
 void refuse_joined_options(const std::string &option) {
   for (size_t at = 0; (at = option.find(" -", at)) != std::string::npos; at += 2)
     if (const char next = option[at + 2]; next == '-' || is_identifier({&next, 1}))
-      fail(GA_VALUE_ERROR,
-           "\"{}\" looks like several options; give each on its own, or use defines or include_dirs",
-           option);
+      fail(
+          GA_VALUE_ERROR,
+          "\"{}\" looks like several options; give each on its own, or use defines or include_dirs",
+          option);
 }
 
 void refuse_hidden_input(const std::string &option) {
   const std::string spaced = " " + option;
   for (const char *hidden : {" -D", " -I"})
     if (option.find(hidden) != std::string::npos) refuse_joined_options(option);
-  for (const char *hidden :
-       {" -include", " --include", " --pre-include", " -isystem", " -iquote", " -idirafter",
-        " -imacros", " -pch", " --pch", " -use-pch", " --use-pch", " -optf", " --options-file", " @"})
+  for (const char *hidden : {" -include", " --include", " --pre-include", " -isystem", " -iquote",
+                             " -idirafter", " -imacros", " -pch", " --pch", " -use-pch",
+                             " --use-pch", " -optf", " --options-file", " @"})
     if (spaced.find(hidden) != std::string::npos)
       fail(GA_VALUE_ERROR,
            "the option \"{}\" would hide files from the cache; use #include and include folders",
