@@ -53,6 +53,8 @@ install_python_tools() {
   cp "$root/scripts/requirements.txt" "$venv/"
 }
 
+has_nvidia_driver() { [[ $(/sbin/ldconfig -p) == *libcuda.so.1* ]]; }
+
 # Points CUDA_HOME at the machine's toolkit or, with none, at NVIDIA's wheels.
 provide_cuda() {
   local home wheels=('nvidia-cuda-runtime==13.0.*' 'nvidia-cuda-nvrtc==13.0.*')
@@ -64,6 +66,11 @@ provide_cuda() {
   done
   export CUDA_HOME=$root/build/cuda/nvidia/cu13
   export LD_LIBRARY_PATH=$CUDA_HOME/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+  # A driver for CUDA 12 cannot load what NVRTC 13 makes. The library takes the one that suits.
+  if has_nvidia_driver; then
+    wheels+=(nvidia-cuda-nvrtc-cu12)
+    LD_LIBRARY_PATH+=:$root/build/cuda/nvidia/cuda_nvrtc/lib
+  fi
   [[ ! -f $CUDA_HOME/include/nvrtc.h ]] || return 0
   make_venv
   say "There is no CUDA toolkit. Installing into build/cuda with pip: ${wheels[*]}"

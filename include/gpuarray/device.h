@@ -76,7 +76,8 @@ typedef enum gpudevice_prop {
   GA_DEVICE_UNIFIED_ADDRESSING = 49,
   GA_DEVICE_MANAGED_MEMORY = 50,
   GA_DEVICE_STREAM_PRIORITIES = 51,
-  GA_DEVICE_MAX_STREAM_PRIORITY = 52, /**< priorities run from 0 to this, the most urgent */
+  /** Priorities run from 0 to this. On CUDA, reading it starts the primary context. */
+  GA_DEVICE_MAX_STREAM_PRIORITY = 52,
   GA_DEVICE_GLOBAL_L1_CACHE = 53,
   GA_DEVICE_LOCAL_L1_CACHE = 54,
   GA_DEVICE_MULTI_GPU_BOARD = 55,

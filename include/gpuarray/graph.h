@@ -33,7 +33,11 @@ GPUARRAY_PUBLIC int gpugraph_param(gpugraph *graph, unsigned int step, unsigned 
 GPUARRAY_PUBLIC int gpugraph_setarg(gpugraph *graph, unsigned int step, unsigned int index,
                                     void *value);
 
-/** Makes every step that uses the buffer `from` use `to`, which is at least as large. */
+/**
+ * Makes every step that uses the buffer `from` use `to`, which is at least as large and aligned
+ * alike. It is a GA_VALUE_ERROR if a step uses another view of `from`, or would write memory that
+ * it also takes as another argument.
+ */
 GPUARRAY_PUBLIC int gpugraph_replace(gpugraph *graph, gpudata *from, gpudata *to);
 
 /**

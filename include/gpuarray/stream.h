@@ -46,7 +46,10 @@ GPUARRAY_PUBLIC int gpucontext_stream(gpucontext *ctx, gpustream **stream);
 /** Makes a stream. `priority` is 0, or up to GA_DEVICE_MAX_STREAM_PRIORITY for more urgent work. */
 GPUARRAY_PUBLIC int gpustream_new(gpustream **stream, gpucontext *ctx, int priority);
 
-/** Uses a CUstream or cl_command_queue of the same driver context, which must outlive it. */
+/**
+ * Uses a CUstream or cl_command_queue of the same driver context, which must outlive it. CUDA's
+ * per-thread default stream is refused.
+ */
 GPUARRAY_PUBLIC int gpustream_wrap(gpustream **stream, gpucontext *ctx, void *native);
 
 /** Gives up the caller's reference, without waiting. The stream's work still runs. */

@@ -15,11 +15,13 @@ from ._library import lib
 if TYPE_CHECKING:
     from ._array import Array
 
-LEGACY = 1
+LEGACY, _PER_THREAD = 1, 2
 
 
 def _wrapped(array: Array, stream: int) -> StreamHandle:
-    return create(StreamHandle, lib.gpustream_wrap, array.context._handle, stream)
+    # The driver orders the per-thread stream, which cannot be wrapped, with the legacy one.
+    native = LEGACY if stream == _PER_THREAD else stream
+    return create(StreamHandle, lib.gpustream_wrap, array.context._handle, native)
 
 
 def hand_over(array: Array, stream: int) -> None:

@@ -38,7 +38,12 @@ inline Kernel &unwrap(const GpuKernel *kernel) {
 inline gpuorder checked_order(const gpuorder *pointer) {
   if (!pointer) return default_order;
   const gpuorder order = sized(pointer, "gpuorder");
-  if (order.done) *order.done = nullptr;
+  if (order.done) {
+    for (size_t i = 0; order.wait_events && i < order.wait_event_count; ++i)
+      if (order.done == order.wait_events + i)
+        fail(GA_VALUE_ERROR, "`done` points into wait_events, and would lose that event's handle");
+    *order.done = nullptr;
+  }
   for (size_t i = 0; i < order.wait_event_count; ++i)
     required((&required(order.wait_events, "wait_events"))[i], "an event to wait for");
   for (size_t i = 0; i < order.wait_buffer_count; ++i)

@@ -97,6 +97,44 @@ TEST(scalars_and_buffers_change_between_replays) {
   assert_int_equal(first_word(copy), 100);
 }
 
+TEST(replacement_that_would_miss_a_view_or_overlap_is_refused) {
+  gpudata *whole = zeros(8 * KIB);
+  gpudata *in = zeros(8);
+  gpudata *out = zeros(8);
+  GpuKernel *blend = kernel("blend");
+  GpuKernel *k = kernel("add");
+  gpugraph *graph = begin();
+  OK(call_once(blend, ARGS(UINT(0), in, out)));
+  add(k, 1, whole);
+  add(k, 1, view_of(whole, 4 * KIB, 4));
+  OK(gpugraph_end(graph));
+  FAILS(gpugraph_replace(graph, whole, zeros(8 * KIB)), GA_VALUE_ERROR, "step 2", "view");
+  FAILS(gpugraph_replace(graph, out, in), GA_VALUE_ERROR, "step 0", "overlap");
+  FAILS(gpugraph_replace(graph, in, out), GA_VALUE_ERROR, "step 0", "overlap");
+  if (on_cuda()) FAILS(gpugraph_replace(graph, in, view_of(zeros(16), 4, 8)), GA_VALUE_ERROR, "16");
+  OK(gpugraph_launch(graph, NULL));
+  assert_int_equal(first_word(whole) + first_word(out), 2);
+}
+
+static void *begin_and_leave(void *graph) {
+  gpugraph_begin(graph, context);
+  return NULL;
+}
+
+static void *fill_with_ones(void *buffer) { return gpudata_memset(buffer, 0, 1) ? NULL : buffer; }
+
+TEST(new_thread_does_not_inherit_the_recording_of_one_that_ended) {
+  gpudata *out = zeros(4);
+  gpugraph *graph = NULL;
+  pthread_t thread;
+  assert_int_equal(pthread_create(&thread, NULL, begin_and_leave, &graph), 0);
+  pthread_join(thread, NULL);
+  assert_int_equal(pthread_create(&thread, NULL, fill_with_ones, out), 0);
+  pthread_join(thread, NULL);
+  gpugraph_release(graph);
+  assert_int_equal(first_word(out), 0x01010101);
+}
+
 TEST(bad_change_is_refused_and_leaves_the_graph_as_it_was) {
   GpuKernel *k = kernel("add");
   gpudata *out = zeros(8);
@@ -165,8 +203,6 @@ TEST(empty_or_dropped_recording_runs_nothing) {
   gpugraph_release(graph);
   assert_int_equal(first_word(out), 0);
 }
-
-static void *fill_with_ones(void *buffer) { return gpudata_memset(buffer, 0, 1) ? NULL : buffer; }
 
 TEST(other_threads_are_not_recorded) {
   gpudata *out = zeros(4);

@@ -57,6 +57,12 @@ TEST(each_way_passes_dynamic_shared_memory) {
   assert_memory_equal(contents(data), ((uint32_t[]){3, 2, 1}), 12);
 }
 
+TEST(forgotten_size_of_shared_memory_is_refused) {
+  skip_unless(!on_cuda(), "on CUDA dynamic shared memory is not a parameter");
+  GpuKernel *k = kernel_of(build_file("shared_memory.cl"), "reverse");
+  FAILS(call_once(k, ARGS(UINT(3), zeros(12))), GA_VALUE_ERROR, "reverse", "`shared` is 0");
+}
+
 TEST(staged_launch_takes_later_arguments) {
   GpuKernel *k = kernel("add");
   gpudata *out = zeros(4000);

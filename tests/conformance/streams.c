@@ -89,6 +89,20 @@ TEST(readers_overlap_and_a_writer_waits_for_them_all) {
   assert_true(overlapped);
 }
 
+TEST(future_cannot_take_the_place_of_an_awaited_event) {
+  gpuevent *event = record(new_stream());
+  FAILS(gpudata_fill_async(zeros(4), 0, 4, 0,
+                           ORDER(.wait_events = &event, .wait_event_count = 1, .done = &event)),
+        GA_VALUE_ERROR, "wait_events");
+  OK(gpuevent_wait(event));
+}
+
+TEST(per_thread_stream_cannot_be_wrapped) {
+  skip_unless(on_cuda(), "only CUDA has one");
+  gpustream *stream = NULL;
+  FAILS(gpustream_wrap(&stream, context, (void *)2), GA_VALUE_ERROR, "per-thread");
+}
+
 TEST(each_copy_returns_a_future) {
   gpudata *first = zeros(8);
   gpudata *second = zeros(8);

@@ -4,7 +4,8 @@
 #include <pthread.h>
 
 TEST(copies_of_any_size_and_alignment_move_exactly_their_bytes) {
-  const size_t sizes[] = {1, 64 * KIB + 1, 4 * MIB - 1, 4 * MIB, 4 * MIB + 1, 37 * MIB + 12345};
+  const size_t sizes[] = {1,        64 * KIB + 1,    8 * MIB - 101, 8 * MIB - 100, 24 * MIB - 1,
+                          24 * MIB, 37 * MIB + 12345};
   const size_t room = 38 * MIB;
   const char *source = random_bytes(room, 8);
   char *expected = host_memory(room);
@@ -45,7 +46,7 @@ typedef struct {
   int code;
 } RoundTrip;
 
-static const size_t trip_size = 16 * MIB;
+static const size_t trip_size = 24 * MIB;
 
 static void *make_round_trip(void *argument) {
   RoundTrip *trip = argument;
@@ -68,3 +69,32 @@ TEST(threads_make_large_copies_at_once) {
     assert_true(memcmp(trips[i].sent, trips[i].received, trip_size) == 0);
   }
 }
+
+#ifdef HAVE_OPENCL
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl.h>
+#include <dlfcn.h>
+
+/* Copies are not staged on a device that shares the host's memory, so a child says that it does
+ * not. */
+__attribute__((visibility("default"))) cl_int clGetDeviceInfo(cl_device_id device,
+                                                              cl_device_info name, size_t size,
+                                                              void *value, size_t *needed) {
+  const __typeof__(&clGetDeviceInfo) real = dlsym(RTLD_NEXT, "clGetDeviceInfo");
+  const cl_int result = real(device, name, size, value, needed);
+  if (name == CL_DEVICE_HOST_UNIFIED_MEMORY && value && getenv("TEST_SEPARATE_MEMORY"))
+    *(cl_bool *)value = CL_FALSE;
+  return result;
+}
+
+CHILD(device_has_separate_memory) { assert_int_equal(property(GA_DEVICE_INTEGRATED), 0); }
+
+TEST(large_copies_are_right_where_they_are_staged) {
+  skip_unless(on_cpu(), "the other tests of this group stage them on a GPU");
+  RUN_CHILD("device_has_separate_memory", "TEST_SEPARATE_MEMORY=1");
+  RUN_CHILD("copies_of_any_size_and_alignment_move_exactly_their_bytes", "TEST_SEPARATE_MEMORY=1");
+  RUN_CHILD("large_copies_wait_for_other_streams_and_are_done_when_they_return",
+            "TEST_SEPARATE_MEMORY=1");
+  RUN_CHILD("threads_make_large_copies_at_once", "TEST_SEPARATE_MEMORY=1");
+}
+#endif

@@ -19,6 +19,9 @@ void stream_free(ga_context context, ga_stream stream) {
 }
 
 void stream_check(ga_context context, ga_stream stream, int *priority) {
+  if (stream == CU_STREAM_PER_THREAD)
+    fail(GA_VALUE_ERROR, "the per-thread default stream is another stream in each thread, so its "
+                         "work cannot be ordered; use a stream that has a handle of its own");
   const Current current(context);
   CUcontext owner = nullptr;
   check(driver.cuStreamGetCtx(static_cast<CUstream>(stream), &owner), "inspecting the stream");

@@ -19,6 +19,7 @@ std::string error_name(cl_int result) {
     GPUARRAY_NAME(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
     GPUARRAY_NAME(CL_KERNEL_ARG_INFO_NOT_AVAILABLE)
     GPUARRAY_NAME(CL_INVALID_VALUE)
+    GPUARRAY_NAME(CL_INVALID_OPERATION)
     GPUARRAY_NAME(CL_INVALID_COMMAND_QUEUE)
     GPUARRAY_NAME(CL_INVALID_MEM_OBJECT)
     GPUARRAY_NAME(CL_INVALID_BINARY)
@@ -46,7 +47,9 @@ void fail_with(cl_int result, const char *action) {
 }
 
 void check_wait(cl_int result, const char *action) {
-  if (result == CL_SUCCESS || is_lack_of_memory(result)) return check(result, action);
+  const bool is_refusal = result == CL_INVALID_OPERATION || result == CL_INVALID_VALUE ||
+                          result == CL_INVALID_MEM_OBJECT;
+  if (result == CL_SUCCESS || is_refusal || is_lack_of_memory(result)) return check(result, action);
   fail(GA_RUN_ERROR,
        "work on the device failed ({} while {}), most likely by a kernel's access to an illegal "
        "address; the driver cannot recover from that, and the process must restart",

@@ -1,7 +1,5 @@
 #include "backends/opencl/driver.hpp"
 
-#include <algorithm>
-
 namespace ga::opencl {
 namespace {
 
@@ -39,9 +37,11 @@ void launch_kernel(ga_context, ga_stream stream, const ga_launch *launch) {
   for (; index < launch->arg_count; ++index)
     check(clSetKernelArg(kernel, index, launch->arg_sizes[index], launch->args[index]),
           "setting an argument");
-  if (function.takes_shared)
-    check(clSetKernelArg(kernel, index, std::max<size_t>(launch->shared, 1), nullptr),
-          "setting the shared memory");
+  if (function.takes_shared) {
+    if (launch->shared == 0)
+      fail(GA_VALUE_ERROR, "the kernel takes dynamic shared memory, and `shared` is 0 bytes");
+    check(clSetKernelArg(kernel, index, launch->shared, nullptr), "setting the shared memory");
+  }
   const size_t threads[] = {launch->grid[0] * launch->block[0], launch->grid[1] * launch->block[1],
                             launch->grid[2] * launch->block[2]};
   check(clEnqueueNDRangeKernel(static_cast<cl_command_queue>(stream), kernel, launch->nd, nullptr,

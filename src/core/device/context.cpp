@@ -15,6 +15,13 @@ void check_setting(int setting) {
     fail(GA_VALUE_ERROR, "unknown setting {}", setting);
 }
 
+/// A new thread can get the pthread_t of one that has ended, but never its number.
+uint64_t thread_number() {
+  static std::atomic<uint64_t> count{0};
+  thread_local const uint64_t number = ++count;
+  return number;
+}
+
 struct InProcessDevices {
   std::mutex mutex;
   std::unordered_set<Device *> set;
@@ -107,13 +114,13 @@ ContextPart &Context::install(size_t slot, std::unique_ptr<ContextPart> part) {
 
 Recorder *Context::thread_recorder() const {
   for (const auto &[thread, recorder] : recorders_)
-    if (pthread_equal(thread, pthread_self())) return recorder;
+    if (thread == thread_number()) return recorder;
   return nullptr;
 }
 
 void Context::start_recording(Recorder &recorder) {
   refuse_recording("another graph");
-  recorders_.emplace_back(pthread_self(), &recorder);
+  recorders_.emplace_back(thread_number(), &recorder);
 }
 
 void Context::stop_recording(Recorder &recorder) noexcept {

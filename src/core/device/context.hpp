@@ -138,7 +138,7 @@ private:
   Timeline timeline_{*this};
   std::unique_ptr<Stream> stream_;
   Hints hints_;
-  std::vector<std::pair<pthread_t, Recorder *>> recorders_;
+  std::vector<std::pair<uint64_t, Recorder *>> recorders_;
   std::array<std::atomic<ContextPart *>, 32> parts_{};
 };
 

@@ -80,23 +80,45 @@ void Graph::check_replacement(Buffer &from, Buffer &to) const {
   if (to.size() < from.size())
     fail(GA_VALUE_ERROR, "the new buffer has {} bytes, and the one that it replaces has {}",
          to.size(), from.size());
+  // The array kernels were chosen for the alignment and the overlaps that they were recorded with.
+  constexpr size_t widest_load = 16;
+  if ((to.position() - from.position()) % widest_load != 0)
+    fail(GA_VALUE_ERROR, "the new buffer and the old one must start alike within {} bytes",
+         widest_load);
+  const auto meet = [](const Buffer *a, const Buffer *b) {
+    return a && b && a->overlaps(0, a->size(), *b, 0, b->size());
+  };
   bool is_used = false;
+  size_t number = 0;
   const auto after = [&](Buffer *buffer, bool writes) {
+    if (buffer != &from && meet(buffer, &from))
+      fail(GA_VALUE_ERROR,
+           "step {} uses the old buffer's memory through another view, which cannot be replaced "
+           "with it",
+           number);
     if (buffer != &from) return buffer;
     to.check_device_access("the graph", writes);
     is_used = true;
     return &to;
   };
-  for (const Step &step : steps_)
-    if (const auto *move = std::get_if<Move>(&step)) {
+  for (; number < steps_.size(); ++number)
+    if (const auto *move = std::get_if<Move>(&steps_[number])) {
       const Buffer *dst = after(move->dst.get(), true);
       const Buffer *src = after(move->src.get(), false);
       if (src && dst->overlaps(move->dst_offset, move->size, *src, move->src_offset, move->size))
         fail(GA_VALUE_ERROR, "with the new buffer, a copy of the graph would overlap itself");
     } else {
-      const Arguments &arguments = std::get<KernelStep>(step).arguments.values();
-      for (size_t i = 0; i < arguments.count(); ++i)
-        after(arguments.buffer(i), arguments.writes(i));
+      const Arguments &arguments = std::get<KernelStep>(steps_[number]).arguments.values();
+      for (size_t i = 0; i < arguments.count(); ++i) {
+        if (after(arguments.buffer(i), arguments.writes(i)) == arguments.buffer(i)) continue;
+        for (size_t other = 0; other < arguments.count(); ++other)
+          if (arguments.buffer(other) != &from && meet(&to, arguments.buffer(other)) &&
+              (arguments.writes(i) || arguments.writes(other)))
+            fail(GA_VALUE_ERROR,
+                 "with the new buffer, arguments {} and {} of step {} would overlap, and one is "
+                 "written",
+                 i, other, number);
+      }
     }
   if (!is_used) fail(GA_VALUE_ERROR, "no step of the graph uses the buffer to replace");
 }
