@@ -122,7 +122,9 @@ def _through_dlpack(value: Any, wanted: ContextLike) -> Array:
         steps = tensor.strides[: tensor.ndim]
         strides = tuple(ctypes.c_int64(step * dtype.itemsize).value for step in steps)
     layout = Layout(shape, strides, tensor.byte_offset)
-    writeable = not contents.flags & _dlpack.READ_ONLY
+    # JAX's arrays are immutable, and its capsules do not say so.
+    is_immutable = isinstance(value, getattr(sys.modules.get("jax"), "Array", ()))
+    writeable = not (contents.flags & _dlpack.READ_ONLY or is_immutable)
     # The capsule is ours alone, so it can stay unconsumed: its destructor calls the deleter.
     array = _borrowed(capsule, tensor.data or 0, layout, dtype, writeable, context)
     take_over(array)

@@ -91,7 +91,7 @@ class Graph:
     def replace(self, old: Array, new: Array) -> None:
         """Makes every step that was given `old` use `new`. Neither is a part of a larger array.
 
-        A step that was given a slice of `old` may keep it: change that one with `set_argument`.
+        It is refused if a step holds a slice of `old`, or would have `new` as input and output.
         """
         for array in (old, new):
             if not isinstance(array, Array):

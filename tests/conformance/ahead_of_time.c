@@ -56,11 +56,11 @@ HOST_TEST(target_reports_what_cannot_be_built_or_run) {
         GA_INVALID_ERROR, TARGET);
 }
 
-// No NVRTC knows both: version 13 dropped the first, and the second came with it.
+// Version 12 dropped the first, and the second came with version 13.
 HOST_TEST(architecture_that_nvrtc_lacks_is_named_with_its_version) {
   skip_without_nvrtc();
   int refusals = 0;
-  for (const char **target = LIST("sm_50", "sm_110"); *target; target++) {
+  for (const char **target = LIST("sm_35", "sm_110"); *target; target++) {
     const int code = gpuprogram_wait(build(SOURCE(STRING(new_source(1)), .target = *target)));
     if (code != GA_NO_ERROR) FAILS(code, GA_DEVSUP_ERROR, *target, "NVRTC 1");
     refusals += code != GA_NO_ERROR;

@@ -47,6 +47,35 @@ TEST(trace_from_the_environment_is_completed_at_exit) {
   assert_int_equal(launches, 1000);
 }
 
+TEST(second_process_writes_a_trace_of_its_own) {
+  OK(gpuarray_trace_start(scratch("trace.json")));
+  const Child child =
+      start_child("launches_and_exits", LIST(format("GPUARRAY_TRACE=%s", scratch("trace.json"))));
+  finish_child(child);
+  OK(gpuarray_trace_stop());
+  assert_null(strstr(finished_trace(), "\"add\""));
+  CONTAINS(read_file(scratch(format("trace.json.%d", child.pid)), SIZE(0)), "\"add\"");
+}
+
+TEST(trace_lets_go_of_a_closed_context) {
+  skip_unless(on_cuda(), "only CUDA tells how much memory is free");
+  OK(gpuarray_trace_start(scratch("trace.json")));
+  const size_t size = property(GA_DEVICE_GLOBAL_MEMORY) / 16;
+  const int64_t before = property(GA_DEVICE_FREE_MEMORY);
+  for (int round = 0; round < 8; round++) {
+    gpucontext *ctx = NULL;
+    OK(gpucontext_open(&ctx, device_id));
+    gpudata *buffer = gpudata_alloc(ctx, size, NULL, 0, NULL);
+    OK(gpudata_write(buffer, 0, "abcde", 5));
+    gpudata_release(buffer);
+    gpucontext_deref(ctx);
+  }
+  const int64_t kept = before - property(GA_DEVICE_FREE_MEMORY);
+  OK(gpuarray_trace_stop());
+  assert_true(kept < (int64_t)(4 * size));
+  assert_int_equal(field(finished_trace(), "write", "bytes"), 5);
+}
+
 HOST_TEST(one_trace_runs_at_a_time_to_a_file_that_can_be_written) {
   FAILS(gpuarray_trace_stop(), GA_INVALID_ERROR);
   FAILS(gpuarray_trace_start(NULL), GA_VALUE_ERROR, "NULL");

@@ -93,6 +93,8 @@ def test_jax_shares_memory_both_ways(gpu, jnp, axpy, slow_fill):
     x = jnp.arange(N, dtype="float32") * 2
     assert ga.from_dlpack(x).__cuda_array_interface__["data"][0] == x.unsafe_buffer_pointer()
     y = ga.zeros(N, "float32", context=gpu)
+    with pytest.raises(ValueError, match="read-only"):
+        axpy(N, 1, y, x, n=N)
     assert float((jnp.from_dlpack(y) + 1).sum()) == N
     slow_fill(y, 1, stream=ga.Stream(context=gpu))
     axpy(N, 1, x, y, n=N)

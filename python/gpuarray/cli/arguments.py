@@ -81,14 +81,21 @@ def value_of(parameter: ga.Parameter, word: str) -> Any:
     try:
         numbers = [_number(lane, parameter.dtype.kind) for lane in lanes]
     except ValueError:
-        wanted = "a number such as 2.5" if parameter.dtype.kind in "fc" else "a whole number"
+        wanted = (
+            "a number such as 2.5, within its range"
+            if parameter.dtype.kind in "fc"
+            else "a whole number"
+        )
         raise ValueError(f"`{parameter}` takes {wanted}, got {word!r}") from None
     return numbers if parameter.lanes > 1 else numbers[0]
 
 
 def _number(word: str, kind: str) -> complex:
     if kind in "fc":
-        return float(word) if kind == "f" else complex(word)
+        number = float(word) if kind == "f" else complex(word)
+        if np.isinf(number) and "inf" not in word.lower():
+            raise ValueError
+        return number
     if word.lower() in _TRUTHS:
         return _TRUTHS[word.lower()]
     return int(word, 16 if "x" in word.lower() else 10)
@@ -116,9 +123,15 @@ def _loaded(parameter: ga.Parameter, path: str) -> Any:
     raise ValueError(f"`{parameter}` takes a .npy file, and {path!r} cannot be read: {reason}")
 
 
-def launch_shape(options: argparse.Namespace, values: list[Any]) -> dict[str, Any]:
+def launch_shape(
+    options: argparse.Namespace, signature: ga.Signature, values: list[Any]
+) -> dict[str, Any]:
     """The keywords of the launch."""
-    sizes = [value.size for value in values if isinstance(value, np.ndarray)]
+    sizes = [
+        value.size // (4 if parameter.lanes == 3 and value.shape[-1:] == (4,) else parameter.lanes)
+        for parameter, value in zip(signature.parameters, values, strict=True)
+        if isinstance(value, np.ndarray)
+    ]
     n = options.n or max(sizes, default=None)
     if n is None and not (options.grid and options.block):
         raise ValueError("the kernel has no array to take a size from; give --n")

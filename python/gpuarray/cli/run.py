@@ -54,6 +54,8 @@ def _destinations(signature: ga.Signature, words: list[str], saves: list[str]) -
         if parameter.writable
     }
     chosen = dict(save.partition("=")[::2] for save in saves)
+    if len(chosen) < len(saves):
+        raise ValueError("--save names one output twice")
     for name, path in chosen.items():
         if name not in outputs or not path:
             raise ValueError(f"--save takes NAME=PATH, and the outputs are: {', '.join(outputs)}")
@@ -90,7 +92,7 @@ def execute(options: argparse.Namespace) -> Status:
     words = arguments.arranged(kernel.signature, options.args)
     values = list(map(arguments.value_of, kernel.signature.parameters, words))
     destinations = _destinations(kernel.signature, words, options.save)
-    shape = arguments.launch_shape(options, values)
+    shape = arguments.launch_shape(options, kernel.signature, values)
 
     times = []
     for _ in range(options.repeat):

@@ -123,7 +123,7 @@ def execute(options: argparse.Namespace) -> Status:
     with _progress_bar(kernel.name) as progress:
         tuning = kernel.tune(
             *values,
-            **arguments.launch_shape(options, values),
+            **arguments.launch_shape(options, kernel.signature, values),
             defines=choices,
             tolerance=options.tolerance,
             max_block=options.max_block,

@@ -1,6 +1,7 @@
 #include "core/device/context.hpp"
 
 #include "core/device/stream.hpp"
+#include "core/device/trace.hpp"
 #include "core/process.hpp"
 
 namespace ga {
@@ -96,6 +97,7 @@ void Context::fail_as_ended() const {
 void Context::lose_last_user() noexcept {
   for (auto &slot : parts_)
     if (ContextPart *part = slot.load(std::memory_order_acquire)) part->drop_caches();
+  end_context_spans(*this);
   release();
 }
 

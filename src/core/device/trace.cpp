@@ -3,6 +3,7 @@
 #include "core/device/notifier.hpp"
 #include "core/process.hpp"
 
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -22,6 +23,7 @@ struct DeviceSpan {
   size_t stream;
   Ref<Event> start;
   Ref<Event> end;
+  double queued = trace_clock();
 };
 
 /// An event whose time on the trace's clock is known.
@@ -45,8 +47,11 @@ std::string json_string(std::string_view text) {
   return quoted + '"';
 }
 
+using Claim = std::unique_ptr<std::FILE, int (*)(std::FILE *)>;
+
 class Trace {
 public:
+  /// Fails with GA_INVALID_ERROR if this process or another is writing a trace there.
   void start(const std::string &path) {
     const std::lock_guard lock(mutex_);
     if (file_.is_open()) fail(GA_INVALID_ERROR, "a trace to {} is already running", path_);
@@ -55,8 +60,12 @@ public:
     });
     const std::string host_track = track_name(0, "host");
     path_ = path;
+    Claim claim(std::fopen(path.c_str(), "ae"), std::fclose);
+    if (claim && flock(fileno(claim.get()), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+      fail(GA_INVALID_ERROR, "another process is writing its trace to {}", path);
     file_ = std::ofstream(path);
     if (!file_) fail(GA_SYS_ERROR, "cannot write the trace {}: {}", path, std::strerror(errno));
+    claim_ = std::move(claim);
     tracks_ = 0;
     file_ << R"({"traceEvents":[)" << '\n' << host_track;
     trace_is_on = true;
@@ -71,6 +80,7 @@ public:
     const auto anchors = std::exchange(anchors_, {});
     file_ << "\n]}\n";
     file_.close();
+    claim_.reset();
     const bool written = has_all && !file_.fail();
     const std::string path = std::move(path_);
     lock.unlock();
@@ -97,6 +107,21 @@ public:
     const double time = trace_clock();
     file_ << ",\n" + track_name(++tracks_, context.device().id() + " " + context.info().name);
     anchors_[&context] = {std::move(event), time, tracks_};
+  }
+
+  /// Lets go of a context whose work has ended.
+  void forget(Context &context) {
+    {
+      const std::scoped_lock lock(writing_, mutex_);
+      const auto is_other = [&](const DeviceSpan &span) {
+        return &span.start->context() != &context;
+      };
+      spans_.sort([&](const auto &a, const auto &b) { return is_other(a) < is_other(b); });
+    }
+    write_finished_spans(0);
+    std::unique_lock lock(mutex_);
+    const auto anchor = anchors_.extract(&context);
+    lock.unlock();
   }
 
   void add_device(DeviceSpan span) {
@@ -134,7 +159,7 @@ private:
       bool is_running = false;
       double start = 0;
       double seconds = 0;
-      // Work that failed, or whose device was reset, has no times.
+      // Work has no times if it failed, its device was reset, or its queue does not profile.
       const bool timed = anchor.event && succeeds([&] {
                            if ((is_running = !span.end->poll(timeout))) return;
                            start = anchor.time + span.start->seconds_since(*anchor.event);
@@ -143,9 +168,9 @@ private:
       lock.lock();
       if (is_running || spans_.empty()) return;
       spans_.pop_front();
+      write({span.category, span.name.c_str(), span.bytes}, anchor.track, span.stream,
+            timed ? start : span.queued, seconds);
       if (!timed) continue;
-      write({span.category, span.name.c_str(), span.bytes}, anchor.track, span.stream, start,
-            seconds);
       // CUDA gives times as floats, so they are exact only between events that are close.
       anchors_[&span.start->context()] = {span.start, start, anchor.track};
     }
@@ -154,6 +179,7 @@ private:
   std::mutex writing_;
   std::mutex mutex_;
   std::ofstream file_;
+  Claim claim_{nullptr, std::fclose};
   std::string path_;
   std::list<DeviceSpan> spans_;
   std::map<Context *, Anchor> anchors_;
@@ -171,7 +197,11 @@ void start_trace_from_environment() {
   [[maybe_unused]] static const bool once = [] {
     const std::string path = environment("GPUARRAY_TRACE");
     if (!path.empty() && !is_tracing()) try {
-        start_trace(path);
+        // Children and the ranks of a job inherit the variable.
+        if (!succeeds([&] { start_trace(path); })) {
+          start_trace(std::filesystem::is_regular_file(path) ? formatted("{}.{}", path, getpid())
+                                                             : path);
+        }
       } catch (const Error &error) {
         fail(error.code(), "GPUARRAY_TRACE: {}", error.what());
       }
@@ -185,6 +215,12 @@ double trace_clock() {
 
 void trace_host(const Label &label, double start) noexcept {
   if (is_tracing()) succeeds([&] { immortal<Trace>().add_host(label, start); });
+}
+
+void end_context_spans(Context &context) noexcept {
+  if (!is_tracing()) return;
+  context.settle();
+  succeeds([&] { immortal<Trace>().forget(context); });
 }
 
 Ref<Event> begin_device_span(Context &context, Lane &lane) {

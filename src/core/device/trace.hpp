@@ -27,6 +27,9 @@ struct Label {
 /// Work of the calling thread that began at `start` and ends now.
 void trace_host(const Label &label, double start) noexcept;
 
+/// Writes the work of a context that has no users left, so that the trace does not keep it alive.
+void end_context_spans(Context &context) noexcept;
+
 /// The event before a piece of device work. These two need the context's lock.
 Ref<Event> begin_device_span(Context &context, Lane &lane);
 void end_device_span(const Label &label, Lane &lane, Ref<Event> start);

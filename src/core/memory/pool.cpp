@@ -80,7 +80,11 @@ std::unique_ptr<Buffer> Pool::allocate(int kind, size_t size) {
          "out of memory: {} bytes is more than the largest allocation of {}, {} bytes", size,
          device.id(), device.info().max_allocation);
   if (auto block = try_allocate(kind, size)) return block;
-  for (const auto &context : device.contexts()) context->part<Pool>().clear();
+  for (const auto &context : device.contexts()) {
+    // OpenCL frees a block only once its work has ended.
+    context->settle();
+    context->part<Pool>().clear();
+  }
   if (auto block = try_allocate(kind, size)) return block;
   fail(GA_MEMORY_ERROR,
        "{} is out of memory: {} bytes were asked for, and this context uses {} of {}", device.id(),
