@@ -56,6 +56,10 @@ def test_run_takes_names_new_arrays_and_shapes(run):
     assert np.load("grid").tolist() == [[0, 1, 2], [1000, 1001, 1002]]
 
 
+def test_run_gives_a_vector_one_thread(run):
+    assert "grid 3, block 1" in run("vectors", "0,0,0,0", "zeros:3", "--block", 1)[1]
+
+
 @pytest.mark.parametrize("byte_order", "<>")
 def test_run_takes_vectors_and_structs(run, byte_order):
     assert run("vectors", "-1,2,3,4", "zeros:1", "--grid", 1, "--block", 1)[0] == 0
@@ -76,6 +80,8 @@ def test_run_takes_vectors_and_structs(run, byte_order):
         ("axpy 6 b=2 x.npy x.npy", "no parameter 'b'"),
         ("axpy 6.5 2 x.npy x.npy", "whole number"),
         ("axpy 6 2,5 x.npy x.npy", "such as 2.5"),
+        ("axpy 6 1e999 x.npy x.npy", "range"),
+        ("axpy 6 2 x.npy x.npy --save y=a.npy --save y=b.npy", "twice"),
         ("axpy -6 2 x.npy x.npy", "does not fit"),
         ("axpy 6 2 missing.npy x.npy", "missing.npy"),
         ("axpy 6 2 double.npy x.npy", "float64"),
