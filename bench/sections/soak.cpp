@@ -146,14 +146,17 @@ void soak_section(const Device &device, const Options &options) {
   std::minstd_rand random;
   for (int warming = 0; warming < 200; warming++) work.round(random);
 
-  std::array<Gauge, 3> gauges{{{"the heap", 1}, {"resident memory", 16}, {"device memory", 16}}};
+  std::array<Gauge, 3> gauges{{{"the heap", 2}, {"resident memory", 16}, {"device memory", 16}}};
   const double interval = static_cast<double>(options.seconds) / sample_count;
   std::printf("  %8s %10s %12s %12s %12s\n", "seconds", "rounds", "heap MiB", "resident MiB",
               "device MiB");
   for (size_t sample = 1, rounds = 0; sample <= sample_count; sample++) {
     rounds += work_for(work, interval, sample);
     device.sync();
-    const std::array now{heap_mebibytes(), resident_mebibytes(), device_mebibytes(device)};
+    const double on_device = device_mebibytes(device);
+    // The heap holds a CPU's buffers too.
+    const std::array now{heap_mebibytes() - (device.is_cpu() ? on_device : 0), resident_mebibytes(),
+                         on_device};
     for (size_t i = 0; i < now.size(); i++) gauges[i].samples.push_back(now[i]);
     std::printf("  %8.1f %10zu %12.2f %12.2f %12.2f\n", static_cast<double>(sample) * interval,
                 rounds, now[0], now[1], now[2]);
