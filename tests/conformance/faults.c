@@ -178,6 +178,16 @@ static void copies(void) {
   TRY(gpudata_read_async(held.pinned, held.wrapped, 0, 4, NULL));
 }
 
+static void large_copies(void) {
+  static unsigned char bytes[8 * MIB];
+  int code = GA_NO_ERROR;
+  TRY((held.a = gpudata_alloc(held.ctx, sizeof bytes, NULL, 0, &code), code));
+  TRY(gpudata_memset(held.a, 0, 7));
+  memset(bytes, 0, sizeof bytes);
+  TRY(gpudata_read(bytes, held.a, 0, sizeof bytes));
+  EXPECT(memchr(bytes, 0, sizeof bytes) == NULL);
+}
+
 static void streams(void) {
   TRY(init_add());
   TRY(allocate(&held.a, held.ctx, 4, 0, 0));
@@ -315,6 +325,7 @@ static void sweep_all(long stride, long compiler_stride) {
   SWEEP(programs);
   SWEEP(launches);
   SWEEP(copies);
+  SWEEP(large_copies);
   SWEEP(streams);
   SWEEP(traced);
   SWEEP(graphs);

@@ -20,6 +20,7 @@ static double thread_seconds(void) {
   return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
+static gpuprogram *basic;
 static GpuKernel *add;
 
 /** The least of a few tries, each in a new context. */
@@ -28,7 +29,8 @@ static Cost cost_of_each(void (*work)(size_t count), size_t count) {
   for (int try = 0; try < 3; try++) {
     close_context();
     OK(gpucontext_open(&context, device_id));
-    add = kernel("add");
+    basic = build_file("basic.cl");
+    add = kernel_of(basic, "add");
     OK(call_once(add, ARGS(SIZE(0), UINT(0), zeros(4))));
     OK(gpucontext_sync(context));
     bytes_asked = 0;
@@ -69,20 +71,18 @@ static void use_buffers(size_t count) {
 TEST(buffers_cost_the_same_in_large_numbers) { check_growth(use_buffers, 500); }
 
 static void use_kernel_handles(size_t count) {
-  gpuprogram *program = build_file("basic.cl");
   gpudata *out = zeros(4);
   for (size_t i = 0; i < count; i++)
-    OK(GpuKernel_stage(kernel_of(program, "add"), LAUNCH(.grid = {1}, .block = {1}, .arg_count = 3,
-                                                         .args = ARGS(SIZE(1), UINT(1), out))));
+    OK(GpuKernel_stage(kernel_of(basic, "add"), LAUNCH(.grid = {1}, .block = {1}, .arg_count = 3,
+                                                       .args = ARGS(SIZE(1), UINT(1), out))));
 }
 
 TEST(kernel_handles_cost_the_same_in_large_numbers) { check_growth(use_kernel_handles, 1000); }
 
 static void use_programs(size_t count) {
-  const char *source = read_file(data_file("basic.cl"), NULL);
-  for (size_t i = 0; i < count; i++)
-    OK(GpuKernel_init(empty_kernel(), context, 1, &source, NULL, "add", 3,
-                      (int[]){GA_SIZE, GA_UINT, GA_BUFFER}, 0, NULL));
+  const char *path = scratch("saved");
+  OK(gpuprogram_save(basic, path));
+  for (size_t i = 0; i < count; i++) kernel_of(load(path), "add");
 }
 
 TEST(loaded_programs_cost_the_same_in_large_numbers) { check_growth(use_programs, 10); }

@@ -299,6 +299,32 @@ static void start_up(uint32_t number) {
 
 HOST_TEST(threads_make_the_first_call_together) { run_threads(start_up); }
 
+static void move_to_faulty(void) {
+  close_context();
+  OK(gpucontext_open(&context, find_faulty().device_id));
+}
+
+static void copy_little_and_much(uint32_t number) {
+  allocate_in(context, number, ROUNDS / 4);
+  if (number % 8 != 0) return;
+  char *bytes = calloc(8, MIB);
+  DO(gpudata_read(bytes, shared.buffer, 0, 8 * MIB));
+  EXPECT(memchr(bytes, 0, 8 * MIB) == NULL);
+  free(bytes);
+}
+
+CHILD(copies_through_pinned_memory) {
+  move_to_faulty();
+  share_handles();
+  shared.buffer = buffer_in(context, 8 * MIB, NULL, 0);
+  OK(gpudata_memset(shared.buffer, 0, 7));
+  run_threads(copy_little_and_much);
+}
+
+TEST(threads_share_the_memory_that_stages_copies) {
+  run_with_faulty("copies_through_pinned_memory", NULL);
+}
+
 static void *blend_meanwhile(void *blend) {
   return GpuKernel_launch(blend, NULL, ORDER(.stream = shared.streams[1])) ? NULL : blend;
 }
@@ -316,8 +342,7 @@ static int launch_inside_a_write(const char *function) {
 CHILD(launches_inside_a_write) {
   const uint32_t rounds = rounds_for(A_WHILE);
   const Faulty faulty = find_faulty();
-  close_context();
-  OK(gpucontext_open(&context, faulty.device_id));
+  move_to_faulty();
   shared.streams[1] = new_stream();
   gpudata *out = zeros(8);
   slow_blend = kernel("blend");

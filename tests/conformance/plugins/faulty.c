@@ -47,7 +47,6 @@ static const char *error(void) { return was_injected ? "an injected fault" : rea
 
 PASSES(platform_count, (count), unsigned int *count)
 PASSES(device_count, (platform, count), unsigned int platform, unsigned int *count)
-PASSES(device_info, (device, info), ga_device device, ga_device_info *info)
 PASSES(device_property, (device, property, value), ga_device device, int property, int64_t *value)
 PASSES(context_open, (device, c), ga_device device, ga_context *c)
 PASSES(context_get, (c, setting, value), ga_context c, int setting, size_t *value)
@@ -85,6 +84,14 @@ FREES(free_managed, real->memory_free[GA_MEMORY_MANAGED])
 FREES(free_pinned, real->memory_free[GA_MEMORY_PINNED])
 FREES(module_free, real->module_free)
 FREES(function_free, real->function_free)
+
+// With memory of its own, a CPU takes the paths that a GPU's copies do.
+static int device_info(ga_device device, ga_device_info *info) {
+  const int injected = verdict_on(__func__);
+  const int code = injected ? injected : real->device_info(device, info);
+  info->shares_host_memory = 0;
+  return code;
+}
 
 // A wait or a poll fails only for work that has ended, so these three let it end first.
 static int stream_sync(ga_context c, ga_stream s) {
