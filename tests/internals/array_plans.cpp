@@ -132,7 +132,9 @@ TEST(GeneratedKernels, CompileForCuda) {
   }
   const Element single = element_of(GA_FLOAT);
   for (const FoldPlan &plan : plans_of_the_square()) {
-    const Fold fold = plan.variant.scan ? fold_for(GA_REDUCE_SUM, single, element_of(GA_CFLOAT))
+    // A chained scan fills shared memory with totals of the size that it was planned for.
+    const Element sum = plan.variant.chained ? single : element_of(GA_CFLOAT);
+    const Fold fold = plan.variant.scan ? fold_for(GA_REDUCE_SUM, single, sum)
                                         : fold_for(GA_REDUCE_ARGMAX, single, element_of(GA_LONG));
     expect_to_compile(fold_source(fold, plan.variant, hopper));
   }

@@ -236,19 +236,19 @@ FoldPlan plan_scan(FoldSpace space, std::span<const Track> tracks, size_t total_
 
   // Spans mean reading the input twice, so lines stay whole while they keep the device busy.
   const size_t threads = element_count(plan.space.kept) * plan.team;
-  // A chained span waits once for those before it, so it is as long as shared memory allows.
-  const bool has_room =
-      (2 * variant.steps + 5) * total_size * machine.block <= machine.shared_bytes;
-  const size_t chained_steps = variant.steps * (has_room ? 2 : 1);
   const size_t fewest = divide_up(64, plan.team * variant.steps);
   if (machine.cpu) {
     // Short spans keep a cache line in use for the lines that share it.
     const size_t batches = across ? fewest : cpu_fold_piece / variant.steps;
     cut_into_spans(plan, 1, batches, batches, machine);
   } else if (machine.blocks_can_wait && threads == machine.block && plan.team == machine.block &&
-             length > batches_worth_a_launch * plan.team * chained_steps) {
+             length > batches_worth_a_launch * plan.team * variant.steps) {
     variant.chained = true;
-    variant.steps = chained_steps;
+    // A span waits once for those before it, so it is as long as shared memory allows.
+    const size_t doubled = 2 * variant.steps;
+    if (length > batches_worth_a_launch * plan.team * doubled &&
+        (doubled + 5) * total_size * machine.block <= machine.shared_bytes)
+      variant.steps = doubled;
     cut_into_spans(plan, 1, 1, 1, machine);
   } else {
     const bool busy = threads >= machine.resident_threads / 8;
