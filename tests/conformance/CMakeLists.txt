@@ -37,6 +37,8 @@ endforeach()
 # Every function in it must be in bad_arguments.c.
 configure_file("${PROJECT_SOURCE_DIR}/src/api/exports.map" "${data}/" COPYONLY)
 
+configure_file("${PROJECT_SOURCE_DIR}/scripts/mpirun-here" "${data}/" COPYONLY)
+
 if(OpenCL_FOUND)
   target_compile_definitions(conformance PRIVATE HAVE_OPENCL)
   target_link_libraries(conformance PRIVATE OpenCL::OpenCL)

@@ -2,20 +2,9 @@
 #include "harness/harness.h"
 
 #ifdef HAVE_CUDA_RUNTIME
-#include <cuda.h>
+#include "cuda_driver.h"
+
 #include <cuda_runtime_api.h>
-#include <dlfcn.h>
-
-#define CUDA(call) assert_int_equal(call, 0)
-/** Calls the driver, which the suite cannot link because most machines lack it. */
-#define DRIVER(function, ...) CUDA(((__typeof__(&(function)))driver(NAME(function)))(__VA_ARGS__))
-#define NAME(function) #function
-
-static void (*driver(const char *name))(void) {
-  void *function = dlsym(dlopen("libcuda.so.1", RTLD_NOW), name);
-  assert_non_null(function);
-  return __extension__(void (*)(void)) function;
-}
 
 static int ordinal(void) {
   skip_unless(on_cuda(), "it compares with the CUDA runtime");

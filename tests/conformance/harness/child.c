@@ -33,20 +33,32 @@ static const char **environment_with(const char **settings) {
   return list;
 }
 
-Child start_tests(const char *id, const char **names, const char **settings) {
+static Child start_under(const char **launcher, const char *id, const char **names,
+                         const char **settings) {
   static int started;
   Child child = {.log = scratch(format("%d-%d.log", getpid(), started++))};
   const char *program = defer(free, realpath("/proc/self/exe", NULL));
+  const char **command = joined(launcher, joined(LIST(program, "--here", id), names));
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, child.log, O_WRONLY | O_CREAT, 0600);
   posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-  const int error = posix_spawn(&child.pid, program, &actions, NULL,
-                                (char **)joined(LIST(program, "--here", id), names),
+  const int error = posix_spawn(&child.pid, command[0], &actions, NULL, (char **)command,
                                 (char **)environment_with(settings));
   posix_spawn_file_actions_destroy(&actions);
-  CHECK(error == 0, "cannot start %s: %s", program, strerror(error));
+  CHECK(error == 0, "cannot start %s: %s", command[0], strerror(error));
   return child;
+}
+
+Child start_tests(const char *id, const char **names, const char **settings) {
+  return start_under(NULL, id, names, settings);
+}
+
+Child start_job(int ranks, const char **names, const char **settings) {
+  // A rank that fails must end the job, or the others wait for it. Open MPI leaks.
+  const char **own = LIST("CMOCKA_TEST_ABORT=1", "ASAN_OPTIONS=detect_leaks=0");
+  return start_under(LIST(data_file("mpirun-here"), format("%d", ranks)), device_id, names,
+                     joined(own, settings));
 }
 
 Child start_child(const char *name, const char **settings) {

@@ -15,6 +15,9 @@ Child start_tests(const char *id, const char **names, const char **settings);
 /** Starts one test on this test's device and in its scratch folder. */
 Child start_child(const char *name, const char **settings);
 
+/** Starts tests on this test's device, in each process of an MPI job on this machine. */
+Child start_job(int ranks, const char **names, const char **settings);
+
 /** Waits, and returns the status as waitpid() gives it. */
 int child_status(Child child);
 
