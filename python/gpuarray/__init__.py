@@ -12,6 +12,7 @@ Importing the package loads no library and opens no device.
 # ruff: noqa: F405
 from ._array import Array
 from ._cache import CacheInfo, cache_info, clear_cache
+from ._communicator import Communicator
 from ._context import Context, PoolInfo, default_context
 from ._creation import asarray, empty, from_dlpack, zeros
 from ._device import (
@@ -46,6 +47,7 @@ __version__ = "1.0.0"
 __all__ = [
     "Array",
     "CacheInfo",
+    "Communicator",
     "CompileError",
     "Context",
     "Device",

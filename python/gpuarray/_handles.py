@@ -8,7 +8,7 @@ from typing import TypeVar
 from . import _abi
 from ._library import lib
 
-Handle = TypeVar("Handle", bound="ctypes.c_void_p | ctypes.Structure")
+Handle = TypeVar("Handle", bound="ctypes.c_void_p | ctypes.c_char_p | ctypes.Structure")
 
 
 def _finalizer(release: str, *, by_address: bool = False) -> Callable[..., None]:
@@ -50,6 +50,10 @@ class ElementwiseHandle(ctypes.c_void_p):
 
 class ReductionHandle(ctypes.c_void_p):
     __del__ = _finalizer("GpuReduction_free")
+
+
+class CommunicatorHandle(ctypes.c_void_p):
+    __del__ = _finalizer("gpucomm_free")
 
 
 class KernelHandle(_abi.GpuKernel):

@@ -27,6 +27,18 @@ PROTOTYPES = {
     "gpudata_move": "pzpzz",
     "gpudata_sync": "p",
     "gpudata_property": "pip",
+    # buffer_collectives.h and collectives.h
+    "gpucomm_from_mpi": "pppi",
+    "gpucomm_mpi_device": "pp",
+    "gpucomm_free": "p:v",
+    "gpucomm_get_count": "pp",
+    "gpucomm_get_rank": "pp",
+    "gpucomm_get_engine": "pp",
+    "GpuArray_reduce": "ppiip",
+    "GpuArray_all_reduce": "ppip",
+    "GpuArray_reduce_scatter": "ppip",
+    "GpuArray_broadcast": "pip",
+    "GpuArray_all_gather": "ppp",
     # context.h
     "gpucontext_sync": "p",
     "gpucontext_get": "pip",

@@ -14,8 +14,8 @@ set_target_properties(compile_for_cuda PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 # Holds the examples to the project's warnings, and lists them for clang-tidy.
-add_library(examples OBJECT
-  ${PROJECT_SOURCE_DIR}/examples/axpy.c ${PROJECT_SOURCE_DIR}/examples/dlopen.c)
+file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/*.c)
+add_library(examples OBJECT ${examples})
 target_link_libraries(examples PRIVATE gpuarray::gpuarray)
 
 set(environment

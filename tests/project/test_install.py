@@ -27,6 +27,7 @@ class MovedInstallation(unittest.TestCase):
         environment = {**os.environ, "GPUARRAY_BACKEND_PATH": "", **variables}
         output = run(*command, env=environment, cwd=self.folder)
         self.assertRegex(output, r"\b([1-9]\d*) of \1 results are right")
+        return output
 
     def test_holds_every_header_and_plugin(self):
         def names(folder):
@@ -43,12 +44,28 @@ class MovedInstallation(unittest.TestCase):
         for place in ROOT, BUILD, self.first:
             self.assertFalse([text for text in texts if f"{place}/" in text], place)
 
-    def test_c_through_pkg_config(self):
+    def built_with_pkg_config(self, example):
         environment = {**os.environ, "PKG_CONFIG_PATH": str(self.library.parent / "pkgconfig")}
         flags = shlex.split(run("pkg-config", "--cflags", "--libs", "gpuarray", env=environment))
-        program = self.folder / "axpy"
-        run(CC, "-std=c99", EXAMPLES / "axpy.c", *flags, "-o", program)
+        program = self.folder / example
+        run(CC, "-std=c99", EXAMPLES / f"{example}.c", *flags, "-o", program)
+        return program
+
+    def test_c_through_pkg_config(self):
+        program = self.built_with_pkg_config("axpy")
         self.expect_right_results(program, LD_LIBRARY_PATH=str(self.library.parent))
+
+    def test_c_across_processes_that_each_have_a_device(self):
+        job = ROOT / "scripts/mpirun-here", "2", self.built_with_pkg_config("histogram")
+        output = self.expect_right_results(
+            *job,
+            LD_LIBRARY_PATH=str(self.library.parent),
+            OCL_ICD_VENDORS="/etc/OpenCL/vendors/pocl.icd",
+            POCL_DEVICES="pthread pthread",
+            CUDA_VISIBLE_DEVICES="",
+        )
+        for rank in range(2):
+            self.assertIn(f"rank {rank} of 2 works on opencl0:{rank}", output)
 
     def test_c_through_find_package(self):
         build = self.folder / "consumer"

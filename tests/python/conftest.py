@@ -99,9 +99,9 @@ def python():
     if library := os.environ.get("GPUARRAY_LIBRARY"):
         inherited["GPUARRAY_LIBRARY"] = os.path.abspath(library)
 
-    def run(*words, cwd=None, **variables):
+    def run(*words, cwd=None, launcher=(), **variables):
         return subprocess.run(
-            [sys.executable, *map(str, words)],
+            [*map(str, launcher), sys.executable, *map(str, words)],
             env=os.environ | inherited | {name: str(value) for name, value in variables.items()},
             cwd=cwd,
             capture_output=True,

@@ -1,0 +1,151 @@
+"""Collectives among the processes of an MPI job."""
+
+from __future__ import annotations
+
+import contextlib
+import ctypes
+from collections.abc import Iterator
+from typing import Any
+
+from . import _abi
+from ._array import Array, allocate
+from ._context import ContextLike, as_context
+from ._handles import CommunicatorHandle, create
+from ._library import lib, output, text
+from ._values import choice, natural
+
+_OPERATORS = {"sum": _abi.GA_SUM, "prod": _abi.GA_PROD, "max": _abi.GA_MAX, "min": _abi.GA_MIN}
+_ENGINES = {"auto": _abi.GA_ENGINE_AUTO, "vendor": _abi.GA_ENGINE_VENDOR, "mpi": _abi.GA_ENGINE_MPI}
+
+
+class Communicator:
+    """This process's end of a group: the job that `mpirun` started, or an mpi4py communicator.
+
+    Every rank makes it, and then makes the same calls in the same order. With no `context`, each
+    machine's devices are dealt out to its ranks. `engine` is "vendor" (NCCL), "mpi" (through host
+    memory), or "auto": the vendor's if every rank has it and a device of its own.
+    """
+
+    def __init__(
+        self, mpi_comm: Any = None, *, context: ContextLike = None, engine: str = "auto"
+    ) -> None:
+        wanted, processes = choice(engine, _ENGINES, "engine"), _fortran_handle(mpi_comm)
+        if context is None:
+            context = text(create(ctypes.c_char_p, lib.gpucomm_mpi_device, processes).value)
+        self.context = as_context(context)
+        handle = create(
+            CommunicatorHandle, lib.gpucomm_from_mpi, self.context._handle, processes, wanted
+        )
+        self._open: CommunicatorHandle | None = handle
+        self.rank = output(ctypes.c_int, lib.gpucomm_get_rank, handle).value
+        self.size = output(ctypes.c_int, lib.gpucomm_get_count, handle).value
+        chosen = output(ctypes.c_int, lib.gpucomm_get_engine, handle).value
+        self.engine = next(name for name, code in _ENGINES.items() if code == chosen)
+
+    def __repr__(self) -> str:
+        place = f"rank {self.rank} of {self.size} on {self.context.device.id}"
+        return f"<Communicator: {place}, {self.engine} engine>"
+
+    def close(self) -> None:
+        """Waits for its work and frees it, as dropping it does. Every rank calls it."""
+        self._open = None
+
+    def all_reduce(self, array: Array, op: str = "sum", *, out: Array | None = None) -> Array:
+        """Combines the ranks' arrays by "sum", "prod", "max" or "min". `out` may be `array`."""
+        code, source = choice(op, _OPERATORS, "op"), _in_c_order(array)
+        result = self._result(source, source.shape, out)
+        with _filled(result) as target:
+            lib.GpuArray_all_reduce(source._pointer, target._pointer, code, self._handle)
+        return result
+
+    def reduce(
+        self, array: Array, op: str = "sum", *, root: int = 0, out: Array | None = None
+    ) -> Array | None:
+        """`all_reduce` for `root` alone. The other ranks get None, and their `out` is unused."""
+        code, source = choice(op, _OPERATORS, "op"), _in_c_order(array)
+        if (root := self._rank_of(root)) != self.rank:
+            lib.GpuArray_reduce(source._pointer, None, code, root, self._handle)
+            return None
+        result = self._result(source, source.shape, out)
+        with _filled(result) as target:
+            lib.GpuArray_reduce(source._pointer, target._pointer, code, root, self._handle)
+        return result
+
+    def reduce_scatter(self, array: Array, op: str = "sum", *, out: Array | None = None) -> Array:
+        """Combines the ranks' arrays, and gives each rank an equal part of the first axis."""
+        code, source = choice(op, _OPERATORS, "op"), _in_c_order(array)
+        if not source.ndim or len(source) % self.size:
+            raise ValueError(
+                f"the first axis of shape {source.shape} cannot be cut into {self.size} equal parts"
+            )
+        result = self._result(source, (len(source) // self.size, *source.shape[1:]), out)
+        with _filled(result) as target:
+            lib.GpuArray_reduce_scatter(source._pointer, target._pointer, code, self._handle)
+        return result
+
+    def all_gather(self, array: Array, *, out: Array | None = None) -> Array:
+        """Stacks the ranks' arrays along a new first axis."""
+        source = _in_c_order(array)
+        result = self._result(source, (self.size, *source.shape), out)
+        with _filled(result) as target:
+            lib.GpuArray_all_gather(source._pointer, target._pointer, self._handle)
+        return result
+
+    def broadcast(self, array: Array, *, root: int = 0) -> None:
+        """Copies the array of `root` into that of every other rank."""
+        if (root := self._rank_of(root)) == self.rank:
+            source = _in_c_order(array)
+            lib.GpuArray_broadcast(source._pointer, root, self._handle)
+            return
+        with _filled(_device_array(array, "the array")) as target:
+            lib.GpuArray_broadcast(target._pointer, root, self._handle)
+
+    @property
+    def _handle(self) -> CommunicatorHandle:
+        if (handle := self._open) is None:
+            raise ValueError("the communicator is closed")
+        return handle
+
+    def _rank_of(self, root: int) -> int:
+        if (rank := natural(root, "root")) >= self.size:
+            raise ValueError(f"root {rank} is out of range: the ranks are 0 to {self.size - 1}")
+        return rank
+
+    def _result(self, source: Array, shape: tuple[int, ...], out: Array | None) -> Array:
+        if out is None:
+            return allocate(shape, source.dtype, self.context)
+        if _device_array(out, "out").dtype != source.dtype:
+            raise TypeError(f"out must be of {source.dtype}, as the array is, got {out.dtype}")
+        if out.shape != shape:
+            raise ValueError(f"out must have shape {shape}, got {out.shape}")
+        return out
+
+
+def _fortran_handle(mpi_comm: Any) -> Any:
+    if mpi_comm is None:
+        return None
+    # mpi4py's groups, types and windows have such handles too.
+    if not hasattr(mpi_comm, "py2f") or not hasattr(mpi_comm, "Allreduce"):
+        raise TypeError(f"expected an mpi4py communicator, or None for the job, got {mpi_comm!r}")
+    return ctypes.byref(ctypes.c_int(mpi_comm.py2f()))
+
+
+def _device_array(value: object, what: str) -> Array:
+    if not isinstance(value, Array):
+        raise TypeError(f"{what} must be a gpuarray.Array, got {type(value).__name__}")
+    return value
+
+
+def _in_c_order(array: Array) -> Array:
+    """C sends an array of Fortran order as it lies, and the ranks' layouts may differ."""
+    return array if _device_array(array, "the array").contiguous else array.copy()
+
+
+@contextlib.contextmanager
+def _filled(result: Array) -> Iterator[Array]:
+    """An array in C order, whose elements end up in `result`."""
+    result._require_writeable()
+    target = result if result.contiguous else allocate(result.shape, result.dtype, result.context)
+    yield target
+    if target is not result:
+        result[...] = target
