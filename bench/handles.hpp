@@ -51,6 +51,9 @@ Buffer upload(gpucontext *context, const auto &values) {
   return buffer;
 }
 
+/// The CUdeviceptr or cl_mem.
+inline void *memory_of(gpudata *buffer) { return *reinterpret_cast<void **>(buffer); }
+
 class Kernel {
 public:
   Kernel(const Program &program, const std::string &name, int flags = 0) {

@@ -31,6 +31,7 @@ constexpr Section all_sections[] = {
     {"graph", graph_section, "record and replay"},
     {"transfer", transfer_section, "copies to and from ordinary host memory"},
     {"blas", blas_section, "matrix products"},
+    {"collectives", collectives_section, "an all-reduce"},
     {"trace", trace_section, "the cost of tracing"},
     {"memory", memory_section, "the host's memory over many launches"},
     {"soak", soak_section, "memory under mixed work on several threads; runs only if named", false},
@@ -154,6 +155,8 @@ int main(int argc, char **argv) {
       bench::print_usage();
     else if (words.size() == 4 && words[0] == bench::cached_build_command)
       bench::time_cached_build(bench::Device(words[1]), words[2], words[3]);
+    else if (words.size() == 3 && words[0] == bench::second_rank_command)
+      bench::run_second_rank(bench::Device(words[1]), words[2]);
     else
       bench::run_sections(bench::parse_options(words));
   });

@@ -5,15 +5,6 @@
 namespace bench {
 namespace {
 
-/// Calls a function that returns a status, and whose parameters have the types of the arguments.
-template <class... Args>
-void call_vendor(void *function, Args... args) {
-  if (const int status = reinterpret_cast<int (*)(Args...)>(function)(args...))
-    throw std::runtime_error("the vendor's BLAS gave the status " + std::to_string(status));
-}
-
-void *memory_of(gpudata *buffer) { return *reinterpret_cast<void **>(buffer); }
-
 VendorGemm open_cublas(void *stream, Driver &driver) {
   const SharedLibrary library(loaded_path("libcublas.so"));
   void *handle = nullptr;

@@ -28,6 +28,14 @@ public:
   /// The device's time for what `work` queues.
   virtual double device_seconds(const Work &work) = 0;
 
+  /// The device's time for each of `calls` runs of `work`.
+  Sample each_call(size_t calls, const Work &work) {
+    const Work all = [=] {
+      for (size_t i = 0; i < calls; i++) work();
+    };
+    return [=, this] { return device_seconds(all) / static_cast<double>(calls); };
+  }
+
   void run(size_t count) {
     queue(count);
     wait();

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 
+#include <stdexcept>
 #include <string>
 
 namespace bench {
@@ -17,6 +18,13 @@ public:
 private:
   void *handle_;
 };
+
+/// Calls a function that returns a status, and whose parameters have the types of the arguments.
+template <class... Args>
+void call_vendor(void *function, Args... args) {
+  if (const int status = reinterpret_cast<int (*)(Args...)>(function)(args...))
+    throw std::runtime_error("the vendor's library gave the status " + std::to_string(status));
+}
 
 /// The path of the loaded library whose file name starts with `prefix`, or "".
 std::string loaded_path(const std::string &prefix);

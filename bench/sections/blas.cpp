@@ -15,18 +15,13 @@ void blas_section(const Device &device, const Options &) {
     const std::vector<float> reversed(values.rbegin(), values.rend());
     const Buffer a = upload(device.context(), values), b = upload(device.context(), reversed);
     const Buffer ours = upload(device.context(), values), theirs = upload(device.context(), values);
-    const auto each = [&](const Work &work) -> Sample {
-      const Work all = [=] {
-        for (size_t i = 0; i < calls; i++) work();
-      };
-      return [&, all] { return driver->device_seconds(all) / static_cast<double>(calls); };
-    };
     const Work through_library = [&] {
       check(gpublas_sgemm(cb_column, cb_no_trans, cb_no_trans, n, n, n, 1, a.get(), 0, n, b.get(),
                           0, n, 0, ours.get(), 0, n));
     };
     const Work by_hand = [&] { vendor.queue(n, a.get(), b.get(), theirs.get()); };
-    const auto times = race(11, {each(through_library), each(by_hand)});
+    const auto times =
+        race(11, {driver->each_call(calls, through_library), driver->each_call(calls, by_hand)});
 
     std::vector<float> got(n * n), expected(n * n);
     check(gpudata_read(got.data(), ours.get(), 0, n * n * sizeof(float)));

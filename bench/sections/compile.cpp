@@ -1,11 +1,8 @@
+#include "own_process.hpp"
 #include "peers/driver.hpp"
 #include "peers/nvrtc.hpp"
 #include "report.hpp"
 #include "sections/sections.hpp"
-
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include <array>
 #include <fstream>
@@ -56,16 +53,9 @@ void build_32(const Device &device, bool together) {
   for (const Program &program : programs) check(gpuprogram_wait(program.get()));
 }
 
-double seconds_in_new_process(const Device &device, const std::string &salt, std::string result) {
-  std::string self = own_executable(), command = cached_build_command;
-  std::string id = device.text(GA_DEVICE_ID), salt_argument = salt;
-  const std::array<char *, 6> arguments{self.data(),          command.data(), id.data(),
-                                        salt_argument.data(), result.data(),  nullptr};
-  pid_t child = 0;
-  int status = 0;
-  if (posix_spawn(&child, self.c_str(), nullptr, nullptr, arguments.data(), environ) != 0 ||
-      waitpid(child, &status, 0) != child || status != 0)
-    throw std::runtime_error("the build in a new process failed");
+double seconds_in_new_process(const Device &device, const std::string &salt,
+                              const std::string &result) {
+  OwnProcess({cached_build_command, device.text(GA_DEVICE_ID), salt, result}).finish();
   return std::stod(read_text(result));
 }
 

@@ -20,6 +20,11 @@ void streams_section(const Device &device, const Options &options);
 void graph_section(const Device &device, const Options &options);
 void transfer_section(const Device &device, const Options &options);
 void blas_section(const Device &device, const Options &options);
+void collectives_section(const Device &device, const Options &options);
+
+/// The collectives section runs the program again as: second_rank_command DEVICE ID_FILE.
+inline constexpr const char *second_rank_command = "--second-rank";
+void run_second_rank(const Device &device, const std::string &id_file);
 
 /// The compile section runs the program again as: cached_build_command DEVICE SALT RESULT_FILE.
 inline constexpr const char *cached_build_command = "--time-cached-build";
