@@ -5,6 +5,7 @@ set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 venv=$root/build/venv
+original=$root/build/original
 
 say() { printf '==> %s\n' "$*"; }
 
@@ -78,16 +79,26 @@ provide_cuda() {
     --target "$root/build/cuda" "${wheels[@]}"
 }
 
-# fetch_original BUILD: puts libgpuarray 0.7.6 where the benchmarks of that build folder look.
+# unpack_original PACKAGE...: puts Debian's packages in build/original, where nothing finds them
+# by accident.
+unpack_original() {
+  local package
+  mkdir -p "$original"
+  for package; do
+    [[ ! -e $original/usr/share/doc/$package ]] || continue
+    say "Unpacking into build/original, without installing it: $package"
+    (cd "$original" && apt-get download -qq "$package" && dpkg -x "$package"_*.deb .) || return
+  done
+}
+
+# fetch_original BUILD: puts libgpuarray 0.7.6, and bench/classic.c built against it alone, where
+# the benchmarks of that build folder look.
 fetch_original() {
-  local unpacked=$root/build/original peer=$1/share/gpuarray-bench/peer/libgpuarray-0.7.6.so
-  [[ ! -f $peer ]] || return 0
-  if [[ ! -d $unpacked/usr ]]; then
-    say "Unpacking into build/original, without installing it: libgpuarray3"
-    mkdir -p "$unpacked"
-    (cd "$unpacked" && apt-get download -qq libgpuarray3 && dpkg -x libgpuarray3_*.deb .) || return
-  fi
-  install -D "$(find "$unpacked/usr" -type f -name 'libgpuarray.so.3.*')" "$peer"
+  local peer=$1/share/gpuarray-bench/peer
+  unpack_original libgpuarray3 libgpuarray-dev || return
+  install -D "$original/usr/lib/libgpuarray.so.3" "$peer/libgpuarray-0.7.6.so"
+  "${CC:-cc}" -O2 -Wall -Wextra -I "$original/usr/include" "$root/bench/classic.c" \
+    "$original/usr/lib/libgpuarray.so.3" -o "$peer/classic"
 }
 
 # Lets every build with the same flags, the Python package's too, share one compilation.

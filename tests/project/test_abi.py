@@ -45,17 +45,21 @@ def parse(text):
     return {fact: int(value) for fact, value in re.findall(r"(.+) = (\S+)", text)}
 
 
-def current_facts():
+def facts_of(facts, headers, flags):
     source = "#include <stdio.h>\n#define member_size(type, member) sizeof(((type *)0)->member)\n"
-    source += "".join(f"#include <gpuarray/{header.name}>\n" for header in HEADERS)
+    source += "".join(f"#include <gpuarray/{header.name}>\n" for header in headers)
     source += "int main(void) {\n"
-    for header in HEADERS:
-        for fact in expressions(without_comments(header)):
-            source += f'printf("{fact} = %lld\\n", (long long)({fact}));\n'
+    for fact in facts:
+        source += f'printf("{fact} = %lld\\n", (long long)({fact}));\n'
     with tempfile.TemporaryDirectory() as folder:
         program = Path(folder, "facts")
-        run(CC, *INCLUDE_FLAGS, "-xc", "-", "-o", program, input=source + "}\n")
+        run(CC, *flags, "-xc", "-", "-o", program, input=source + "}\n")
         return parse(run(program))
+
+
+def current_facts():
+    facts = [fact for header in HEADERS for fact in expressions(without_comments(header))]
+    return facts_of(facts, HEADERS, INCLUDE_FLAGS)
 
 
 def extend():
