@@ -75,9 +75,9 @@ PtxContents read_ptx(std::string_view ptx) {
       const auto name = std::find_if(words.begin(), words.end(), [](std::string_view word) {
         return !word.starts_with('.') && number_in(word) == 0;
       });
-      // The rest are the compiler's own: string literals, and the tables of its math functions.
+      // The rest are the compiler's own: string literals, and what its math and atomics need.
       if (name != words.end() && !name->starts_with('$') && !name->starts_with("_$") &&
-          !name->starts_with("__"))
+          !source_name(std::string(*name)).starts_with("__"))
         contents.variables.emplace_back(*name);
     }
   }
