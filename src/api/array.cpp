@@ -106,7 +106,7 @@ int GpuArray_index(GpuArray *r, const GpuArray *a, const ssize_t *starts, const 
                    const ssize_t *steps) {
   return guard_new(r, [&] {
     const Array array = unwrap(a, "the array");
-    std::vector<Slice> slices(a->nd);
+    SmallVector<Slice> slices(a->nd);
     for (size_t axis = 0; axis < a->nd; ++axis)
       slices[axis] = {listed(starts, a->nd, "starts")[axis], listed(stops, a->nd, "stops")[axis],
                       listed(steps, a->nd, "steps")[axis]};
@@ -142,7 +142,7 @@ int GpuArray_reshape_inplace(GpuArray *a, unsigned int nd, const size_t *newdims
 int GpuArray_transpose(GpuArray *res, const GpuArray *a, const unsigned int *new_axes) {
   return guard_new(res, [&] {
     const Array array = unwrap(a, "the array");
-    std::vector<unsigned> axes(a->nd);
+    SmallVector<unsigned> axes(a->nd);
     for (unsigned axis = 0; axis < a->nd; ++axis)
       axes[axis] = new_axes ? new_axes[axis] : a->nd - 1 - axis;
     return array.with(transposed(array.layout, axes));

@@ -12,7 +12,7 @@ struct Free {
 };
 
 template <class T>
-std::unique_ptr<T, Free> copy_for_caller(const std::vector<T> &values) {
+std::unique_ptr<T, Free> copy_for_caller(const SmallVector<T> &values) {
   std::unique_ptr<T, Free> copy(static_cast<T *>(std::malloc((values.size() + 1) * sizeof(T))));
   if (!copy) throw std::bad_alloc();
   std::ranges::copy(values, copy.get());

@@ -22,8 +22,6 @@ struct Factor {
     if (array.layout.rank() != rank)
       fail(GA_VALUE_ERROR, "{} has the shape {}, and must have {} dimensions", name,
            describe(array.layout.shape), rank);
-    array.layout.shape.reserve(3);
-    array.layout.strides.reserve(3);
     if (rank < 3) insert_axis(array, 0);
     while (array.layout.rank() < 3) insert_axis(array, array.layout.rank());
     if (is_transposed(operation)) transpose(array);

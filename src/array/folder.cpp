@@ -34,7 +34,7 @@ Layout spread(Layout layout, const Sizes &shape, std::span<const unsigned> axes,
 FoldSpace space_of(std::span<const Array> arrays, std::span<const unsigned> axes,
                    bool has_positions) {
   const Sizes &shape = arrays[0].layout.shape;
-  const Layout spans{shape, std::vector<int64_t>(shape.size()), 0, 1};
+  const Layout spans{shape, Strides(shape.size()), 0, 1};
   Layout positions = spans;
   size_t stride = has_positions ? 1 : 0;
   for (size_t listed = axes.size(); listed-- > 0; stride *= shape[axes[listed]])
@@ -51,8 +51,8 @@ FoldSpace space_of(std::span<const Array> arrays, std::span<const unsigned> axes
 
 /// A space whose arrays are these tracks of another.
 FoldSpace with_tracks(FoldSpace space, const std::vector<size_t> &tracks) {
-  const auto select = [&](std::vector<int64_t> &values) {
-    std::vector<int64_t> selected(tracks.size() + 2);
+  const auto select = [&](Strides &values) {
+    Strides selected(tracks.size() + 2);
     std::ranges::transform(tracks, selected.begin(), [&](size_t track) { return values[track]; });
     values = std::move(selected);
   };

@@ -38,8 +38,7 @@ void GeneratedKernel::launch(size_t threads, size_t block, const Words &plan,
   const size_t expected = kernel_->signature().params[0].size;
   if (plan.size() * sizeof(int64_t) != expected)
     fail(GA_VALUE_ERROR, "a scalar's type has another size on the device than was registered");
-  std::vector<void *> arguments;
-  arguments.reserve(1 + buffers.size());
+  SmallVector<void *> arguments;
   arguments.push_back(const_cast<int64_t *>(plan.data()));
   for (gpudata *buffer : buffers) arguments.push_back(buffer);
   const Shape shape = kernel_->schedule({threads, 1, 1}, {1, {0, 1, 1}, {block, 1, 1}});

@@ -235,7 +235,7 @@ void broadcast_shape(Sizes &shape, const Sizes &other) {
 
 void broadcast(Layout &layout, const Sizes &shape) {
   if (layout.shape == shape) return;
-  std::vector<int64_t> strides(shape.size());
+  Strides strides(shape.size());
   for (size_t back = 1; back <= layout.rank(); ++back) {
     const size_t axis = layout.rank() - back;
     if (layout.shape[axis] == 1) continue;

@@ -1,6 +1,8 @@
 // Where an array's elements lie, and the views that only change that.
 #pragma once
 
+#include "array/small_vector.hpp"
+
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -10,7 +12,8 @@
 
 namespace ga::array {
 
-using Sizes = std::vector<size_t>;
+using Sizes = SmallVector<size_t>;
+using Strides = SmallVector<int64_t>;
 
 /// NumPy's limit too.
 inline constexpr size_t max_rank = 64;
@@ -20,7 +23,7 @@ enum class Order : std::uint8_t { c, fortran };
 /// Strides and the offset count bytes.
 struct Layout {
   Sizes shape;
-  std::vector<int64_t> strides;
+  Strides strides;
   int64_t offset = 0;
   size_t itemsize = 0;
 

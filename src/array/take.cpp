@@ -51,12 +51,13 @@ void gather(Array result, Array source, const Array &indices, Buffer *failed) {
 
   const Layout *const layouts[] = {&result.layout, &source.layout, &repeated};
   Axes axes = axes_of(layouts);
-  Words words = starts_of(layouts);
-  simplify(axes, words, 0);
+  Starts starts = starts_of(layouts);
+  simplify(axes, starts, 0);
   pad(axes, 2);
   const Machine machine = machine_of(context);
   const size_t count = element_count(axes);
   const bool narrow = fits_32_bits(axes);
+  Words words(starts.begin(), starts.end());
   words.insert(words.end(), {static_cast<int64_t>(count), rows, row_stride, failed != nullptr});
   append(words, axes);
 

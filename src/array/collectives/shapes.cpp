@@ -25,7 +25,7 @@ bool is_stack_of(Sizes whole, Sizes part, size_t parts, Order order) {
 } // namespace
 
 Sizes squeezed(Sizes shape) {
-  std::erase(shape, 1);
+  shape.erase(std::remove(shape.begin(), shape.end(), 1), shape.end());
   return shape;
 }
 

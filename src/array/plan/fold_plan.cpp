@@ -137,7 +137,7 @@ void cut_into_spans(FoldPlan &plan, size_t wanted, size_t fewest, size_t most,
   }
   pad(space.kept, machine.cpu ? 4 : 1);
   pad(space.folded, 1);
-  space.kept.push_back({divide_up(batches, each), std::vector<int64_t>(space.starts.size())});
+  space.kept.push_back({divide_up(batches, each), Strides(space.starts.size())});
   space.kept.back().strides[space.spans_track()] = results;
 
   plan.variant.kept_rank = space.kept.size();

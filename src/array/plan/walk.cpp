@@ -20,7 +20,7 @@ Axes axes_of(std::span<const Layout *const> layouts) {
   Axes axes;
   axes.reserve(shape.size() + 1);
   for (size_t axis = shape.size(); axis-- > 0;) {
-    std::vector<int64_t> strides(layouts.size());
+    Strides strides(layouts.size());
     for (size_t track = 0; track < layouts.size() && shape[axis] > 1; ++track) {
       strides[track] =
           layouts[track]->strides[axis] / static_cast<int64_t>(layouts[track]->itemsize);
@@ -60,12 +60,12 @@ void simplify(Axes &axes, Starts &starts, size_t leader) {
   const auto pace = [&](const Axis &axis) { return static_cast<size_t>(axis.strides[leader]) - 1; };
   if (!std::ranges::is_sorted(axes, {}, pace)) std::ranges::stable_sort(axes, {}, pace);
   merge(axes);
-  if (axes.empty()) axes.push_back({1, std::vector<int64_t>(starts.size(), 1)});
+  if (axes.empty()) axes.push_back({1, Strides(starts.size(), 1)});
 }
 
 void pad(Axes &axes, size_t least) {
   const size_t rank = std::max(least, std::bit_ceil(axes.size()));
-  while (axes.size() < rank) axes.push_back({1, std::vector<int64_t>(axes[0].strides.size())});
+  while (axes.size() < rank) axes.push_back({1, Strides(axes[0].strides.size())});
 }
 
 size_t element_count(const Axes &axes) {

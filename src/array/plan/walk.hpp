@@ -43,14 +43,14 @@ enum class Route : char {
 
 struct Axis {
   size_t size = 1;
-  std::vector<int64_t> strides; ///< For each track, in elements.
-  size_t parts = size;          ///< The pieces of work that it is cut into.
+  Strides strides;     ///< For each track, in elements.
+  size_t parts = size; ///< The pieces of work that it is cut into.
 };
 
 /// The fastest is first.
 using Axes = std::vector<Axis>;
 /// For each track, the offset of its first element.
-using Starts = std::vector<int64_t>;
+using Starts = SmallVector<int64_t>;
 /// A kernel's plan, as its struct has it.
 using Words = std::vector<int64_t>;
 
