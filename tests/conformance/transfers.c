@@ -1,4 +1,4 @@
-/** @file Large copies to and from ordinary host memory. */
+/** @file Copies to and from ordinary host memory. */
 #include "harness/harness.h"
 
 #include <pthread.h>
@@ -20,6 +20,21 @@ TEST(copies_of_any_size_and_alignment_move_exactly_their_bytes) {
     CHECK(memcmp(got + 5, expected + 1, around) == 0 && got[5 + around] == '!',
           "a copy of %zu bytes went wrong", sizes[i]);
   }
+}
+
+TEST(small_writes_behind_slow_work_keep_their_bytes_and_their_order) {
+  enum { WRITES = 400, BYTES = 4001 };
+  const char *source = random_bytes(WRITES * BYTES, 9);
+  char *reused = host_memory(BYTES);
+  gpudata *buffer = zeros(WRITES * BYTES);
+  gpudata *copy = zeros(WRITES * BYTES);
+  gpustream *stream = new_stream();
+  blend_after(0.05, zeros(4), buffer, ORDER(.stream = stream));
+  for (size_t at = 0; at < WRITES * BYTES; at += BYTES)
+    OK(gpudata_write(buffer, at, memcpy(reused, source + at, BYTES), BYTES));
+  memset(reused, 0, BYTES);
+  OK(gpudata_move_async(copy, 0, buffer, 0, WRITES * BYTES, ORDER(.stream = stream)));
+  assert_true(memcmp(contents(copy), source, WRITES * BYTES) == 0);
 }
 
 TEST(large_copies_wait_for_other_streams_and_are_done_when_they_return) {

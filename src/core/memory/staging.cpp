@@ -31,6 +31,18 @@ struct StagingMemory : ContextPart {
   explicit StagingMemory(Context &) {}
 };
 
+/// Slots for small copies, which are reused after a wait for the context's stream.
+struct StagingRing : ContextPart {
+  static constexpr size_t size = size_t{512} << 10;
+  static constexpr size_t largest_copy = size_t{16} << 10;
+
+  std::mutex in_use;
+  std::optional<PinnedBlock> block;
+  size_t used = 0;
+
+  explicit StagingRing(Context &) {}
+};
+
 /// One copy. The caller is a worker too, so it ends even if no other thread gets to it.
 class StagedCopy {
 public:
@@ -144,6 +156,29 @@ bool copy_in_stages(Context &context, ga_stream stream, const HostCopy &copy) {
     for (size_t worker = 1; worker < workers; ++worker) threads.post([staged] { staged->work(); });
   });
   staged->finish();
+  return true;
+}
+
+bool copy_through_ring(Context &context, const HostCopy &copy) {
+  if (copy.size > StagingRing::largest_copy || context.info().shares_host_memory) return false;
+  auto &ring = context.part<StagingRing>();
+  const std::unique_lock lock(ring.in_use, std::try_to_lock);
+  if (!lock || (!ring.block && !succeeds([&] { ring.block.emplace(context, StagingRing::size); })))
+    return false;
+  ga_stream stream = context.stream().native();
+  if (ring.used + copy.size > StagingRing::size) {
+    context.call(&ga_backend::stream_sync, stream);
+    ring.used = 0;
+  }
+  char *slot = ring.block->data() + ring.used;
+  ring.used += round_up(copy.size, size_t{256});
+  if (copy.to_device) std::memcpy(slot, copy.host, copy.size);
+  HostCopy{copy.device, copy.offset, slot, copy.size, copy.to_device}.queue(context, stream,
+                                                                            !copy.to_device);
+  if (!copy.to_device) {
+    std::memcpy(copy.host, slot, copy.size);
+    ring.used = 0;
+  }
   return true;
 }
 

@@ -1,5 +1,5 @@
-// Large copies of pageable memory, through pinned chunks on several threads. The driver does the
-// same on one thread, and is bound by that thread's memcpy.
+// Copies of pageable memory through pinned memory. The driver does the same, but a large copy is
+// then bound by one thread's memcpy, and only waiting tells when it is done with a small one.
 #pragma once
 
 #include "core/device/context.hpp"
@@ -19,5 +19,8 @@ struct HostCopy {
 /// Copies and waits. Returns false, having done nothing, where the driver's own copy is as fast.
 /// Needs Context::keep_alive().
 bool copy_in_stages(Context &context, ga_stream stream, const HostCopy &copy);
+
+/// The same for a small copy on the context's own stream, but a write is only queued.
+bool copy_through_ring(Context &context, const HostCopy &copy);
 
 } // namespace ga

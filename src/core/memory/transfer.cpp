@@ -47,6 +47,7 @@ void submit_host_copy(Buffer &buffer, const HostCopy &copy, const gpuorder &orde
   const Label label{"copy", copy.to_device ? "write" : "read", copy.size};
   submit_unlocked(buffer, copy.to_device, order, label, [&](ga_stream stream) {
     if (copy.size == 0) return false;
+    if (waits && buffer.is_pooled() && copy_through_ring(context, copy)) return !copy.to_device;
     if (!waits || !copy_in_stages(context, stream, copy)) copy.queue(context, stream, waits);
     return waits;
   });
