@@ -1,4 +1,5 @@
 #include "api/handles.hpp"
+#include "core/launch/known_kernels.hpp"
 #include "core/launch/shape.hpp"
 
 #include <gpuarray/launch.h>
@@ -11,13 +12,14 @@ Ref<Kernel> kernel_from_strings(Context &context, const gpusource &source, const
                                 std::span<const int> types, int flags) {
   Kernel::check_flags(context, flags);
   Source copy = copy_source(source);
-  // Naming the instance now saves a second build.
-  if (std::strchr(name, '<') && (context.backend().flags & GA_BACKEND_TEMPLATES)) {
-    check_kernel_name(name);
-    copy.instances = {name};
-  }
-  auto kernel =
-      make_ref<Kernel>(*make_ref<Program>(Target::of(context), std::move(copy)), name, flags);
+  auto kernel = kernel_of_text(context, copy.text.value(), name, flags, [&] {
+    // Naming the instance now saves a second build.
+    if (std::strchr(name, '<') && (context.backend().flags & GA_BACKEND_TEMPLATES)) {
+      check_kernel_name(name);
+      copy.instances = {name};
+    }
+    return make_ref<Kernel>(*make_ref<Program>(Target::of(context), copy), name, flags);
+  });
   kernel->declare_types(types);
   return kernel;
 }

@@ -51,6 +51,42 @@ TEST(strings_are_joined_end_to_end) {
   assert_int_equal(result_of(k), 1);
 }
 
+static GpuKernel *value_kernel(const char *source) {
+  GpuKernel *k = empty_kernel();
+  OK(GpuKernel_init(k, context, 1, &source, NULL, "value", 1, one_buffer, 0, NULL));
+  return k;
+}
+
+TEST(a_source_that_is_built_again_gives_a_fresh_handle) {
+  GpuKernel *first = value_kernel(VALUE_KERNEL("1"));
+  OK(GpuKernel_setarg(first, 0, zeros(4)));
+  gpucache_info *before = SIZED(gpucache_info), *after = SIZED(gpucache_info);
+  OK(gpuprogram_cache_info(before));
+  GpuKernel *second = value_kernel(VALUE_KERNEL("1"));
+  OK(gpuprogram_cache_info(after));
+  CHECK(after->memory_hits == before->memory_hits, "it was loaded again");
+  FAILS(call_once(second, NULL), GA_VALUE_ERROR, "argument 0");
+  GpuKernel_clear(first);
+  assert_int_equal(result_of(second), 1);
+  FAILS(GpuKernel_init(first, context, 1, LIST(VALUE_KERNEL("1")), NULL, "value", 1,
+                       (int[]){GA_FLOAT}, 0, NULL),
+        GA_VALUE_ERROR);
+}
+
+TEST(a_source_that_is_built_again_sees_its_changed_header) {
+  const char *source = format("#include \"%s\"\n" VALUE_KERNEL("N"), scratch("n.h"));
+  for (int n = 1; n <= 2; n++) {
+    write_text(scratch("n.h"), format("#define N %d\n", n));
+    assert_int_equal(result_of(value_kernel(source)), n);
+  }
+}
+
+TEST(a_source_that_is_built_again_has_variables_of_its_own) {
+  skip_unless(on_cuda(), "OpenCL C 1.2 has no variables that a kernel can change");
+  for (int turn = 0; turn < 2; turn++)
+    assert_int_equal(result_of(value_kernel("__device__ int n;\n" VALUE_KERNEL("++n"))), 1);
+}
+
 TEST(compile_error_gives_the_log_with_the_users_line) {
   const char **pieces = LIST("#include \"cluda.h\"\n\n\n", "KERNEL void value() {\n\n\n",
                              "  undeclared_name = 1;\n}\n");

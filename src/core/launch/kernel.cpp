@@ -68,6 +68,18 @@ Kernel::Kernel(Program &program, std::string_view name, int flags)
       program_stream_(program.stream()), loops_((flags & GA_USE_GRID_STRIDE) != 0),
       types_(types_of(signature())), facts_(facts_for({})), tuned_(entry_, loops_),
       scratch_(signature(), context_) {
+  prepare_arguments();
+}
+
+Kernel::Kernel(Like like)
+    : program_(like.model.program_), entry_(like.model.entry_), context_(program_->context()),
+      program_stream_(like.model.program_stream_), loops_(like.model.loops_),
+      types_(like.model.types_), facts_(like.model.facts_), tuned_(like.model.tuning_key()),
+      scratch_(signature(), context_) {
+  prepare_arguments();
+}
+
+void Kernel::prepare_arguments() {
   stored_ = std::make_unique<KeptArguments>(scratch_);
   accesses_.assign(scratch_.count() + 1, entry_.module->access());
 }

@@ -36,6 +36,11 @@ class Kernel : public _gpukernel, public Counted<Kernel> {
 public:
   /// Waits for the build. `flags` are GA_USE_* bits.
   Kernel(Program &program, std::string_view name, int flags);
+  struct Like {
+    const Kernel &model;
+  };
+  /// Another handle to the same kernel, with none of the model's arguments or settings.
+  explicit Kernel(Like like);
   /// Refuses flags that the device cannot meet, which is worth knowing before a build.
   static void check_flags(const Context &context, int flags);
 
@@ -69,6 +74,7 @@ public:
   void launch_staged(const gpuorder &order);
 
 private:
+  void prepare_arguments();
   KernelFacts facts_for(SharedNeed shared) const;
   size_t resident_blocks(const Shape &shape, size_t shared) const;
   void check(const Launch &launch) const;

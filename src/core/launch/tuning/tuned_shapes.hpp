@@ -10,6 +10,7 @@ class TunedShapes {
 public:
   /// The first one in a process reads the file of results.
   TunedShapes(const Entry &entry, bool loops);
+  explicit TunedShapes(std::string key) : key_(std::move(key)) { refresh(); }
 
   /// Equal for the same code on the same model of device.
   const std::string &key() const { return key_; }
