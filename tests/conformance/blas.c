@@ -12,6 +12,8 @@ static const int types[] = {GA_HALF, GA_FLOAT, GA_DOUBLE};
                         : gpublas_d##name(__VA_ARGS__))
 #define FOR_EACH_TYPE(type)                                                                        \
   for (int t = 0, type; t < 2 + has_double() && (type = types[t], true); t++)
+/** A CPU is slow to build CLBlast's routines, and pygpu's suite runs those for doubles there. */
+#define FOR_EACH_COSTLY_TYPE(type) FOR_EACH_TYPE(type) if (type != GA_DOUBLE || !on_cpu())
 #define FOR_EACH_BIT(name)                                                                         \
   for (int name = 0; name < 2; name++) // NOLINT(bugprone-macro-parentheses)
 
@@ -115,7 +117,7 @@ static void multiply(size_t m, size_t n, size_t k, double alpha, View a, View b,
 
 TEST(dot_takes_offsets_and_increments) {
   const size_t cases[][3] = {{1, 1, 1}, {700, 1, 1}, {333, 3, 2}, {0, 1, 1}};
-  FOR_EACH_TYPE(type) for (size_t i = 0; i < COUNT(cases); i++) {
+  FOR_EACH_COSTLY_TYPE(type) for (size_t i = 0; i < COUNT(cases); i++) {
     const size_t n = cases[i][0], incx = cases[i][1], incy = cases[i][2];
     Store *x = store(type, 1100), *y = store(type, 800), *z = filled(store(type, 5), NAN);
     OK(BLAS(type, dot, n, x->buffer, 3, incx, y->buffer, 1, incy, z->buffer, 2));
@@ -149,7 +151,7 @@ static void check_gemv(int type, int order, int trans, int incx, int incy, float
 }
 
 TEST(gemv_takes_both_orders_and_ignores_the_output_if_beta_is_zero) {
-  FOR_EACH_TYPE(type) FOR_EACH_BIT(order) FOR_EACH_BIT(trans) {
+  FOR_EACH_COSTLY_TYPE(type) FOR_EACH_BIT(order) FOR_EACH_BIT(trans) {
     check_gemv(type, order, trans, 1, 1, 0);
     check_gemv(type, order, trans, 2, 3, -1);
   }
@@ -164,7 +166,7 @@ TEST(gemv_takes_increments_that_are_negative_or_zero) {
 TEST(ger_adds_an_outer_product) {
   enum { M = 19, N = 26, LD = 29 };
   const int incs[][2] = {{1, 1}, {2, 3}, {-2, 1}};
-  FOR_EACH_TYPE(type) FOR_EACH_BIT(order) for (size_t i = 0; i < COUNT(incs); i++) {
+  FOR_EACH_COSTLY_TYPE(type) FOR_EACH_BIT(order) for (size_t i = 0; i < COUNT(incs); i++) {
     Store *a = store(type, LD * LD), *x = store(type, 3 * LD), *y = store(type, 3 * LD);
     OK(BLAS(type, ger, order, M, N, -3, x->buffer, 1, incs[i][0], y->buffer, 2, incs[i][1],
             a->buffer, 3, LD));
@@ -189,7 +191,7 @@ static void check_gemm(int type, int order, int ta, int tb, size_t m, size_t n, 
 }
 
 TEST(gemm_takes_both_orders_and_transposes) {
-  FOR_EACH_TYPE(type)
+  FOR_EACH_COSTLY_TYPE(type)
   FOR_EACH_BIT(order)
   FOR_EACH_BIT(ta) FOR_EACH_BIT(tb) check_gemm(type, order, ta, tb, 70, 53, 35, 2, ta ? -1 : 0);
 }
