@@ -11,11 +11,12 @@
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 static gpucontext *context;
 static size_t side;
 static GpuArray a, b, out, bytes, vector, vector_out, indices, total, tiny, tiny_out;
-static GpuArray a_turned, b_turned, a_stack, b_stack, out_stack, made;
+static GpuArray a_turned, b_turned, a_stack, b_stack, out_stack, positions, made;
 static GpuKernel axpy;
 static GpuElemwise *add;
 static float *host;
@@ -32,17 +33,20 @@ static size_t size_of(const GpuArray *array) {
   return size;
 }
 
-static void build(GpuKernel *kernel, const char *ending) {
-  const char *source[] = {
-      "#include \"cluda.h\"\n"
-      "KERNEL void axpy(ga_size n, float a, GLOBAL_MEM const float *x,\n"
-      "                 GLOBAL_MEM float *y) {\n"
-      "  for (ga_size i = GID_0 * LDIM_0 + LID_0; i < n; i += GDIM_0 * LDIM_0)\n"
-      "    y[i] += a * x[i];\n"
-      "}\n",
-      ending};
+/** `salt` is a size that no array has. It makes new machine code, which no driver has cached. */
+static void build(GpuKernel *kernel, const char *salt) {
+  const char *source[] = {"#include \"cluda.h\"\n"
+                          "KERNEL void axpy(ga_size n, float a, GLOBAL_MEM const float *x,\n"
+                          "                 GLOBAL_MEM float *y) {\n"
+                          "  ga_size step = GDIM_0 * LDIM_0;\n"
+                          "  if (n == ",
+                          salt,
+                          ") return;\n"
+                          "  for (ga_size i = GID_0 * LDIM_0 + LID_0; i < n; i += step)\n"
+                          "    y[i] += a * x[i];\n"
+                          "}\n"};
   const int types[] = {GA_SIZE, GA_FLOAT, GA_BUFFER, GA_BUFFER};
-  check(GpuKernel_init(kernel, context, 2, source, NULL, "axpy", 4, types, 0, NULL));
+  check(GpuKernel_init(kernel, context, 3, source, NULL, "axpy", 4, types, 0, NULL));
 }
 
 static GpuArray *launch(GpuArray *x, GpuArray *y) {
@@ -66,17 +70,17 @@ static GpuArray *sum(GpuArray *result, GpuArray *x, GpuArray *y) {
   return result;
 }
 
-static GpuArray *rebuild(const char *ending) {
+static GpuArray *rebuild(const char *salt) {
   GpuKernel_clear(&axpy);
-  build(&axpy, ending);
+  build(&axpy, salt);
   return launch(&tiny, &tiny_out);
 }
 
 static GpuArray *build_new(void) {
   static int builds;
-  char ending[64];
-  snprintf(ending, sizeof ending, "typedef int t%ld_%d;\n", (long)time(NULL), builds++);
-  return rebuild(ending);
+  char salt[64];
+  snprintf(salt, sizeof salt, "%ld%d%d", (long)time(NULL) % 1000000, getpid(), builds++);
+  return rebuild(salt);
 }
 
 static GpuArray *fresh(void) {
@@ -102,8 +106,7 @@ static GpuArray *product(GpuArray *x, GpuArray *y, GpuArray *result) {
 }
 
 static GpuArray *argmax(unsigned int axis) {
-  if (!made.data) check(GpuArray_empty(&made, context, GA_LONG, 1, &side, GA_C_ORDER));
-  return after(GpuArray_maxandargmax(&vector_out, &made, &a, 1, &axis), &made);
+  return after(GpuArray_maxandargmax(&vector_out, &positions, &a, 1, &axis), &positions);
 }
 
 /** Each row is a name, and an expression that does the work and gives the array of its result. */
@@ -111,7 +114,7 @@ static GpuArray *argmax(unsigned int axis) {
   ROW("schedule and launch, small", launch(&tiny, &tiny_out))                                      \
   ROW("schedule and launch", launch(&a, &out))                                                     \
   ROW("build a new source, and launch", build_new())                                               \
-  ROW("build a known source, and launch", rebuild("\n"))                                           \
+  ROW("build a known source, and launch", rebuild("1"))                                            \
   ROW("zeros, small",                                                                              \
       after(GpuArray_zeros(fresh(), context, GA_FLOAT, 2, tiny.dimensions, GA_C_ORDER), &made))    \
   ROW("view, transposed", after(GpuArray_transpose(fresh(), &tiny, NULL), &made))                  \
@@ -174,6 +177,7 @@ static void make_arrays(void) {
   make(&indices, GA_LONG, 1, side);
   for (size_t i = 0; i < side; i++) ((int64_t *)host)[i] = (int64_t)(i * 37 % side);
   write_to(&indices);
+  make(&positions, GA_LONG, 1, side);
   make(&total, GA_FLOAT, 0, 0);
   make(&bytes, GA_BYTE, 2, side);
   GpuArray *pairs[][2] = {{&tiny, &tiny_out}, {&vector, &vector_out}, {&a, &out}, {&b, NULL}};
@@ -192,16 +196,16 @@ static void make_arrays(void) {
 
 /** Runs a row once, from outputs of zeros. */
 static uint64_t hash_of(long row) {
-  fresh();
   check(GpuArray_memset(&out, 0));
   check(GpuArray_memset(&tiny_out, 0));
   check(GpuArray_memset(&vector_out, 0));
   GpuArray copy;
   check(GpuArray_copy(&copy, run(row), GA_C_ORDER));
-  unsigned char *result = (unsigned char *)(host + side * side);
-  check(GpuArray_read(result, size_of(&copy), &copy));
-  uint64_t hash = size_of(&copy);
-  for (size_t i = 0; i < size_of(&copy); i++) hash = hash * 1099511628211U + result[i];
+  uint32_t *result = (uint32_t *)(host + side * side);
+  const size_t size = size_of(&copy);
+  check(GpuArray_read(result, size, &copy));
+  uint64_t hash = size;
+  for (size_t i = 0; i < size / sizeof *result; i++) hash = hash * 1099511628211U + result[i];
   GpuArray_clear(&copy);
   return hash;
 }
@@ -228,7 +232,7 @@ int main(int argc, char **argv) {
                                      : gpucontext_props_opencl_dev(props, platform, device));
   check(gpucontext_init(&context, argv[1], props));
   make_arrays();
-  build(&axpy, "\n");
+  build(&axpy, "1");
 
   setvbuf(stdout, NULL, _IOLBF, 0);
 #define NAME(name, work) name ";"

@@ -58,10 +58,12 @@ class Client:
 
 
 def race(row: int, clients: list[Client]) -> list[float]:
-    slowest = max(float(client.ask(row, 3)) for client in clients)
-    calls = max(1, int(ROUND_SECONDS / slowest)) * (20 if slowest < 2e-5 else 1)
+    calls = 1
+    for _ in range(2):  # The wait at the end swells the first estimate.
+        slowest = max(float(client.ask(row, calls)) for client in clients)
+        calls = max(1, int(ROUND_SECONDS / slowest))
     times: dict[Client, list[float]] = {client: [] for client in clients}
-    for turn in range(ROUNDS if slowest < 10 * ROUND_SECONDS else 3):
+    for turn in range(ROUNDS if slowest < 2 * ROUND_SECONDS else 5):
         for client in clients[:: 1 if turn % 2 else -1]:
             times[client].append(float(client.ask(row, calls)))
     return [statistics.median(times[client]) for client in clients]

@@ -83,6 +83,8 @@ void collectives_section(const Device &device, const Options &options) {
   std::ofstream(id_file).write(reinterpret_cast<const char *>(&ids), sizeof ids);
   // NCCL lets ranks share a GPU only if it takes them for different hosts.
   if (!has_two) setenv("NCCL_HOSTID", "second rank", 1);
+  // With a kernel from the disk it would not load the compiler, which open_driver() borrows.
+  setenv("GPUARRAY_CACHE_PATH", "off", 1);
   OwnProcess second({second_rank_command, has_two ? next : own, id_file});
   unsetenv("NCCL_HOSTID");
   report(has_two ? "two GPUs" : "two ranks on one GPU, by loopback",
