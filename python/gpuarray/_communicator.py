@@ -24,6 +24,8 @@ class Communicator:
     Every rank makes it, and then makes the same calls in the same order. With no `context`, each
     machine's devices are dealt out to its ranks. `engine` is "vendor" (NCCL), "mpi" (through host
     memory), or "auto": the vendor's if every rank has it and a device of its own.
+
+    Its attributes are `rank`, `size`, `context`, and the `engine` that is in use.
     """
 
     def __init__(
