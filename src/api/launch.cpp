@@ -43,9 +43,9 @@ GivenArguments ga::arguments_of(const Kernel &kernel, const gpulaunch &given) {
          kernel.name());
   if (given.arg_count != 0) required(given.args, "the list of arguments");
   if (given.packed_size != 0 && !given.packed) fail(GA_VALUE_ERROR, "the packed buffer is NULL");
-  if (given.args && given.arg_count != kernel.types().size())
-    fail(GA_VALUE_ERROR, "{} takes {} arguments; got {}", kernel.name(), kernel.types().size(),
-         given.arg_count);
+  const size_t count = kernel.signature().params.size();
+  if (given.args && given.arg_count != count)
+    fail(GA_VALUE_ERROR, "{} takes {} arguments; got {}", kernel.name(), count, given.arg_count);
   return {given.args, given.packed, given.packed_size};
 }
 

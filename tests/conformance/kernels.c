@@ -87,6 +87,12 @@ TEST(a_source_that_is_built_again_has_variables_of_its_own) {
     assert_int_equal(result_of(value_kernel("__device__ int n;\n" VALUE_KERNEL("++n"))), 1);
 }
 
+TEST(an_empty_list_of_types_is_refused_only_at_a_launch) {
+  GpuKernel *k = empty_kernel();
+  OK(GpuKernel_init(k, context, 1, LIST(VALUE_KERNEL("1")), NULL, "value", 0, NULL, 0, NULL));
+  FAILS(call_once(k, ARGS(NULL)), GA_VALUE_ERROR, "1 parameters", "has 0");
+}
+
 TEST(compile_error_gives_the_log_with_the_users_line) {
   const char **pieces = LIST("#include \"cluda.h\"\n\n\n", "KERNEL void value() {\n\n\n",
                              "  undeclared_name = 1;\n}\n");

@@ -85,7 +85,8 @@ void Kernel::prepare_arguments() {
 }
 
 void Kernel::declare_types(std::span<const int> types) {
-  check_types(signature(), types);
+  // pygpu may give no list for a kernel that it never launches.
+  if (!types.empty()) check_types(signature(), types);
   types_.assign(types.begin(), types.end());
 }
 
@@ -172,6 +173,7 @@ void Kernel::check_cooperative(const Launch &launch) const {
 }
 
 [[gnu::noinline]] void Kernel::check(const Launch &launch) const {
+  if (types_.empty()) check_types(signature(), types_);
   const ga_device_info &device = context_.info();
   check_block(name(), device, facts_.max_block, facts_.required_block, launch.shape.block);
   check_grid(name(), device, launch.shape);
