@@ -43,7 +43,6 @@ void for_each_case(const Device &device, const KernelSet &set, bool loops,
   const auto values = random_floats(sizes.back());
   const Buffer x = upload(device.context(), values);
   const Buffer keys = upload(device.context(), random_keys(values.size()));
-  const Buffer bins = upload(device.context(), std::vector<uint32_t>(256));
   const std::string max_block =
       "MAX_BLOCK=" + std::to_string(device.number(GA_DEVICE_MAX_THREADS_PER_BLOCK));
   std::vector<const char *> defines{max_block.c_str()};
@@ -54,6 +53,7 @@ void for_each_case(const Device &device, const KernelSet &set, bool loops,
     Kernel kernel(program, name, loops ? GA_USE_GRID_STRIDE : 0);
     for (size_t n : sizes) {
       const Buffer y = upload(device.context(), std::span(values).first(n));
+      const Buffer bins = upload(device.context(), std::vector<uint32_t>(256));
       kernel.set({&n, x.get(), keys.get(), y.get(), bins.get()});
       visit({name + "," + form_name(loops) + "," + std::to_string(n), kernel, n});
     }

@@ -11,7 +11,7 @@ Shape tuned_shape(const Device &device, const ShapeCase &item) {
   auto launch = defaults<gpulaunch>();
   launch.flags = GA_LAUNCH_SCHEDULE;
   launch.n[0] = item.n;
-  auto tuning = defaults<gputuning>();
+  auto tuning = defaults<gputune_options>();
   // The tuner is told what the sweep assumes: that every block is safe, and that block_sum's
   // output, a sum for each block, may follow the shape.
   tuning.max_block = device.number(GA_DEVICE_MAX_THREADS_PER_BLOCK);

@@ -17,7 +17,7 @@ typedef enum gputrial_status {
 /** What became of one shape of one variant. */
 typedef struct gputrial {
   size_t struct_size;
-  size_t variant;      /**< 0 for the kernel itself, and i + 1 for gputuning.variants[i]. */
+  size_t variant;      /**< 0 for the kernel itself, and i + 1 for gputune_options.variants[i]. */
   size_t grid[3];      /**< Zeros if the variant failed before it had a shape. */
   size_t block[3];     /**< Likewise. */
   double seconds;      /**< Of one launch on the device, or 0 if it was not timed. */
@@ -25,13 +25,13 @@ typedef struct gputrial {
   int status;          /**< A gputrial_status. */
 } gputrial;
 
-/** The bits of gputuning.flags. */
-typedef enum gputuning_flag {
+/** The bits of gputune_options.flags. */
+typedef enum gputune_flag {
   GA_TUNE_NO_STORE = 0x1 /**< The result holds in this process alone. */
-} gputuning_flag;
+} gputune_flag;
 
 /** How to tune. NULL in its place means every default. */
-typedef struct gputuning {
+typedef struct gputune_options {
   size_t struct_size;
   /** Programs with a kernel of the same name and parameters. They may still be building. */
   gpuprogram *const *variants;
@@ -39,13 +39,15 @@ typedef struct gputuning {
   const gpulaunch *const *launches;
   size_t variant_count;
   /**
-   * The relative error allowed in floating-point outputs; all else must be equal. 0 means 1e-2 for
-   * half, 1e-4 for float and 1e-10 for double. With infinity, outputs are not compared.
+   * A floating-point output may differ from the reference's by this share of the latter; all else
+   * must be equal. 0 means 1e-2 for half, 1e-4 for float and 1e-10 for double. With infinity,
+   * outputs are not compared, and the result holds in this process alone.
    */
   double tolerance;
   /**
    * The most threads per block to try. With 0, a kernel whose shared memory may hold a word for
-   * each thread gets no larger block than the scheduler's, lest it overrun that memory.
+   * each thread gets no larger block than the scheduler's, lest it overrun that memory. Less than
+   * the scheduler's block is an error.
    */
   size_t max_block;
   /**
@@ -54,8 +56,8 @@ typedef struct gputuning {
    */
   int (*report)(void *user, const gputrial *trial);
   void *user;
-  int flags; /**< gputuning_flag bits. */
-} gputuning;
+  int flags; /**< gputune_flag bits. */
+} gputune_options;
 
 /**
  * Times `launch` on its arguments in many shapes, and gives the quickest whose output is that of
@@ -65,9 +67,12 @@ typedef struct gputuning {
  * From then on the scheduler uses the result, as does each variant its own: for every handle and
  * in later processes, where the device, the class of `n`, `shared` and the fixed sizes are the
  * same. A store that cannot be written is a GA_SYS_ERROR.
+ *
+ * It is a GA_VALUE_ERROR if outputs are compared and the launch changes none, or if a program that
+ * has variables is given variants.
  */
-GPUARRAY_PUBLIC int GpuKernel_tune(GpuKernel *k, const gpulaunch *launch, const gputuning *tuning,
-                                   gputrial *best);
+GPUARRAY_PUBLIC int GpuKernel_tune(GpuKernel *k, const gpulaunch *launch,
+                                   const gputune_options *tuning, gputrial *best);
 
 GPUARRAY_END_C
 

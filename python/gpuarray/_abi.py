@@ -172,7 +172,7 @@ class gputrial(Sized):
     )
 
 
-class gputuning(Sized):
+class gputune_options(Sized):
     _fields_ = (
         ("variants", POINTER(c_void_p)),
         ("launches", POINTER(c_void_p)),

@@ -61,12 +61,14 @@ class Tuning(NamedTuple):
         return f"<Tuning of {self.kernel.name} in {len(self.trials)} trials: {self.best}>"
 
 
-def tuning_options(tolerance: float | None, max_block: int | None, store: bool) -> _abi.gputuning:
+def tuning_options(
+    tolerance: float | None, max_block: int | None, store: bool
+) -> _abi.gputune_options:
     if tolerance is not None and not tolerance >= 0:
         raise ValueError(f"tolerance must be 0 or more, got {tolerance}")
     if max_block is not None and natural(max_block, "max_block") == 0:
         raise ValueError("max_block must be at least 1, got 0")
-    return _abi.gputuning(
+    return _abi.gputune_options(
         # To the library, 0 is the default.
         tolerance=0.0 if tolerance is None else tolerance or math.ulp(0),
         max_block=max_block or 0,
@@ -119,7 +121,7 @@ class Tuner:
         yield 1
 
     def run(
-        self, handle: object, options: _abi.gputuning, kernel_of: Callable[[Variant], Kernel]
+        self, handle: object, options: _abi.gputune_options, kernel_of: Callable[[Variant], Kernel]
     ) -> Tuning:
         self._await_builds()
         first, *others = self._variants

@@ -4,10 +4,14 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Callable, Collection, Mapping
+import os
+import pathlib
+import re
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from . import _abi
+from ._library import text
 from ._program import Program
 
 MAX_VARIANTS = 1024
@@ -51,6 +55,45 @@ def _combinations(choices: Choices) -> list[dict[str, object]]:
     return [dict(zip(choices, values, strict=True)) for values in itertools.product(*distinct)]
 
 
+def _texts(strings: Iterable[bytes | None]) -> list[str]:
+    return list(map(text, itertools.takewhile(lambda item: item is not None, strings)))
+
+
+def _words(program: Program) -> set[str] | None:
+    """Every name in the program's code, or None if it may use others."""
+    request = program._request
+    if request is None:
+        return None
+    try:
+        source = program._source or pathlib.Path(os.fsdecode(request.path or b"")).read_bytes()
+    except OSError:
+        return None
+    headers = _texts(request.headers)
+    others = _texts(request.options) + _texts(request.instances)
+    code = "\n".join([text(source), *headers, *others, *map(str, program._defines.values())])
+    included = set(re.findall(r'#\s*include\s*["<]?([^\s">]*)', code))
+    if "##" in code or included - {"cluda.h", *headers[::2]}:
+        return None
+    return set(re.findall(r"\w+", code))
+
+
+def _refuse_unused(
+    program: Program, choices: Choices, launch_for: Callable[[Mapping[str, object]], object]
+) -> None:
+    if not choices or (words := _words(program)) is None:
+        return
+    words.update(re.findall(r"\w+", " ".join(map(str, itertools.chain(*choices.values())))))
+    for name in choices:
+        # The compiler and cluda.h have macros of their own.
+        if name in words or not name.isidentifier() or name.startswith(("_", "GA_", "NDEBUG")):
+            continue
+        try:
+            launch_for({key: value for key, value in program._defines.items() if key != name})
+        except ValueError:
+            continue  # A size depends on it.
+        raise ValueError(f"the macro {name} is nowhere in the source, and no size depends on it")
+
+
 def start_variants(
     program: Program,
     launch: _abi.gpulaunch,
@@ -59,6 +102,7 @@ def start_variants(
 ) -> list[Variant]:
     """The program itself, then each other combination, whose builds all go on at once."""
     combinations = _combinations(choices)
+    _refuse_unused(program, choices, launch_for)
     own = {name: program._defines[name] for name in choices if name in program._defines}
     others = [defines for defines in combinations if defines != own]
     # A mistake in the sizes is found before any build starts.

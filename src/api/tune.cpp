@@ -23,7 +23,8 @@ gputrial describe_trial(const Trial &trial, const char *message) {
           trial.status};
 }
 
-TuningOptions options_of(const Kernel &kernel, const gpulaunch &launch, const gputuning &given) {
+TuningOptions options_of(const Kernel &kernel, const gpulaunch &launch,
+                         const gputune_options &given) {
   if (const int unknown = given.flags & ~GA_TUNE_NO_STORE)
     fail(GA_VALUE_ERROR, "{}: unknown tuning flags {:#x}", kernel.name(), unknown);
   if (!(given.tolerance >= 0))
@@ -45,14 +46,15 @@ TuningOptions options_of(const Kernel &kernel, const gpulaunch &launch, const gp
 
 } // namespace
 
-int GpuKernel_tune(GpuKernel *k, const gpulaunch *launch, const gputuning *tuning, gputrial *best) {
+int GpuKernel_tune(GpuKernel *k, const gpulaunch *launch, const gputune_options *tuning,
+                   gputrial *best) {
   return guard([&] {
     Kernel &kernel = unwrap(k);
     const gpulaunch &given = sized(launch, "gpulaunch");
     if (best) fill_sized(best, "gputrial", describe_trial({}, ""));
-    const Trial found =
-        tune(kernel, request_of(kernel, given), arguments_of(kernel, given),
-             options_of(kernel, given, tuning ? sized(tuning, "gputuning") : gputuning{}));
+    const Trial found = tune(
+        kernel, request_of(kernel, given), arguments_of(kernel, given),
+        options_of(kernel, given, tuning ? sized(tuning, "gputune_options") : gputune_options{}));
     if (best) fill_sized(best, "gputrial", describe_trial(found, ""));
   });
 }

@@ -7,6 +7,7 @@
 #include "harness/harness.h"
 
 #include <limits.h>
+#include <math.h>
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/lsan_interface.h>
 #endif
@@ -338,13 +339,15 @@ static void probe_kernels(const char *text) {
                       {.struct_size = Z(sizeof(gpulaunch)), .grid = {Z(1)}, .block = {1}},
                       {NULL, NULL, P(buffer)}})
              .call)));
-  PROBE(GpuKernel_tune(P(add), P(SOME_LAUNCH),
-                       ANY_P((&(gputuning){.struct_size = Z(sizeof(gputuning)),
-                                           .variants = P(((gpuprogram *[]){P(program), NULL})),
-                                           .variant_count = Z(1),
-                                           .max_block = ANY_Z(1),
-                                           .flags = N(GA_TUNE_NO_STORE)})),
-                       ANY_P((&(gputrial){.struct_size = Z(sizeof(gputrial))}))));
+  PROBE(
+      GpuKernel_tune(P(add), P(SOME_LAUNCH),
+                     ANY_P((&(gputune_options){.struct_size = Z(sizeof(gputune_options)),
+                                               .variants = P(((gpuprogram *[]){P(program), NULL})),
+                                               .variant_count = Z(1),
+                                               .tolerance = INFINITY,
+                                               .max_block = ANY_Z(1),
+                                               .flags = N(GA_TUNE_NO_STORE)})),
+                     ANY_P((&(gputrial){.struct_size = Z(sizeof(gputrial))}))));
   PROBE(GpuKernel_stage(P(add), P(SOME_LAUNCH)));
   PROBE(GpuKernel_set_stream(P(add), ANY_P(stream)));
   PROBE(GpuKernel_info(P(add), VARIED(gpukernel_info)));

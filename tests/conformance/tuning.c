@@ -4,7 +4,7 @@
 #include <math.h>
 
 #define N ((size_t)6000)
-#define TUNING(...) SIZED(gputuning, __VA_ARGS__)
+#define TUNING(...) SIZED(gputune_options, __VA_ARGS__)
 #define SCHEDULED(size, ...) LAUNCH(.flags = GA_LAUNCH_SCHEDULE, .n = {size}, __VA_ARGS__)
 /** The fields of a gpulaunch for the kernels of tuning.cl. */
 #define WITH(size, liked, out)                                                                     \
@@ -51,7 +51,8 @@ static const gputrial *verdict(const Trials *trials, size_t variant, size_t bloc
   return NULL;
 }
 
-static gputrial tune(GpuKernel *k, const gpulaunch *launch, gputuning *tuning, Trials *trials) {
+static gputrial tune(GpuKernel *k, const gpulaunch *launch, gputune_options *tuning,
+                     Trials *trials) {
   gputrial best = {.struct_size = sizeof best};
   if (trials) tuning->report = keep_trial, tuning->user = trials;
   OK(GpuKernel_tune(k, launch, tuning, &best));
@@ -157,16 +158,16 @@ TEST(quick_shape_with_a_wrong_output_is_never_chosen) {
   GpuKernel *k = kernel_of(PROGRAM("ALL"), "cheat");
   const size_t liked = shape_for(k, N).block / 2;
   gpudata *out = zeros(4 * N);
-  // The second time, the buffer holds the right answer before any trial.
-  for (int pass = 0; pass < 2; pass++) {
-    Trials trials = {0};
-    assert_int_not_equal(tune(k, SCHEDULED(N, WITH(N, liked, out)), TUNING(), &trials).block[0],
-                         liked);
-    assert_int_equal(verdict(&trials, 0, liked)->status, GA_TRIAL_WRONG);
-    CONTAINS(verdict(&trials, 0, liked)->message, "element 5999");
-    assert_int_equal(first_word(out), pass ? 7 : 0);
-    run(k, N, ARGS(SIZE(N), UINT(0), UINT(liked), out));
-  }
+  Trials trials = {0};
+  const gpulaunch *launch = SCHEDULED(N, WITH(N, liked, out));
+  assert_int_not_equal(tune(k, launch, TUNING(), &trials).block[0], liked);
+  assert_int_equal(verdict(&trials, 0, liked)->status, GA_TRIAL_WRONG);
+  CONTAINS(verdict(&trials, 0, liked)->message, "element 5999");
+  assert_int_equal(first_word(out), 0);
+  // Once the buffer holds the answer, nothing would tell the shapes apart.
+  run(k, N, ARGS(SIZE(N), UINT(0), UINT(0), out));
+  FAILS(GpuKernel_tune(k, launch, NULL, NULL), GA_VALUE_ERROR, "changes no byte");
+  assert_int_equal(first_word(out), 7);
 }
 
 TEST(one_wrong_element_at_the_end_of_a_large_output_is_found) {
@@ -286,7 +287,7 @@ TEST(tolerance_decides_which_variants_agree) {
   }
 }
 
-TEST(tuning_restores_a_programs_variables) {
+TEST(tuning_restores_a_programs_variables_and_refuses_it_variants) {
   skip_unless(on_cuda(), "only CUDA has variables");
   gpuprogram *program = build(SOURCE(STRING("__device__ unsigned calls = 5;\n"
                                             "extern \"C\" __global__ void note() {\n"
@@ -296,6 +297,9 @@ TEST(tuning_restores_a_programs_variables) {
   OK(gpuprogram_variable(program, "calls", &calls));
   assert_int_equal(first_word(calls), 5);
   gpudata_release(calls);
+  FAILS(GpuKernel_tune(kernel_of(program, "note"), SCHEDULED(N, .nd = 1),
+                       TUNING(.variants = &program, .variant_count = 1), NULL),
+        GA_VALUE_ERROR, "variable calls");
 }
 
 TEST(tuning_refuses_bad_requests) {
@@ -306,6 +310,7 @@ TEST(tuning_refuses_bad_requests) {
   FAILS(GpuKernel_tune(k, launch, TUNING(.variant_count = 1), NULL), GA_VALUE_ERROR, "NULL");
   FAILS(GpuKernel_tune(k, launch, TUNING(.tolerance = NAN), NULL), GA_VALUE_ERROR, "tolerance");
   FAILS(GpuKernel_tune(k, launch, TUNING(.flags = 64), NULL), GA_VALUE_ERROR, "0x40");
+  FAILS(GpuKernel_tune(k, launch, TUNING(.max_block = 1), NULL), GA_VALUE_ERROR, "block=");
   FAILS(GpuKernel_tune(k, SCHEDULED(N, .nd = 1), NULL, NULL), GA_VALUE_ERROR, "not set");
   FAILS(GpuKernel_tune(k, SCHEDULED(0, WITH(0, 0, zeros(4))), NULL, NULL), GA_VALUE_ERROR,
         "n is 0");

@@ -104,6 +104,87 @@ def test_tolerance_decides_which_variants_agree(context, tolerance, statuses):
     assert [trial.status for trial in tuning.trials] == ["timed", *statuses.split()]
 
 
+def kernel_of(context, parameters, body, **defines):
+    source = f"""#include "cluda.h"
+    KERNEL void f({parameters.replace("@", "GLOBAL_MEM ")}) {{
+      const int i = ga_global_id(0);
+      {body}
+    }}"""
+    return ga.Kernel(source, "f", context=context, defines=defines)
+
+
+def test_a_launch_that_changes_nothing_is_refused(context, state):
+    double = kernel_of(context, "@const float *x, @float *y", "y[i] = 2 * x[i];")
+    with pytest.raises(ValueError, match="changes no byte"):
+        double.tune(*np.zeros((2, 1024), "float32"), n=1024)
+    assert not state.exists()
+
+
+def test_an_output_that_holds_the_answer_is_checked_beside_one_that_changes(context):
+    body = "if (i == 0) ++*calls; if (i < 64 / PART) y[i] = x[i];"
+    copy = kernel_of(context, "@float *x, @float *y, @int *calls", body, PART=1)
+    x, y = np.ones((2, 64), "float32")
+    tuning = copy.tune(x, y, np.zeros(1, "int32"), grid=1, block=64, defines={"PART": [8]})
+    assert [trial.status for trial in tuning.trials] == ["timed", "wrong"]
+    assert "in y, number 8" in tuning.trials[1].message
+    assert_array_equal([x, y], 1)
+
+
+def test_integers_are_never_made_up(context):
+    # It tells through a pointer to const, which the tuner does not restore.
+    body = "if (!*link) *(GLOBAL_MEM int *)told = 1; *y = 3;"
+    follow = kernel_of(context, "@int *link, @float *y, @const int *told", body)
+    told = ga.zeros(1, "int32", context=context)
+    follow.tune(np.full(1, -1, "int32"), np.full(1, 3, "float32"), told, grid=1, block=1)
+    assert_array_equal(told.numpy(), 0)
+
+
+@pytest.mark.parametrize("write", ["cells[(int)*at] = 1;", "if (*at > 3) cells[(int)*at] = 1;"])
+def test_numbers_do_not_drift_into_an_overrun(context, write):
+    move = kernel_of(context, "@float *at, @float *cells", "*at += 1; " + write)
+    cells = ga.zeros(4096, "float32", context=context)
+    for _ in range(5):  # Only a launch that is seen to be short is repeated.
+        move.tune(np.zeros(1, "float32"), cells[:4], grid=1, block=1)
+    assert_array_equal(cells.numpy(), 0)
+
+
+def test_large_neighbours_do_not_widen_the_tolerance(context):
+    body = "y[i] = i < 60 ? 1e6f + U : 5.0f * U;"
+    fill = kernel_of(context, "@float *y", body, U=1)
+    tuning = fill.tune(np.zeros(64, "float32"), grid=1, block=64, defines={"U": [8]})
+    assert "number 60 is 40" in tuning.trials[1].message
+
+
+def test_a_short_launch_is_not_timed_by_the_long_undo_around_it(context):
+    size = 1 << 22
+    ends = kernel_of(context, "@int *y, int last", "y[0] += 1; y[last] += 1;")
+    y = ga.zeros(size, "int32", context=context)
+    near, far = (
+        min(ends.tune(y, last, grid=1, block=1).best.seconds for _ in range(3))
+        for last in (1, size - 1)
+    )
+    assert near / 10 < far < near + 100e-6
+
+
+def test_a_result_that_was_not_compared_is_not_stored(count, slow, state):
+    liked = block_for(count, 24000) // 2
+    count.tune(24000, slow, liked, np.zeros(24000, "uint32"), n=24000, tolerance=float("inf"))
+    assert block_for(count, 24000) == liked and not state.exists()
+
+
+def test_a_macro_may_be_used_by_a_size_or_a_header_alone(context, tmp_path):
+    y = np.zeros(64, "float32")
+    fill = kernel_of(context, "@float *y", "y[i] = 1;", B=32)
+    tuning = fill.tune(y, n=64, block=lambda macros: macros["B"], defines={"B": [16]})
+    assert [trial.block for trial in tuning.trials] == [(32,), (16,)]
+
+    (tmp_path / "value.h").write_text("#define VALUE HIDDEN")
+    source = '#include "cluda.h"\n#include "value.h"\n'
+    source += "KERNEL void f(GLOBAL_MEM float *y) { *y = VALUE; }"
+    put = ga.Kernel(source, "f", context=context, defines={"HIDDEN": 1}, include_dirs=[tmp_path])
+    assert put.tune(y, grid=1, block=1, defines={"HIDDEN": [2]}).trials[1].status == "wrong"
+
+
 def test_an_error_in_progress_stops_it_and_restores_the_arrays(count):
     def progress(done, total):
         raise KeyError("enough")
@@ -136,6 +217,8 @@ def test_ctrl_c_during_a_trial_stops_it_and_keeps_no_result(count, slow, state):
         ({"n": None}, TypeError, "needs n="),
         ({"tolerance": float("nan")}, ValueError, "tolerance"),
         ({"max_block": 0}, ValueError, "max_block"),
+        ({"max_block": 1}, ValueError, "block="),
+        ({"defines": {"STPE": [1, 2]}}, ValueError, "STPE is nowhere"),
         ({"defines": ["STEP"]}, TypeError, "map each macro"),
         ({"defines": {"STEP": 4}}, TypeError, "list of values"),
         ({"defines": {"STEP": "124"}}, TypeError, "list of values"),

@@ -46,7 +46,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         "--tolerance",
         type=float,
         metavar="ERROR",
-        help="the relative error allowed in outputs; inf compares nothing (default: by type)",
+        help="the relative error allowed; inf compares and stores nothing (default: by type)",
     )
     group.add_argument("--max-block", type=int, metavar="THREADS", help="the largest block to try")
     group.add_argument("--no-store", action="store_true", help="do not keep the result")

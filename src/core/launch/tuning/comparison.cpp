@@ -8,7 +8,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
-#include <vector>
 
 namespace ga {
 namespace {
@@ -50,22 +49,12 @@ std::optional<std::string> number_difference(std::string_view found, std::string
     std::memcpy(&number, bytes.data() + i * sizeof number, sizeof number);
     return static_cast<double>(number);
   };
-  // A sum that cancels to nearly zero has the rounding error of its neighbours. Only elements that
-  // differ set that scale: the others may be leftovers that the kernel never wrote.
-  std::vector<double> sizes;
-  for (size_t i = 0; i < count && sizes.size() < 1024; ++i)
-    if (const double wanted = value(expected, i);
-        std::isfinite(wanted) && value(found, i) != wanted)
-      sizes.push_back(std::abs(wanted));
-  std::sort(sizes.begin(), sizes.end());
-  const double typical = sizes.empty() ? 0 : sizes[(sizes.size() - 1) / 2];
   for (size_t i = 0; i < count; ++i) {
     const double got = value(found, i);
     const double wanted = value(expected, i);
-    const bool agrees =
-        std::isfinite(wanted)
-            ? std::abs(got - wanted) <= tolerance * std::max(std::abs(wanted), typical)
-            : got == wanted || (std::isnan(got) && std::isnan(wanted));
+    const bool agrees = std::isfinite(wanted)
+                            ? std::abs(got - wanted) <= tolerance * std::abs(wanted)
+                            : got == wanted || (std::isnan(got) && std::isnan(wanted));
     if (!agrees)
       return formatted("number {} is {:.9g}, and the reference has {:.9g}",
                        offset / sizeof(Number) + i, got, wanted);

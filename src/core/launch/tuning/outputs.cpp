@@ -31,9 +31,12 @@ void rewind(const Outputs::Output &output, size_t begin, size_t end) {
   move_range(output.live, output.starts_as_zeros ? Ref<Buffer>() : output.original, begin, end);
 }
 
+bool is_changed(const Outputs::Output &output) {
+  return output.changed && output.changed->first < output.changed->second;
+}
+
 bool needs_undo(const Outputs::Output &output, bool numbers_too) {
-  return output.changed && output.changed->first < output.changed->second &&
-         (numbers_too || !is_floating(output.typecode));
+  return is_changed(output) && (numbers_too || !is_floating(output.typecode));
 }
 
 } // namespace
@@ -108,21 +111,18 @@ void Outputs::note_changes() {
     if (!output.changed) output.changed = changed_bytes(output);
 }
 
-bool Outputs::is_unchanged() const {
-  return std::ranges::all_of(
-      outputs_, [](const Output &output) { return output.changed == std::pair<size_t, size_t>(); });
-}
+bool Outputs::is_unchanged() const { return std::ranges::none_of(outputs_, is_changed); }
 
 void Outputs::take_reference(const std::function<void()> &run) {
   run();
   note_changes();
   if (std::isinf(tolerance_)) return;
   for (Output &output : outputs_) output.expected = copy_of(output.live);
-  if (!is_unchanged()) return;
-  // The outputs hold the answer already, so a run that wrote nothing would pass. Those that the
-  // kernel makes again from zeros will start as zeros.
+  // An output that holds the answer already would pass a run that wrote nothing, so it starts as
+  // zeros if the kernel makes it again from those. It may as well be an input, and integers that
+  // the caller never gave could send the kernel anywhere.
   for (Output &output : outputs_) {
-    if (output.is_variable) continue;
+    if (is_changed(output) || !is_floating(output.typecode)) continue;
     output.starts_as_zeros = true;
     reset();
     run();
@@ -141,6 +141,31 @@ std::optional<std::string> Outputs::difference() {
     }
   }
   return std::nullopt;
+}
+
+bool Outputs::repeats_itself(const std::function<void()> &run) {
+  std::vector<std::pair<Buffer *, Ref<Buffer>>> firsts;
+  const bool has_room = succeeds([&] {
+    for (const Output &output : outputs_)
+      if (is_floating(output.typecode))
+        firsts.emplace_back(output.live.get(), copy_of(output.live));
+  });
+  if (!has_room) return false;
+  undo(false);
+  run();
+  for (const auto &[live, first] : firsts)
+    for (const size_t offset : finder_.find(*live, first.get()))
+      if (const auto [now, then] = pieces(*live, first.get(), offset); now != then) return false;
+  return true;
+}
+
+// Numbers that drift may become an index into another output, or start a write that the first run
+// did not make.
+bool Outputs::may_drift(const std::function<void()> &run) {
+  const auto drifts = [](const Output &output) {
+    return is_changed(output) && is_floating(output.typecode);
+  };
+  return std::ranges::any_of(outputs_, drifts) && (outputs_.size() == 1 || repeats_itself(run));
 }
 
 bool Outputs::has_undo(bool numbers_too) const {

@@ -36,7 +36,10 @@ public:
   std::optional<std::string> difference();
   /// After a run: learns what undo() must undo.
   void note_changes();
+  /// After a run: whether floating-point numbers change, and need not be undone before the next.
+  bool may_drift(const std::function<void()> &run);
 
+  bool is_unchanged() const;
   bool has_undo(bool numbers_too) const;
 
   /// These three queue copies. This one prepares for a run.
@@ -51,7 +54,7 @@ private:
   /// The pieces at `offset` of the live buffer and of another, or of zeros for null.
   std::pair<std::string_view, std::string_view> pieces(Buffer &live, Buffer *other, size_t offset);
   std::pair<size_t, size_t> changed_bytes(const Output &output);
-  bool is_unchanged() const;
+  bool repeats_itself(const std::function<void()> &run);
 
   double tolerance_;
   std::vector<Output> outputs_;

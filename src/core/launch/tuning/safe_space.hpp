@@ -8,7 +8,7 @@
 
 namespace ga {
 
-/// `start` is the scheduler's shape, and `max_block` that of gputuning.
+/// `start` is the scheduler's shape, and `max_block` that of gputune_options.
 SearchSpace safe_space(const Kernel &kernel, const Extent &n, const Launch &given,
                        const Shape &start, const Outputs &outputs, size_t max_block);
 

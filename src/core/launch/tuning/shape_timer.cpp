@@ -11,6 +11,9 @@ namespace {
 /// The time to fill with launches, beside which the cost of starting a graph does not show.
 constexpr double batch_seconds = 400e-6;
 
+/// A shorter undo is steady enough to subtract, however short the launch.
+constexpr double long_undo = 10e-6;
+
 size_t batch_size(double each) {
   return static_cast<size_t>(std::clamp(batch_seconds / std::max(each, 1e-9), 1.0, 100.0));
 }
@@ -45,41 +48,54 @@ ShapeTimer::Sample ShapeTimer::repeated(size_t count, const std::function<void()
   };
 }
 
-ShapeTimer::Sample ShapeTimer::sampler(const Shape &shape, double estimate) {
-  if (batch_size(estimate) == 1) return [this, shape] { return once(shape); };
-  const Sample both = repeated(batch_size(estimate + undo_seconds_), [&] {
+double ShapeTimer::alone(const Shape &shape) {
+  return std::min({once(shape), once(shape), once(shape)});
+}
+
+double ShapeTimer::undo_seconds() {
+  constexpr size_t count = 16;
+  std::optional<double> &seconds = undoes_numbers_ ? whole_undo_seconds_ : partial_undo_seconds_;
+  if (!seconds)
+    seconds = outputs_.has_undo(undoes_numbers_)
+                  ? repeated(count, [&] { outputs_.undo(undoes_numbers_); })()
+                  : 0;
+  return *seconds;
+}
+
+ShapeTimer::Sample ShapeTimer::with_undo(const Shape &shape, double estimate) {
+  return repeated(batch_size(estimate + undo_seconds()), [&] {
     outputs_.undo(undoes_numbers_);
     launch_(shape);
   });
-  return [both, undo = undo_seconds_] {
-    const double seconds = both();
-    // Noise must not make the difference negative, or change the order of two shapes.
-    return std::max(seconds - undo, seconds / 64);
+}
+
+ShapeTimer::Sample ShapeTimer::sampler(const Shape &shape, double estimate) {
+  if (batch_size(estimate) == 1) return [this, shape] { return once(shape); };
+  // The noise of an undo that is most of the time would drown the launch.
+  const double undo = undo_seconds();
+  if (undo > std::max(estimate, long_undo)) return [this, shape] { return alone(shape); };
+  return [this, shape, undo, both = with_undo(shape, estimate)] {
+    const double seconds = both() - undo;
+    return seconds > undo / 16 ? seconds : alone(shape);
   };
 }
 
 // Counters and indices are always taken back between launches, or a kernel could run off the end
-// of a buffer. Numbers are left to drift if that leaves the time the same: the copies would empty
-// the caches and blur the differences between shapes.
+// of a buffer. Numbers that may drift are left to, if that leaves the time the same: the copies
+// would empty the caches and blur the differences between shapes.
 double ShapeTimer::calibrate(const Shape &shape) {
   const double rough = once(shape);
-  const auto time_with = [&](bool undoes_numbers) {
-    constexpr size_t undo_count = 16;
-    undoes_numbers_ = undoes_numbers;
-    undo_seconds_ = outputs_.has_undo(undoes_numbers)
-                        ? repeated(undo_count, [&] { outputs_.undo(undoes_numbers); })()
-                        : 0;
-    return sampler(shape, rough)();
-  };
   if (batch_size(rough) == 1) return rough;
-  const double exact = time_with(true);
-  const double exact_undo = undo_seconds_;
-  const double drifting = time_with(false);
+  if (!outputs_.may_drift([&] { launch_(shape); })) return sampler(shape, rough)();
+  const double exact = with_undo(shape, rough)() - undo_seconds();
+  undoes_numbers_ = false;
+  // Twice, lest a pause make a launch that has no work left look like one that has.
+  const Sample sample = sampler(shape, rough);
+  const double drifting = std::min(sample(), sample());
   constexpr double copy_gap = 2e-6;
   if (std::abs(exact - drifting) < exact / 4 + copy_gap) return drifting;
   undoes_numbers_ = true;
-  undo_seconds_ = exact_undo;
-  return exact;
+  return sampler(shape, rough)();
 }
 
 } // namespace ga

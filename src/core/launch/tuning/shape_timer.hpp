@@ -23,13 +23,18 @@ public:
 
 private:
   Sample repeated(size_t count, const std::function<void()> &work);
+  /// Of a launch and the undo before it.
+  Sample with_undo(const Shape &shape, double estimate);
+  double alone(const Shape &shape);
+  double undo_seconds();
   Ref<Event> now() { return context_.stream().record(); }
 
   Context &context_;
   Outputs &outputs_;
   std::function<void(const Shape &)> launch_;
   bool undoes_numbers_ = true;
-  double undo_seconds_ = 0;
+  std::optional<double> whole_undo_seconds_;
+  std::optional<double> partial_undo_seconds_;
 };
 
 } // namespace ga

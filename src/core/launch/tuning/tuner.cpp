@@ -5,6 +5,7 @@
 #include "core/launch/tuning/safe_space.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace ga {
 namespace {
@@ -33,6 +34,11 @@ Launch untuned_launch(Kernel &kernel, const LaunchRequest &request) {
   return launch;
 }
 
+/// Another program would not know that nothing was compared.
+bool is_stored(const TuningOptions &options) {
+  return options.stores && std::isfinite(options.tolerance);
+}
+
 class Tuner {
 public:
   Tuner(Kernel &kernel, const Arguments &arguments, const TuningOptions &options)
@@ -48,7 +54,7 @@ public:
     outputs_.put_back();
     kernel_.context().sync();
     for (const StoredResult &result : results_) TunedShapes::publish(result.key, result.shape);
-    if (options_.stores && !results_.empty()) write_results(results_);
+    if (is_stored(options_) && !results_.empty()) write_results(results_);
     return best;
   }
 
@@ -58,13 +64,27 @@ private:
     if (options_.report && !options_.report(trial)) throw Stopped();
   }
 
+  void take_reference(Contest &contest) const {
+    contest.take_reference();
+    if (std::isfinite(options_.tolerance) && outputs_.is_unchanged())
+      fail(GA_VALUE_ERROR,
+           "{}: the launch changes no byte, so a wrong shape would pass for a right one; tune on "
+           "real inputs, with outputs that do not hold the answer yet",
+           kernel_.name());
+  }
+
   /// None if the variant's output is wrong.
   std::optional<Trial> contest(size_t variant, Kernel &kernel, const LaunchRequest &request,
                                const Launch &start) {
+    if (options_.max_block != 0 && options_.max_block < start.shape.block_threads())
+      fail(GA_VALUE_ERROR,
+           "{}: max_block is {}, but tuning starts from a block of {} threads; for a smaller one, "
+           "fix the launch's block (block= in Python)",
+           kernel.name(), options_.max_block, start.shape.block_threads());
     Contest contest(kernel, start, arguments_, outputs_,
                     [&](const Trial &trial) { report(variant, trial); });
     if (variant == 0)
-      contest.take_reference();
+      take_reference(contest);
     else if (!contest.matches_reference())
       return std::nullopt;
     std::optional<SearchSpace> space;
@@ -118,7 +138,13 @@ Trial tune(Kernel &kernel, const LaunchRequest &request, const GivenArguments &g
     const auto held = kernel.context().lock();
     kernel.context().refuse_recording("tuning");
   }
-  if (options.stores) check_results_writable();
+  if (const auto &variables = kernel.entry().module->binary()->variables;
+      !variables.empty() && !options.variants.empty())
+    fail(GA_VALUE_ERROR,
+         "{}: variants cannot be compared, as each would have its own copy of the variable {}; "
+         "pass it as an argument, or tune each build alone",
+         kernel.name(), variables[0].name);
+  if (is_stored(options)) check_results_writable();
   // Compilers that are still running, and work on other streams, would be timed too.
   for (const auto &variant : options.variants) succeeds([&] { variant.program->binary(); });
   kernel.context().sync();

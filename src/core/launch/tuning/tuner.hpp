@@ -21,7 +21,7 @@ struct Trial {
   std::string message;
 };
 
-/// See gputuning.
+/// See gputune_options.
 struct TuningOptions {
   struct Variant {
     Ref<Program> program;
