@@ -17,9 +17,12 @@ def add_source_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def build(options: argparse.Namespace, **where: Any) -> ga.Program:
+def build(
+    options: argparse.Namespace, macros: dict[str, Any] | None = None, **where: Any
+) -> ga.Program:
+    """`macros` are defined besides those of -D."""
     parts = (define.partition("=") for define in options.defines)
-    defines = {name: value if equals else None for name, equals, value in parts}
+    defines = {name: value if equals else None for name, equals, value in parts} | (macros or {})
     return ga.Program.from_file(
         options.file, options.option, defines=defines, include_dirs=options.folders, **where
     )

@@ -82,7 +82,7 @@ def _baseline(options: argparse.Namespace, choices: dict[str, list[int | str]]) 
         if name in macros:
             macros[name] = _value(value) if equals else 1
             options.defines.remove(define)
-    return build(options, context=options.device, defines=macros)
+    return build(options, macros, context=options.device)
 
 
 def _plotter(path: str) -> Callable[[ga.Tuning], None]:
