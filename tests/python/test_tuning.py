@@ -160,7 +160,7 @@ def test_a_short_launch_is_not_timed_by_the_long_undo_around_it(context):
     ends = kernel_of(context, "@int *y, int last", "y[0] += 1; y[last] += 1;")
     y = ga.zeros(size, "int32", context=context)
     near, far = (
-        min(ends.tune(y, last, grid=1, block=1).best.seconds for _ in range(3))
+        min(ends.tune(y, last, grid=1, block=1).best.seconds for _ in range(5))
         for last in (1, size - 1)
     )
     assert near / 10 < far < near + 100e-6
