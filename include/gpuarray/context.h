@@ -9,16 +9,16 @@ GPUARRAY_BEGIN_C
 
 /** The limits belong to the driver, and reach every user of CUDA's primary context. */
 typedef enum gpusetting {
-  GA_SETTING_STACK_SIZE = 0,       /**< Limit: bytes per thread. */
-  GA_SETTING_PRINTF_BUFFER = 1,    /**< Limit: bytes. OpenCL can only read it. */
-  GA_SETTING_MALLOC_HEAP = 2,      /**< Limit: bytes for malloc() in kernels. */
-  GA_SETTING_SYNC_DEPTH = 3,       /**< Limit: nesting at which a kernel may wait for its own. */
-  GA_SETTING_PENDING_LAUNCHES = 4, /**< Limit: launches from kernels that may be outstanding. */
-  GA_SETTING_L2_FETCH_SIZE = 5,    /**< Limit: bytes. */
-  GA_SETTING_PERSISTING_L2 = 6,    /**< Limit: bytes. */
-  GA_SETTING_CACHE_PREFERENCE = 7, /**< Hint, per kernel too: a gpucache_preference. */
-  GA_SETTING_BANK_SIZE = 8,        /**< Hint, per kernel too: 4 or 8 bytes, or 0 for the default. */
-  GA_SETTING_POOL_LIMIT = 9        /**< Most idle bytes in the pool: a quarter of the device. */
+  GA_SETTING_STACK_SIZE = 0,         /**< Limit: bytes per thread. */
+  GA_SETTING_PRINTF_BUFFER_SIZE = 1, /**< Limit: bytes. OpenCL can only read it. */
+  GA_SETTING_MALLOC_HEAP_SIZE = 2,   /**< Limit: bytes for malloc() in kernels. */
+  GA_SETTING_SYNC_DEPTH = 3,         /**< Limit: nesting at which a kernel may wait for its own. */
+  GA_SETTING_PENDING_LAUNCHES = 4,   /**< Limit: launches from kernels that may be outstanding. */
+  GA_SETTING_L2_FETCH_SIZE = 5,      /**< Limit: bytes. */
+  GA_SETTING_PERSISTING_L2_SIZE = 6, /**< Limit: bytes. */
+  GA_SETTING_CACHE_PREFERENCE = 7,   /**< Hint, per kernel too: a gpucache_preference. */
+  GA_SETTING_BANK_SIZE = 8, /**< Hint, per kernel too: 4 or 8 bytes, or 0 for the default. */
+  GA_SETTING_POOL_LIMIT = 9 /**< Most idle bytes in the pool: a quarter of the device. */
 } gpusetting;
 
 /** How to split the memory that serves as both shared memory and L1 cache. */
@@ -36,10 +36,10 @@ GPUARRAY_PUBLIC int gpucontext_device(gpucontext *ctx, gpudevice **device);
 GPUARRAY_PUBLIC int gpucontext_sync(gpucontext *ctx);
 
 /** The value of a gpusetting that is in force, which the driver may have rounded. */
-GPUARRAY_PUBLIC int gpucontext_get(gpucontext *ctx, int setting, size_t *value);
+GPUARRAY_PUBLIC int gpucontext_get_setting(gpucontext *ctx, int setting, size_t *value);
 
 /** Changes a gpusetting. GA_DEVSUP_ERROR where the backend has no such thing. */
-GPUARRAY_PUBLIC int gpucontext_set(gpucontext *ctx, int setting, size_t value);
+GPUARRAY_PUBLIC int gpucontext_set_setting(gpucontext *ctx, int setting, size_t value);
 
 /** Enables or disables direct access to the memory of `peer`, a context on another device. */
 GPUARRAY_PUBLIC int gpucontext_set_peer_access(gpucontext *ctx, gpucontext *peer, int enabled);

@@ -16,10 +16,10 @@ typedef struct gpudevice gpudevice;
 typedef enum gpudevice_kind { GA_KIND_GPU = 0, GA_KIND_OTHER = 1, GA_KIND_CPU = 2 } gpudevice_kind;
 
 typedef enum gpudevice_mode {
-  GA_MODE_DEFAULT = 0,
-  GA_MODE_EXCLUSIVE = 1,
-  GA_MODE_PROHIBITED = 2,
-  GA_MODE_EXCLUSIVE_PROCESS = 3
+  GA_COMPUTE_MODE_DEFAULT = 0,
+  GA_COMPUTE_MODE_EXCLUSIVE = 1,
+  GA_COMPUTE_MODE_PROHIBITED = 2,
+  GA_COMPUTE_MODE_EXCLUSIVE_PROCESS = 3
 } gpudevice_mode;
 
 /** Sizes are in bytes, and yes and no are 1 and 0. GA_DEVICE_WARP_SIZE is named "warp_size". */
@@ -133,12 +133,12 @@ GPUARRAY_PUBLIC int gpudevice_property_name(int property, const char **name);
 
 /** One way of waiting, and any of the rest. */
 typedef enum gpudevice_flag {
-  GA_FLAG_WAIT_AUTO = 0x00,
-  GA_FLAG_WAIT_SPIN = 0x01,
-  GA_FLAG_WAIT_YIELD = 0x02,
-  GA_FLAG_WAIT_BLOCKING = 0x04,
-  GA_FLAG_MAP_HOST = 0x08,         /**< Always in force on a device that can map host memory. */
-  GA_FLAG_KEEP_LOCAL_MEMORY = 0x10 /**< Keep local memory at its largest size. */
+  GA_DEVICE_FLAG_WAIT_AUTO = 0x00,
+  GA_DEVICE_FLAG_WAIT_SPIN = 0x01,
+  GA_DEVICE_FLAG_WAIT_YIELD = 0x02,
+  GA_DEVICE_FLAG_WAIT_BLOCKING = 0x04,
+  GA_DEVICE_FLAG_MAP_HOST = 0x08, /**< Always in force on a device that can map host memory. */
+  GA_DEVICE_FLAG_KEEP_LOCAL_MEMORY = 0x10 /**< Keep local memory at its largest size. */
 } gpudevice_flag;
 
 /** The gpudevice_flag bits in force. */

@@ -113,10 +113,10 @@ GPUARRAY_PUBLIC int GpuKernel_occupancy(GpuKernel *k, size_t block, size_t share
                                         gpuoccupancy *occupancy);
 
 /** The hint in force for this handle: its own, else the context's. See gpusetting. */
-GPUARRAY_PUBLIC int GpuKernel_get(GpuKernel *k, int setting, size_t *value);
+GPUARRAY_PUBLIC int GpuKernel_get_setting(GpuKernel *k, int setting, size_t *value);
 
 /** Sets a hint for this handle. 0 goes back to the context's. */
-GPUARRAY_PUBLIC int GpuKernel_set(GpuKernel *k, int setting, size_t value);
+GPUARRAY_PUBLIC int GpuKernel_set_setting(GpuKernel *k, int setting, size_t value);
 
 /**
  * GpuKernel_sched() for `nd` dimensions, where dimension 0 runs fastest, and for a kernel that will

@@ -22,8 +22,8 @@ GPUARRAY_PUBLIC int gpudata_move_async(gpudata *dst, size_t dst_offset, gpudata 
                                        size_t src_offset, size_t size, const gpuorder *order);
 
 /** Queues setting `size` bytes to the low byte of `value`. */
-GPUARRAY_PUBLIC int gpudata_fill_async(gpudata *dst, size_t offset, size_t size, int value,
-                                       const gpuorder *order);
+GPUARRAY_PUBLIC int gpudata_memset_async(gpudata *dst, size_t offset, size_t size, int value,
+                                         const gpuorder *order);
 
 /** Whether all work that uses the buffer is done, after waiting up to `timeout` seconds. */
 GPUARRAY_PUBLIC int gpudata_poll(gpudata *buffer, double timeout, int *done);
@@ -75,7 +75,7 @@ typedef struct gpupool_info {
 GPUARRAY_PUBLIC int gpucontext_pool_info(gpucontext *ctx, gpupool_info *info);
 
 /** Gives the pool's idle blocks back to the driver. May wait for their work. */
-GPUARRAY_PUBLIC int gpucontext_pool_clear(gpucontext *ctx);
+GPUARRAY_PUBLIC int gpucontext_clear_pool(gpucontext *ctx);
 
 GPUARRAY_END_C
 

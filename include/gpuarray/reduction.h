@@ -15,9 +15,9 @@ GPUARRAY_BEGIN_C
 /** NumPy's reductions. NaN is both least and greatest, and no elements have neither. */
 typedef enum gpureduce_op {
   GA_REDUCE_SUM = 0,
-  GA_REDUCE_PRODUCT = 1,
-  GA_REDUCE_MIN = 2,
-  GA_REDUCE_MAX = 3,
+  GA_REDUCE_PROD = 1,
+  GA_REDUCE_MAX = 2,
+  GA_REDUCE_MIN = 3,
   GA_REDUCE_ARGMIN = 4, /**< The position of the first least element, in any integer that fits. */
   GA_REDUCE_ARGMAX = 5,
   GA_REDUCE_ANY = 6,

@@ -39,7 +39,7 @@ def checked_buffer(parameter: Parameter, array: Array, context: Context) -> int 
             f"got an array that is not contiguous in C order (shape {array.shape}, strides "
             f"{array.strides}); pass its .copy()"
         )
-    elif parameter.writable and not array.writeable:
+    elif parameter.writeable and not array.writeable:
         problem = _READ_ONLY
     else:
         return _first_element(array, parameter._alignment)
@@ -153,7 +153,7 @@ class Arguments:
         buffer = checked_buffer(parameter, array, self._context)
         if buffer is None:
             return self._realigned(parameter, array)._buffer
-        if parameter.writable:
+        if parameter.writeable:
             self._add_output(_Output(parameter, array, None))
         return buffer
 
@@ -174,10 +174,10 @@ class Arguments:
     def _uploaded(self, parameter: Parameter, host: NDArray[Any]) -> Array:
         parameter._check_elements(host.dtype.newbyteorder("="))
         key = host.ctypes.data, host.shape, host.strides, host.dtype
-        if parameter.writable and not host.flags.writeable:
+        if parameter.writeable and not host.flags.writeable:
             raise ValueError(parameter._refusal(_READ_ONLY))
         array = self._stand_in(key, lambda: asarray(host, context=self._context))
-        if parameter.writable:
+        if parameter.writeable:
             self._add_output(_Output(parameter, host, array))
             self._afterwards[key] = functools.partial(_copy_back, host, array)
         return array
@@ -192,7 +192,7 @@ class Arguments:
 
         key = view._handle.data, view._layout.offset, view.nbytes
         array = self._stand_in(key, copied)
-        if parameter.writable:
+        if parameter.writeable:
             self._add_output(_Output(parameter, view, array))
             self._afterwards[key] = functools.partial(_move, view, array)
         return array

@@ -51,7 +51,9 @@ class Context:
     @property
     def settings(self) -> Settings:
         """The limits and hints, such as `settings["pool_limit"] = 1 << 30`."""
-        return Settings(self._handle, SETTINGS, lib.gpucontext_get, lib.gpucontext_set)
+        return Settings(
+            self._handle, SETTINGS, lib.gpucontext_get_setting, lib.gpucontext_set_setting
+        )
 
     def synchronize(self) -> None:
         """Waits for the work on all its streams."""
@@ -69,7 +71,7 @@ class Context:
 
     def clear_pool(self) -> None:
         """Gives the pool's idle blocks back to the driver."""
-        lib.gpucontext_pool_clear(self._handle)
+        lib.gpucontext_clear_pool(self._handle)
 
     def set_peer_access(self, peer: ContextLike, enabled: bool = True) -> None:
         """Enables or disables direct access to the memory of a context on another device."""

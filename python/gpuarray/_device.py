@@ -100,15 +100,15 @@ class Device:
         bits = output(ctypes.c_int, lib.gpudevice_flags, self._handle).value
         return DeviceFlags(
             next((name for name, bit in _WAITS.items() if bits & bit), "auto"),
-            bool(bits & _abi.GA_FLAG_MAP_HOST),
-            bool(bits & _abi.GA_FLAG_KEEP_LOCAL_MEMORY),
+            bool(bits & _abi.GA_DEVICE_FLAG_MAP_HOST),
+            bool(bits & _abi.GA_DEVICE_FLAG_KEEP_LOCAL_MEMORY),
         )
 
     @flags.setter
     def flags(self, flags: DeviceFlags) -> None:
         bits = choice(flags.wait, _WAITS, "wait")
-        bits |= _abi.GA_FLAG_MAP_HOST if flags.map_host else 0
-        bits |= _abi.GA_FLAG_KEEP_LOCAL_MEMORY if flags.keep_local_memory else 0
+        bits |= _abi.GA_DEVICE_FLAG_MAP_HOST if flags.map_host else 0
+        bits |= _abi.GA_DEVICE_FLAG_KEEP_LOCAL_MEMORY if flags.keep_local_memory else 0
         lib.gpudevice_set_flags(self._handle, bits)
 
     def can_access_peer(self, peer: Device | str) -> bool:

@@ -144,7 +144,9 @@ class Kernel(functools.partial[None]):
     def settings(self) -> Settings:
         """This kernel's hints: "cache_preference" and "bank_size"."""
         handle = self._launcher.handle
-        return Settings(handle, KERNEL_SETTINGS, lib.GpuKernel_get, lib.GpuKernel_set)
+        return Settings(
+            handle, KERNEL_SETTINGS, lib.GpuKernel_get_setting, lib.GpuKernel_set_setting
+        )
 
     def occupancy(self, block: int, shared: int = 0) -> Occupancy:
         """The occupancy with `block` threads and `shared` bytes of dynamic shared memory."""
@@ -217,7 +219,9 @@ class Kernel(functools.partial[None]):
         launch, arguments = self._launcher.prepare(args, named, *sizes, cooperative)
         handle = self.program._kernel_handle(self._name, self._flags)
         staged = ctypes.byref(handle)
-        hints = Settings(staged, KERNEL_SETTINGS, lib.GpuKernel_get, lib.GpuKernel_set)
+        hints = Settings(
+            staged, KERNEL_SETTINGS, lib.GpuKernel_get_setting, lib.GpuKernel_set_setting
+        )
         for name, value in self.settings.items():
             if hints[name] != value:
                 hints[name] = value

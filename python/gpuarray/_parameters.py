@@ -31,14 +31,14 @@ class Parameter:
     """One parameter of a kernel.
 
     `type` is its C type. `dtype` is that of the value, of one lane of a vector, or of what a
-    pointer points to, and None for a struct or void. `writable` means a pointer to non-const.
+    pointer points to, and None for a struct or void. `writeable` means a pointer to non-const.
     """
 
     def __init__(self, kernel: str, index: int, param: _abi.gpuparam) -> None:
         self.name, self.type = text(param.name), text(param.type)
         self.pointer = bool(param.flags & _abi.GA_PARAM_POINTER)
         self._untyped_word = bool(param.flags & _abi.GA_PARAM_UNTYPED) and param.size == 8
-        self.writable = (
+        self.writeable = (
             self.pointer or self._untyped_word
         ) and not param.flags & _abi.GA_PARAM_CONST
         self.dtype: np.dtype[Any] | None

@@ -132,7 +132,7 @@ class Reductions:
     ) -> Array:
         """The product over the axes, or over all."""
         total = _total_type(self._self, dtype, out, "int64")
-        return self._reduce(_abi.GA_REDUCE_PRODUCT, axis, total, out, keepdims)
+        return self._reduce(_abi.GA_REDUCE_PROD, axis, total, out, keepdims)
 
     def mean(
         self,

@@ -9,12 +9,12 @@ from ._values import choice, natural
 
 SETTINGS = {
     "stack_size": 0,
-    "printf_buffer": 1,
-    "malloc_heap": 2,
+    "printf_buffer_size": 1,
+    "malloc_heap_size": 2,
     "sync_depth": 3,
     "pending_launches": 4,
     "l2_fetch_size": 5,
-    "persisting_l2": 6,
+    "persisting_l2_size": 6,
     "cache_preference": 7,
     "bank_size": 8,
     "pool_limit": 9,

@@ -79,4 +79,4 @@ def memset_async(array: Array, byte: int, *, stream: Stream | None = None) -> No
     if not isinstance(array, Array):
         raise TypeError(f"expected a device array, got {type(array).__name__}")
     place, value = _place(array, "the array", written=True), natural(byte, "byte", 8)
-    lib.gpudata_fill_async(*place, array.nbytes, value, ctypes.byref(order_on(stream)))
+    lib.gpudata_memset_async(*place, array.nbytes, value, ctypes.byref(order_on(stream)))

@@ -8,7 +8,7 @@ using namespace ga;
 
 struct _gpucontext_props {
   std::optional<ga_device> address;
-  int wait_flag = GA_FLAG_WAIT_AUTO;
+  int wait_flag = GA_DEVICE_FLAG_WAIT_AUTO;
   ContextOptions options;
 };
 
@@ -16,8 +16,8 @@ namespace {
 
 gpucontext *open_context(Device &device, const gpucontext_props &props) {
   start_trace_from_environment();
-  if (props.wait_flag != GA_FLAG_WAIT_AUTO && device.plugin().backend().device_set_flags)
-    device.set_flags(props.wait_flag | (device.flags() & GA_FLAG_KEEP_LOCAL_MEMORY));
+  if (props.wait_flag != GA_DEVICE_FLAG_WAIT_AUTO && device.plugin().backend().device_set_flags)
+    device.set_flags(props.wait_flag | (device.flags() & GA_DEVICE_FLAG_KEEP_LOCAL_MEMORY));
   return &Context::open(device, props.options);
 }
 
@@ -71,7 +71,8 @@ int gpucontext_props_opencl_dev(gpucontext_props *p, int platno, int devno) {
 
 int gpucontext_props_sched(gpucontext_props *p, int sched) {
   return guard([&] {
-    constexpr int flags[] = {GA_FLAG_WAIT_AUTO, GA_FLAG_WAIT_SPIN, GA_FLAG_WAIT_BLOCKING};
+    constexpr int flags[] = {GA_DEVICE_FLAG_WAIT_AUTO, GA_DEVICE_FLAG_WAIT_SPIN,
+                             GA_DEVICE_FLAG_WAIT_BLOCKING};
     if (sched < GA_CTX_SCHED_AUTO || sched > GA_CTX_SCHED_MULTI)
       fail(GA_VALUE_ERROR, "{} is no GA_CTX_SCHED_* value", sched);
     props_of(p).wait_flag = flags[sched];
@@ -107,7 +108,7 @@ int gpucontext_sync(gpucontext *ctx) {
   return guard([&] { unwrap(ctx).sync(); });
 }
 
-int gpucontext_get(gpucontext *ctx, int setting, size_t *value) {
+int gpucontext_get_setting(gpucontext *ctx, int setting, size_t *value) {
   return guard([&] {
     Context &context = unwrap(ctx);
     context.check_alive();
@@ -116,7 +117,7 @@ int gpucontext_get(gpucontext *ctx, int setting, size_t *value) {
   });
 }
 
-int gpucontext_set(gpucontext *ctx, int setting, size_t value) {
+int gpucontext_set_setting(gpucontext *ctx, int setting, size_t value) {
   return guard([&] {
     Context &context = unwrap(ctx);
     context.check_alive();

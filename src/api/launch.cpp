@@ -89,11 +89,11 @@ int GpuKernel_occupancy(GpuKernel *k, size_t block, size_t shared, gpuoccupancy 
   });
 }
 
-int GpuKernel_get(GpuKernel *k, int setting, size_t *value) {
+int GpuKernel_get_setting(GpuKernel *k, int setting, size_t *value) {
   return guard([&] { required(value, "value") = unwrap(k).hint(setting); });
 }
 
-int GpuKernel_set(GpuKernel *k, int setting, size_t value) {
+int GpuKernel_set_setting(GpuKernel *k, int setting, size_t value) {
   return guard([&] { unwrap(k).set_hint(setting, value); });
 }
 

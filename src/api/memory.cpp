@@ -21,7 +21,8 @@ int gpudata_move_async(gpudata *dst, size_t dst_offset, gpudata *src, size_t src
       [&] { copy(unwrap(dst), dst_offset, unwrap(src), src_offset, size, checked_order(order)); });
 }
 
-int gpudata_fill_async(gpudata *dst, size_t offset, size_t size, int value, const gpuorder *order) {
+int gpudata_memset_async(gpudata *dst, size_t offset, size_t size, int value,
+                         const gpuorder *order) {
   return guard([&] {
     fill(unwrap(dst), offset, size, static_cast<unsigned char>(value), checked_order(order));
   });
@@ -86,7 +87,7 @@ int gpucontext_pool_info(gpucontext *ctx, gpupool_info *info) {
   });
 }
 
-int gpucontext_pool_clear(gpucontext *ctx) {
+int gpucontext_clear_pool(gpucontext *ctx) {
   return guard([&] {
     unwrap(ctx).check_alive();
     unwrap(ctx).part<Pool>().clear();

@@ -108,7 +108,7 @@ Fold fold_for(int op, const Element &from, const Element &to) {
   const Element truth = element_of(GA_BOOL);
   switch (op) {
   case GA_REDUCE_SUM: return arithmetic(from, to, to, "a + b", "0");
-  case GA_REDUCE_PRODUCT: return arithmetic(from, to, to, "a * b", "1");
+  case GA_REDUCE_PROD: return arithmetic(from, to, to, "a * b", "1");
   case GA_REDUCE_MIN: return extremum(from, to, false);
   case GA_REDUCE_MAX: return extremum(from, to, true);
   case GA_REDUCE_ARGMIN: return position_of_extremum(from, to, false);

@@ -215,16 +215,16 @@ static void probe_contexts(void) {
   PROBE(gpucontext_property(P(context), N(GA_CTX_PROP_DEVNAME), P(out)));
   PROBE(gpucontext_device(P(context), P(out)));
   PROBE(gpucontext_sync(P(context)));
-  PROBE(gpucontext_get(P(context), N(GA_SETTING_POOL_LIMIT), P(out)));
-  PROBE(gpucontext_set(P(context), GA_SETTING_POOL_LIMIT, ANY_Z(MIB)));
-  PROBE(gpucontext_set(context, N(GA_SETTING_CACHE_PREFERENCE), Z(0)));
+  PROBE(gpucontext_get_setting(P(context), N(GA_SETTING_POOL_LIMIT), P(out)));
+  PROBE(gpucontext_set_setting(P(context), GA_SETTING_POOL_LIMIT, ANY_Z(MIB)));
+  PROBE(gpucontext_set_setting(context, N(GA_SETTING_CACHE_PREFERENCE), Z(0)));
   // It succeeds only between two devices.
   PROBE_VOID(gpucontext_set_peer_access(ANY_P(context), ANY_P(context), ANY_N(1)));
   PROBE(gpucontext_stream(P(context), P(out)));
   PROBE(gpucontext_alloc_pinned(P(context), Z(8), P(&made.pinned)));
   PROBE(gpucontext_free_pinned(P(context), NULL));
   PROBE(gpucontext_pool_info(P(context), VARIED(gpupool_info)));
-  PROBE(gpucontext_pool_clear(P(context)));
+  PROBE(gpucontext_clear_pool(P(context)));
 }
 
 static void probe_buffers(void) {
@@ -244,7 +244,7 @@ static void probe_buffers(void) {
   PROBE(gpudata_write_async(P(buffer), Z(4), P(host), Z(4), SOME_ORDER));
   PROBE(gpudata_read_async(P(host), P(buffer), Z(4), Z(4), SOME_ORDER));
   PROBE(gpudata_move_async(P(buffer), Z(4), P(other), Z(4), Z(4), SOME_ORDER));
-  PROBE(gpudata_fill_async(P(buffer), Z(4), Z(4), ANY_N(0), SOME_ORDER));
+  PROBE(gpudata_memset_async(P(buffer), Z(4), Z(4), ANY_N(0), SOME_ORDER));
   PROBE(gpudata_poll(P(buffer), SECONDS, P(out)));
   PROBE(gpudata_view(P(&made.buffer), P(buffer), Z(0), Z(4)));
   PROBE(gpudata_wrap(P(&made.buffer), P(context), P(native_memory(buffer)), Z(4), N(0),
@@ -354,8 +354,8 @@ static void probe_kernels(const char *text) {
   PROBE(GpuKernel_param(P(add), N(0), VARIED(gpuparam)));
   PROBE(GpuKernel_attribute(P(add), N(GA_KERNEL_BLOCK_MULTIPLE), P(out)));
   PROBE(GpuKernel_occupancy(P(add), ANY_Z(1), ANY_Z(0), VARIED(gpuoccupancy)));
-  PROBE(GpuKernel_get(P(add), N(GA_SETTING_CACHE_PREFERENCE), P(out)));
-  PROBE(GpuKernel_set(P(add), N(GA_SETTING_CACHE_PREFERENCE), Z(0)));
+  PROBE(GpuKernel_get_setting(P(add), N(GA_SETTING_CACHE_PREFERENCE), P(out)));
+  PROBE(GpuKernel_set_setting(P(add), N(GA_SETTING_CACHE_PREFERENCE), Z(0)));
   PROBE(gpukernel_property(P(add->k), N(GA_KERNEL_PROP_NUMARGS), P(out)));
 }
 

@@ -464,7 +464,7 @@ TEST(products_are_ordered_with_other_streams) {
   blend_after(A_WHILE, zeros(4), zeros(4), slow);
   OK(gpudata_move_async(x, 0, source, 0, 4, slow));
   OK(square_first(x, z));
-  OK(gpudata_fill_async(x, 0, 4, 0, other));
+  OK(gpudata_memset_async(x, 0, 4, 0, other));
   OK(gpudata_move_async(copy, 0, z, 0, 4, ORDER(.stream = new_stream())));
   assert_true(first_float(copy) == 9);
 }

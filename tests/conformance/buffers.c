@@ -57,7 +57,7 @@ TEST(range_past_the_end_is_refused) {
     FAILS(gpudata_transfer(buffer, at, large, 0, size), GA_VALUE_ERROR);
     FAILS(gpudata_read_async(host, buffer, at, size, NULL), GA_VALUE_ERROR, "100");
     FAILS(gpudata_write_async(buffer, at, host, size, NULL), GA_VALUE_ERROR, "100");
-    FAILS(gpudata_fill_async(buffer, at, size, 0, NULL), GA_VALUE_ERROR, "100");
+    FAILS(gpudata_memset_async(buffer, at, size, 0, NULL), GA_VALUE_ERROR, "100");
     FAILS(gpudata_view(&view, buffer, at, size), GA_VALUE_ERROR, "100");
   }
   FAILS(gpudata_memset(buffer, 101, 0), GA_VALUE_ERROR, "101", "100");

@@ -100,10 +100,10 @@ TEST(limits_flags_and_priorities_reach_the_runtime) {
   use_runtime();
   size_t stack = 0;
   unsigned int flags = 0;
-  OK(gpucontext_set(context, GA_SETTING_STACK_SIZE, 2 * KIB));
+  OK(gpucontext_set_setting(context, GA_SETTING_STACK_SIZE, 2 * KIB));
   CUDA(cudaDeviceGetLimit(&stack, cudaLimitStackSize));
   assert_int_equal(stack, 2 * KIB);
-  OK(gpudevice_set_flags(device, GA_FLAG_WAIT_YIELD));
+  OK(gpudevice_set_flags(device, GA_DEVICE_FLAG_WAIT_YIELD));
   CUDA(cudaGetDeviceFlags(&flags));
   assert_int_equal(flags & cudaDeviceScheduleMask, cudaDeviceScheduleYield);
 

@@ -118,45 +118,48 @@ TEST(flags_are_set_and_read_back_or_refused) {
   int flags = 0;
   if (!on_cuda()) {
     FAILS(gpudevice_flags(device, &flags), GA_DEVSUP_ERROR);
-    FAILS(gpudevice_set_flags(device, GA_FLAG_WAIT_SPIN), GA_DEVSUP_ERROR);
+    FAILS(gpudevice_set_flags(device, GA_DEVICE_FLAG_WAIT_SPIN), GA_DEVSUP_ERROR);
     return;
   }
-  const int choices[] = {GA_FLAG_WAIT_SPIN, GA_FLAG_WAIT_YIELD,
-                         GA_FLAG_WAIT_BLOCKING | GA_FLAG_KEEP_LOCAL_MEMORY, GA_FLAG_WAIT_AUTO};
+  const int choices[] = {GA_DEVICE_FLAG_WAIT_SPIN, GA_DEVICE_FLAG_WAIT_YIELD,
+                         GA_DEVICE_FLAG_WAIT_BLOCKING | GA_DEVICE_FLAG_KEEP_LOCAL_MEMORY,
+                         GA_DEVICE_FLAG_WAIT_AUTO};
   for (size_t i = 0; i < COUNT(choices); i++) {
     OK(gpudevice_set_flags(device, choices[i]));
     OK(gpudevice_flags(device, &flags));
     // Current drivers always keep local memory, whatever they say of that flag.
-    assert_int_equal(flags | GA_FLAG_KEEP_LOCAL_MEMORY,
-                     choices[i] | GA_FLAG_MAP_HOST | GA_FLAG_KEEP_LOCAL_MEMORY);
+    assert_int_equal(flags | GA_DEVICE_FLAG_KEEP_LOCAL_MEMORY,
+                     choices[i] | GA_DEVICE_FLAG_MAP_HOST | GA_DEVICE_FLAG_KEEP_LOCAL_MEMORY);
   }
-  FAILS(gpudevice_set_flags(device, GA_FLAG_WAIT_SPIN | GA_FLAG_WAIT_YIELD), GA_VALUE_ERROR);
+  FAILS(gpudevice_set_flags(device, GA_DEVICE_FLAG_WAIT_SPIN | GA_DEVICE_FLAG_WAIT_YIELD),
+        GA_VALUE_ERROR);
   FAILS(gpudevice_set_flags(device, 0x1000), GA_VALUE_ERROR);
 }
 
 TEST(limits_are_set_and_read_back_or_refused) {
   const size_t wanted[][2] = {{GA_SETTING_STACK_SIZE, 2 * KIB},
-                              {GA_SETTING_PRINTF_BUFFER, 16 * MIB},
-                              {GA_SETTING_MALLOC_HEAP, 16 * MIB},
+                              {GA_SETTING_PRINTF_BUFFER_SIZE, 16 * MIB},
+                              {GA_SETTING_MALLOC_HEAP_SIZE, 16 * MIB},
                               {GA_SETTING_PENDING_LAUNCHES, 4096}};
   size_t value = 0;
   for (size_t i = 0; i < COUNT(wanted); i++) {
     const int id = (int)wanted[i][0];
-    FAILS(gpucontext_set(context, id, wanted[i][1]), on_cuda() ? GA_NO_ERROR : GA_DEVSUP_ERROR);
-    FAILS(gpucontext_get(context, id, &value),
-          on_cuda() || id == GA_SETTING_PRINTF_BUFFER ? GA_NO_ERROR : GA_DEVSUP_ERROR);
+    FAILS(gpucontext_set_setting(context, id, wanted[i][1]),
+          on_cuda() ? GA_NO_ERROR : GA_DEVSUP_ERROR);
+    FAILS(gpucontext_get_setting(context, id, &value),
+          on_cuda() || id == GA_SETTING_PRINTF_BUFFER_SIZE ? GA_NO_ERROR : GA_DEVSUP_ERROR);
     if (on_cuda()) assert_in_range(value, wanted[i][1], 2 * wanted[i][1]);
   }
   // Which of these a CUDA device has depends on its generation.
   const int optional[] = {GA_SETTING_SYNC_DEPTH, GA_SETTING_L2_FETCH_SIZE,
-                          GA_SETTING_PERSISTING_L2};
+                          GA_SETTING_PERSISTING_L2_SIZE};
   for (size_t i = 0; i < COUNT(optional); i++) {
-    int code = gpucontext_get(context, optional[i], &value);
-    if (code == GA_NO_ERROR) code = gpucontext_set(context, optional[i], value);
+    int code = gpucontext_get_setting(context, optional[i], &value);
+    if (code == GA_NO_ERROR) code = gpucontext_set_setting(context, optional[i], value);
     if (code != GA_NO_ERROR || !on_cuda()) FAILS(code, GA_DEVSUP_ERROR);
   }
-  FAILS(gpucontext_get(context, 99, &value), GA_VALUE_ERROR, "99");
-  FAILS(gpucontext_set(context, -1, 0), GA_VALUE_ERROR, "-1");
+  FAILS(gpucontext_get_setting(context, 99, &value), GA_VALUE_ERROR, "99");
+  FAILS(gpucontext_set_setting(context, -1, 0), GA_VALUE_ERROR, "-1");
 }
 
 static void check_transfer(gpucontext *other) {

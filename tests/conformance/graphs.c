@@ -181,7 +181,8 @@ TEST(what_cannot_be_recorded_is_refused_and_recording_goes_on) {
   FAILS(gpudata_sync(out), GA_INVALID_ERROR, "record");
   FAILS(gpucontext_sync(context), GA_INVALID_ERROR, "record");
   FAILS(gpuevent_record(new_future(), stream), GA_INVALID_ERROR, "record");
-  FAILS(gpudata_fill_async(out, 0, 4, 9, ORDER(.done = new_future())), GA_INVALID_ERROR, "record");
+  FAILS(gpudata_memset_async(out, 0, 4, 9, ORDER(.done = new_future())), GA_INVALID_ERROR,
+        "record");
   FAILS(gpugraph_begin(&second, context), GA_INVALID_ERROR, "record");
   FAILS(gpugraph_launch(graph, NULL), GA_INVALID_ERROR);
   FAILS(call_once(k, NULL), GA_VALUE_ERROR, "argument 0");

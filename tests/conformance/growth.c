@@ -65,7 +65,7 @@ static void use_buffers(size_t count) {
     }
     for (size_t i = 0; i < count; i++) gpudata_release(buffers[i]);
   }
-  OK(gpucontext_pool_clear(context));
+  OK(gpucontext_clear_pool(context));
 }
 
 TEST(buffers_cost_the_same_in_large_numbers) { check_growth(use_buffers, 500); }

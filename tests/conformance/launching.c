@@ -212,7 +212,7 @@ TEST(variables_are_read_and_written_by_name) {
 
 static size_t hint(GpuKernel *k, int id) {
   size_t value = 0;
-  OK(GpuKernel_get(k, id, &value));
+  OK(GpuKernel_get_setting(k, id, &value));
   return value;
 }
 
@@ -221,37 +221,37 @@ TEST(kernels_cache_preference_wins_over_the_contexts) {
   GpuKernel *own = kernel("add");
   GpuKernel *other = kernel("add");
   if (!on_cuda()) {
-    FAILS(gpucontext_set(context, id, GA_PREFER_L1), GA_DEVSUP_ERROR);
-    FAILS(GpuKernel_set(own, id, GA_PREFER_L1), GA_DEVSUP_ERROR);
+    FAILS(gpucontext_set_setting(context, id, GA_PREFER_L1), GA_DEVSUP_ERROR);
+    FAILS(GpuKernel_set_setting(own, id, GA_PREFER_L1), GA_DEVSUP_ERROR);
     return;
   }
-  OK(gpucontext_set(context, id, GA_PREFER_L1));
-  OK(GpuKernel_set(own, id, GA_PREFER_SHARED));
+  OK(gpucontext_set_setting(context, id, GA_PREFER_L1));
+  OK(GpuKernel_set_setting(own, id, GA_PREFER_SHARED));
   assert_int_equal(hint(own, id), GA_PREFER_SHARED);
   assert_int_equal(hint(other, id), GA_PREFER_L1);
   gpudata *out = zeros(4);
   OK(call_once(own, ARGS(SIZE(1), UINT(1), out)));
   OK(call_once(other, ARGS(SIZE(1), UINT(1), out)));
   assert_int_equal(first_word(out), 2);
-  OK(GpuKernel_set(own, id, 0));
+  OK(GpuKernel_set_setting(own, id, 0));
   assert_int_equal(hint(own, id), GA_PREFER_L1);
-  FAILS(GpuKernel_set(own, id, 9), GA_VALUE_ERROR, "9");
-  OK(gpucontext_set(context, id, GA_PREFER_NONE));
+  FAILS(GpuKernel_set_setting(own, id, 9), GA_VALUE_ERROR, "9");
+  OK(gpucontext_set_setting(context, id, GA_PREFER_NONE));
 }
 
 TEST(bank_size_reads_back_as_the_size_in_force) {
   const int id = GA_SETTING_BANK_SIZE;
   GpuKernel *k = kernel("add");
   if (!on_cuda()) {
-    FAILS(gpucontext_set(context, id, 8), GA_DEVSUP_ERROR);
-    FAILS(GpuKernel_set(k, id, 8), GA_DEVSUP_ERROR);
+    FAILS(gpucontext_set_setting(context, id, 8), GA_DEVSUP_ERROR);
+    FAILS(GpuKernel_set_setting(k, id, 8), GA_DEVSUP_ERROR);
     return;
   }
   size_t size = 0;
-  OK(gpucontext_set(context, id, 8));
-  OK(GpuKernel_set(k, id, 8));
-  OK(gpucontext_get(context, id, &size));
+  OK(gpucontext_set_setting(context, id, 8));
+  OK(GpuKernel_set_setting(k, id, 8));
+  OK(gpucontext_get_setting(context, id, &size));
   assert_int_equal(size, 4);
   assert_int_equal(hint(k, id), 4);
-  FAILS(GpuKernel_set(k, id, 5), GA_VALUE_ERROR, "5");
+  FAILS(GpuKernel_set_setting(k, id, 5), GA_VALUE_ERROR, "5");
 }

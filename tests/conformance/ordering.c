@@ -21,7 +21,7 @@ static void renew_buffer(Sequence *s, size_t i, const gpuorder *order) {
   const int byte = (int)below(s, 256);
   gpudata_release(s->buffers[i]);
   s->buffers[i] = gpudata_alloc(context, BYTES, NULL, 0, NULL);
-  OK(gpudata_fill_async(s->buffers[i], 0, BYTES, byte, order));
+  OK(gpudata_memset_async(s->buffers[i], 0, BYTES, byte, order));
   memset(s->model[i], byte, BYTES);
 }
 
@@ -55,7 +55,7 @@ static void take_step(Sequence *s, size_t step) {
     memcpy(s->model[to] + at, s->model[from], size);
     break;
   case 2:
-    OK(gpudata_fill_async(s->buffers[to], at * 4, size, (int)step, order));
+    OK(gpudata_memset_async(s->buffers[to], at * 4, size, (int)step, order));
     memset(s->model[to] + at, (int)step, size);
     break;
   case 3:

@@ -29,14 +29,14 @@ TEST(released_block_is_reused_and_counted) {
 TEST(idle_blocks_stay_within_the_limit_and_can_be_cleared) {
   gpucontext *ctx = new_context(device_id);
   size_t limit = 0;
-  OK(gpucontext_get(ctx, GA_SETTING_POOL_LIMIT, &limit));
+  OK(gpucontext_get_setting(ctx, GA_SETTING_POOL_LIMIT, &limit));
   assert_int_equal(limit, property(GA_DEVICE_GLOBAL_MEMORY) / 4);
-  OK(gpucontext_set(ctx, GA_SETTING_POOL_LIMIT, 3 * MIB));
+  OK(gpucontext_set_setting(ctx, GA_SETTING_POOL_LIMIT, 3 * MIB));
   gpudata *blocks[8];
   for (size_t i = 0; i < COUNT(blocks); i++) blocks[i] = gpudata_alloc(ctx, MIB, NULL, 0, NULL);
   for (size_t i = 0; i < COUNT(blocks); i++) gpudata_release(blocks[i]);
   assert_in_range(pool_of(ctx).idle_bytes, MIB, 3 * MIB);
-  OK(gpucontext_pool_clear(ctx));
+  OK(gpucontext_clear_pool(ctx));
   assert_int_equal(pool_of(ctx).idle_bytes, 0);
 }
 
@@ -63,7 +63,7 @@ TEST(block_is_not_reused_until_its_work_ends) {
   blend_after(A_WHILE, doomed, out, ORDER(.stream = slow));
   gpudata_release(doomed);
   for (int i = 0; i < 4; i++)
-    OK(gpudata_fill_async(buffer_of(NULL, 4), 0, 4, 0xff, ORDER(.stream = quick)));
+    OK(gpudata_memset_async(buffer_of(NULL, 4), 0, 4, 0xff, ORDER(.stream = quick)));
   assert_int_equal(first_word(out), 8);
 }
 
@@ -71,7 +71,7 @@ TEST(full_device_frees_the_pool_and_tries_again) {
   skip_unless(on_cuda(), "OpenCL does not tell how much memory is free");
   gpucontext *ctx = new_context(device_id);
   const size_t room = property(GA_DEVICE_FREE_MEMORY);
-  OK(gpucontext_set(ctx, GA_SETTING_POOL_LIMIT, room));
+  OK(gpucontext_set_setting(ctx, GA_SETTING_POOL_LIMIT, room));
   OK(try_alloc(ctx, room / 10 * 4, NULL, 0));
   assert_true(pool_of(ctx).idle_bytes >= room / 10 * 4);
   buffer_in(ctx, room / 10 * 7, NULL, 0);

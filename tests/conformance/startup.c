@@ -124,7 +124,7 @@ TEST(init_takes_its_options) {
   close_context();
   OK(gpucontext_init(&context, backend(), props));
   size_t limit = 0;
-  OK(gpucontext_get(context, GA_SETTING_POOL_LIMIT, &limit));
+  OK(gpucontext_get_setting(context, GA_SETTING_POOL_LIMIT, &limit));
   assert_int_equal(limit, 3 * MIB);
   assert_ptr_equal(device_of(context), device);
   OK(gpuprogram_wait(build(SOURCE(STRING(VALUE_KERNEL("1"))))));

@@ -65,7 +65,7 @@ TEST(stream_waits_for_an_event_of_another_context) {
   OK(gpustream_wait(other, earlier));
   OK(gpustream_sync(other));
   assert_true(is_done(earlier));
-  FAILS(gpudata_fill_async(word(0), 0, 4, 0, ORDER(.stream = other)), GA_VALUE_ERROR, "context");
+  FAILS(gpudata_memset_async(word(0), 0, 4, 0, ORDER(.stream = other)), GA_VALUE_ERROR, "context");
   FAILS(GpuKernel_set_stream(kernel("add"), other), GA_VALUE_ERROR, "context");
   FAILS(gpuevent_elapsed(earlier, record(other), &(double){0}), GA_VALUE_ERROR, "context");
 }
@@ -82,7 +82,7 @@ TEST(readers_overlap_and_a_writer_waits_for_them_all) {
   blend_after(0, input, outs[1], ORDER(.stream = second));
   OK(gpustream_sync(second));
   const bool overlapped = !is_done(slow);
-  OK(gpudata_fill_async(input, 0, 4, 0, ORDER(.stream = third)));
+  OK(gpudata_memset_async(input, 0, 4, 0, ORDER(.stream = third)));
   assert_int_equal(first_word(outs[0]), 11);
   assert_int_equal(first_word(outs[1]), 44);
   skip_unless(overlapped || on_cuda(), "this OpenCL driver ran the two readers one at a time");
@@ -91,8 +91,8 @@ TEST(readers_overlap_and_a_writer_waits_for_them_all) {
 
 TEST(future_cannot_take_the_place_of_an_awaited_event) {
   gpuevent *event = record(new_stream());
-  FAILS(gpudata_fill_async(zeros(4), 0, 4, 0,
-                           ORDER(.wait_events = &event, .wait_event_count = 1, .done = &event)),
+  FAILS(gpudata_memset_async(zeros(4), 0, 4, 0,
+                             ORDER(.wait_events = &event, .wait_event_count = 1, .done = &event)),
         GA_VALUE_ERROR, "wait_events");
   OK(gpuevent_wait(event));
 }
@@ -109,7 +109,7 @@ TEST(each_copy_returns_a_future) {
   gpuevent **futures[] = {new_future(), new_future(), new_future(), new_future()};
   char *got = host_memory(8);
   OK(gpudata_write_async(first, 0, "abcdefgh", 8, ORDER(.done = futures[0])));
-  OK(gpudata_fill_async(first, 2, 3, '-', ORDER(.stream = new_stream(), .done = futures[1])));
+  OK(gpudata_memset_async(first, 2, 3, '-', ORDER(.stream = new_stream(), .done = futures[1])));
   OK(gpudata_move_async(second, 0, first, 1, 7, ORDER(.stream = new_stream(), .done = futures[2])));
   OK(gpudata_read_async(got, second, 0, 8, ORDER(.stream = new_stream(), .done = futures[3])));
   OK(gpuevent_wait(*futures[3]));
@@ -117,7 +117,7 @@ TEST(each_copy_returns_a_future) {
   for (size_t i = 0; i < COUNT(futures); i++) OK(gpuevent_wait(*futures[i]));
 
   gpuevent **of_nothing = new_future();
-  OK(gpudata_fill_async(first, 0, 0, 0, ORDER(.done = of_nothing)));
+  OK(gpudata_memset_async(first, 0, 0, 0, ORDER(.done = of_nothing)));
   OK(gpuevent_wait(*of_nothing));
 }
 
@@ -210,7 +210,7 @@ TEST(program_runs_on_the_contexts_stream_or_its_own) {
 
     OK(call_once(kernel_of(program, "blend"), ARGS(UINT(rounds_for(A_WHILE)), out, out)));
     assert_false(is_done(record(stream)));
-    OK(gpudata_fill_async(out, 0, 4, 0, ORDER(.stream = added)));
+    OK(gpudata_memset_async(out, 0, 4, 0, ORDER(.stream = added)));
     assert_int_equal(first_word(out), 0);
   }
 }

@@ -129,7 +129,7 @@ static void allocate_in(gpucontext *ctx, uint32_t number, uint32_t rounds) {
     EXPECT(word_of(view) == round + number);
     DO(add(&k, number, view, NULL));
     gpudata_release(view);
-    if (round == number) DO(gpucontext_pool_clear(ctx));
+    if (round == number) DO(gpucontext_clear_pool(ctx));
   }
   GpuKernel_clear(&k);
 }

@@ -25,9 +25,9 @@ def claims():
     tables = {
         "SETTING": _settings.SETTINGS.items(),
         "PREFER": _settings._PREFERENCES.items(),
-        "FLAG_WAIT": _device._WAITS.items(),
+        "DEVICE_FLAG_WAIT": _device._WAITS.items(),
         "KIND": _device._NAMED_VALUES["kind"].items(),
-        "MODE": _device._NAMED_VALUES["compute_mode"].items(),
+        "COMPUTE_MODE": _device._NAMED_VALUES["compute_mode"].items(),
         "KERNEL": ((name, code) for code, name in enumerate(_signature._ATTRIBUTES)),
         "TRIAL": ((name, code) for code, name in enumerate(_tuning._STATUSES)),
         "LIMITED_BY": ((name, code) for code, name in enumerate(_signature._LIMITS)),

@@ -97,7 +97,7 @@ def test_a_kernel_describes_itself(axpy):
     parameters = axpy.signature.parameters
     assert [parameter.name for parameter in parameters] == ["n", "a", "x", "y"]
     assert [parameter.dtype for parameter in parameters] == ["u8", "f4", "f4", "f4"]
-    assert [parameter.writable for parameter in parameters] == [False, False, False, True]
+    assert [parameter.writeable for parameter in parameters] == [False, False, False, True]
     assert "float a, const float *x, float *y)" in repr(axpy)
     assert axpy.attributes["max_threads_per_block"] >= 64
     occupancy = axpy.occupancy(64)

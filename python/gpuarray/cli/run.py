@@ -51,7 +51,7 @@ def _destinations(signature: ga.Signature, words: list[str], saves: list[str]) -
     outputs = {
         parameter.name or f"arg{index}": index
         for index, parameter in enumerate(signature.parameters)
-        if parameter.writable
+        if parameter.writeable
     }
     chosen = dict(save.partition("=")[::2] for save in saves)
     if len(chosen) < len(saves):

@@ -134,7 +134,8 @@ void device_flags(ga_device device, int *flags) {
   const CUdevice native = native_device(device);
   *flags =
       static_cast<int>(primary_flags(native) & settable_flags) |
-      (device_attribute(native, CU_DEVICE_ATTRIBUTE_CAN_MAP_HOST_MEMORY) ? GA_FLAG_MAP_HOST : 0);
+      (device_attribute(native, CU_DEVICE_ATTRIBUTE_CAN_MAP_HOST_MEMORY) ? GA_DEVICE_FLAG_MAP_HOST
+                                                                         : 0);
 }
 
 void device_set_flags(ga_device device, int flags) {

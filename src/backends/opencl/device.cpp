@@ -113,7 +113,7 @@ void context_open(ga_device address, ga_context *context) {
 void context_close(ga_context context) { delete &Context::of(context); }
 
 void context_get(ga_context context, int setting, size_t *value) {
-  if (setting != GA_SETTING_PRINTF_BUFFER)
+  if (setting != GA_SETTING_PRINTF_BUFFER_SIZE)
     fail(GA_DEVSUP_ERROR, "of the limits, OpenCL has only the printf buffer");
   *value = Context::of(context).device.get<size_t>(CL_DEVICE_PRINTF_BUFFER_SIZE);
 }

@@ -25,8 +25,9 @@ int Device::flags() const {
 }
 
 void Device::set_flags(int flags) const {
-  constexpr int waits = GA_FLAG_WAIT_SPIN | GA_FLAG_WAIT_YIELD | GA_FLAG_WAIT_BLOCKING;
-  if (flags & ~(waits | GA_FLAG_MAP_HOST | GA_FLAG_KEEP_LOCAL_MEMORY))
+  constexpr int waits =
+      GA_DEVICE_FLAG_WAIT_SPIN | GA_DEVICE_FLAG_WAIT_YIELD | GA_DEVICE_FLAG_WAIT_BLOCKING;
+  if (flags & ~(waits | GA_DEVICE_FLAG_MAP_HOST | GA_DEVICE_FLAG_KEEP_LOCAL_MEMORY))
     fail(GA_VALUE_ERROR, "unknown device flags in {:#x}", flags);
   if (std::popcount(static_cast<unsigned>(flags & waits)) > 1)
     fail(GA_VALUE_ERROR, "the device flags {:#x} name more than one way of waiting", flags);

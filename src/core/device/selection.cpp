@@ -25,7 +25,7 @@ std::vector<Device *> device_order() {
 bool is_better_kind(const Device *a, const Device *b) { return a->info().kind < b->info().kind; }
 
 bool is_usable(const Device *device) {
-  return number_if_known(*device, GA_DEVICE_COMPUTE_MODE) != GA_MODE_PROHIBITED;
+  return number_if_known(*device, GA_DEVICE_COMPUTE_MODE) != GA_COMPUTE_MODE_PROHIBITED;
 }
 
 [[noreturn]] void fail_without_devices() {
