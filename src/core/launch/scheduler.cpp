@@ -87,7 +87,8 @@ size_t looping_grid(const ga_device_info &device, const KernelFacts &kernel, siz
   // A CPU runs a block's threads one after another, so the cache lines of one thread's whole loop
   // must last until the next. An odd grid keeps them out of each other's cache sets.
   constexpr size_t cpu_trips = 32;
-  if (device.kind == GA_KIND_CPU) return std::max(4 * device.multiprocessors, n / block / cpu_trips) | 1U;
+  if (device.kind == GA_KIND_CPU)
+    return std::max(4 * device.multiprocessors, n / block / cpu_trips) | 1U;
   const auto candidates = candidates_of(kernel);
   const auto fitting = std::find_if(candidates.begin(), candidates.end(),
                                     [&](Candidate c) { return c.block >= block; });
@@ -149,7 +150,8 @@ void stretch_block(const ga_device_info &device, const KernelFacts &kernel, cons
     need[d] = shape.block[d];
     if (given.block[d] != 0) continue;
     const size_t blocks = given.grid[d]  ? given.grid[d]
-                          : kernel.loops ? SIZE_MAX : device.max_grid[d];
+                          : kernel.loops ? SIZE_MAX
+                                         : device.max_grid[d];
     size_t threads = 0;
     const bool covers = __builtin_mul_overflow(blocks, shape.block[d], &threads) || threads >= n[d];
     need[d] = covers && shape.nd == 1
