@@ -6,7 +6,6 @@ import ctypes
 import functools
 import math
 import operator
-import warnings
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NoReturn
 
@@ -14,7 +13,7 @@ import numpy as np
 
 from . import _abi, _export, _host_memory, _take, _ufuncs
 from ._context import Context
-from ._dtypes import WIDEST_ALIGNMENT, device_dtype, typecode
+from ._dtypes import WIDEST_ALIGNMENT, check_cast, device_dtype, typecode
 from ._handles import ArrayHandle, BufferHandle, create
 from ._layout import Layout, dense_like, resolved_shape
 from ._library import lib, unchecked
@@ -172,7 +171,7 @@ class Array(Operators, Reductions):
         target = self[index]
         target._require_writeable()
         if not isinstance(value, Array):
-            host = np.asarray(value, self.dtype)
+            host = _assigned(value, target)
             if host.size == 1 and host.dtype.kind != "V":
                 _ufuncs.fill(target, host.flat[0])
                 return
@@ -180,6 +179,7 @@ class Array(Operators, Reductions):
                 target._write(host)
                 return
             value = uploaded(host, self.context)
+        check_cast(value.dtype, self.dtype)
         lib.GpuArray_setarray(target._pointer, value._pointer)
 
     @property
@@ -190,7 +190,9 @@ class Array(Operators, Reductions):
 
     def transpose(self, *axes: Any) -> Array:
         """A view with the axes in the given order, or in reverse."""
-        return self._view(self._layout.transposed(_spread(axes) or range(self.ndim)[::-1]))
+        if not axes or (len(axes) == 1 and axes[0] is None):
+            return self.T
+        return self._view(self._layout.transposed(_spread(axes)))
 
     def reshape(self, *shape: Any, order: str = "C") -> Array:
         """The same elements, read in `order`, in another shape: a view if that is possible."""
@@ -229,12 +231,7 @@ class Array(Operators, Reductions):
         """The elements as another type. The options are NumPy's."""
         wanted = device_dtype(dtype)
         if wanted != self.dtype:
-            if "V" in (wanted.kind, self.dtype.kind) or not np.can_cast(
-                self.dtype, wanted, casting
-            ):
-                raise TypeError(f"cannot cast {self.dtype} to {wanted} by the rule {casting!r}")
-            if self.dtype.kind == "c" and wanted.kind not in "bc":
-                warnings.warn("the cast drops imaginary parts", np.exceptions.ComplexWarning, 2)
+            check_cast(self.dtype, wanted, casting)
         elif not copy and (order == "K" or self._handle.flags & choice(order, _SUITED, "order")):
             return self
         result = self._empty_like(wanted, order)
@@ -250,6 +247,10 @@ class Array(Operators, Reductions):
         """A view of the real parts."""
         return self._part(0) if self.dtype.kind == "c" else self
 
+    @real.setter
+    def real(self, value: Any) -> None:
+        self.real[...] = value
+
     @property
     def imag(self) -> Array:
         """A view of the imaginary parts, or read-only zeros."""
@@ -259,6 +260,12 @@ class Array(Operators, Reductions):
         return over(
             zero._handle.data, Layout(self.shape, repeated), self.dtype, self.context, False
         )
+
+    @imag.setter
+    def imag(self, value: Any) -> None:
+        if self.dtype.kind != "c":
+            raise TypeError(f"{self!r} has no imaginary parts to set")
+        self.imag[...] = value
 
     def synchronize(self) -> None:
         """Waits for all work that uses the array's memory."""
@@ -395,6 +402,20 @@ def over(
     return Array(handle, dtype, context, owner)
 
 
+def _assigned(value: Any, target: Array) -> NDArray[Any]:
+    """`value` in the target's type. NumPy's assignment refuses more than its cast does."""
+    if isinstance(value, np.generic):
+        host = np.empty((), target.dtype)
+        host[()] = value
+        return host
+    host = np.asarray(value, target.dtype)
+    if isinstance(value, (list, tuple)) and host.ndim > target.ndim:
+        raise ValueError(f"a sequence of shape {host.shape} does not fit the shape {target.shape}")
+    return host
+
+
 def _spread(values: tuple[Any, ...]) -> Sequence[int]:
     """The numbers of `f(2, 3)` or `f((2, 3))`."""
+    if len(values) == 1 and isinstance(values[0], np.ndarray):
+        return tuple(np.atleast_1d(values[0]))
     return values[0] if len(values) == 1 and isinstance(values[0], Sequence) else values

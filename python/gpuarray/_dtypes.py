@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import functools
+import warnings
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -50,6 +51,18 @@ def device_dtype(dtype: DTypeLike) -> np.dtype[Any]:
     if native.kind != "V" or native.hasobject or native.shape or not native.itemsize:
         raise TypeError(f"a device array holds numbers or structs of them, not {np.dtype(dtype)}")
     return native
+
+
+def check_cast(source: np.dtype[Any], wanted: np.dtype[Any], casting: Any = "unsafe") -> None:
+    """The library cannot tell: to it, all structs of one size and alignment are one type."""
+    if source == wanted:
+        return
+    if "V" in (source.kind, wanted.kind):
+        raise TypeError(f"cannot cast {source} to {wanted}: a struct has no casts on the device")
+    if not np.can_cast(source, wanted, casting):
+        raise TypeError(f"cannot cast {source} to {wanted} by the rule {casting!r}")
+    if source.kind == "c" and wanted.kind not in "bc":
+        warnings.warn("the cast drops imaginary parts", np.exceptions.ComplexWarning, 3)
 
 
 def variable_type(dtype: np.dtype[Any]) -> str:

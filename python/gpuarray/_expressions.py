@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import struct
 from collections.abc import Callable, Sequence
+from numbers import Number
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -67,7 +68,10 @@ def c_value(operand: Any, dtype: np.dtype[Any]) -> Any:
 
 
 def is_operand(value: object) -> bool:
-    return isinstance(value, (_array.Array, np.ndarray, np.generic, list, tuple, *WEAK))
+    """Also what `as_operand` refuses, such as a Fraction, for which `==` would else be False."""
+    if isinstance(value, (_array.Array, *WEAK, np.ndarray, np.generic, Number)):
+        return True
+    return isinstance(value, Sequence) and not isinstance(value, (str, bytes))
 
 
 def context_of(values: Sequence[object]) -> Context | None:

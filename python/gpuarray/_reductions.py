@@ -11,7 +11,7 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
 from . import _abi, _array
-from ._dtypes import device_dtype
+from ._dtypes import check_cast, device_dtype
 from ._expressions import check_output
 from ._library import lib
 
@@ -79,6 +79,7 @@ def _total_type(
 ) -> np.dtype[Any]:
     """Without a `dtype`, bools and signed integers are added up as `integers`."""
     if dtype is not None:
+        check_cast(source.dtype, device_dtype(dtype))
         return device_dtype(dtype)
     if out is not None and integers == "int64":
         return device_dtype(np.promote_types(source.dtype, check_output(out).dtype))
@@ -143,8 +144,12 @@ class Reductions:
     ) -> Array:
         """The mean over the axes, or over all. A `dtype` is real or complex."""
         total = _total_type(self._self, dtype, out, "float64")
-        if total.kind in "biu":
-            raise TypeError(f"a mean is real or complex, not {total}")
+        stored = total if out is None else check_output(out).dtype
+        for each in (total, stored):
+            if each.kind not in "fc":
+                raise TypeError(f"a mean is real or complex, not {each}")
+        if dtype is None:
+            total = device_dtype(np.promote_types(total, stored))
         axes = axis if axis is None or isinstance(axis, tuple) else (axis,)
         return self._reduce(_abi.GA_REDUCE_MEAN, axes, total, out, keepdims)
 

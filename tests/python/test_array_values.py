@@ -2,6 +2,7 @@
 
 import itertools
 import operator
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -186,6 +187,11 @@ def test_integers_are_compared_exactly(context):
         lambda a: a[:0].max(),
         lambda a: a.take([4]),
         lambda a: a.take(np.ones(1)),
+        lambda a: operator.setitem(a, 0, np.int64(1 << 40)),
+        lambda a: operator.setitem(a, slice(None), np.float64("nan")),
+        lambda a: operator.setitem(a, slice(None), [[1]]),
+        lambda a: setattr(a, "imag", 1),
+        lambda a: a.transpose(()),
         bool,
         float,
     ],
@@ -208,6 +214,10 @@ def test_what_numpy_refuses_is_refused(context, refused):
         lambda a: np.sin(a, where=True),
         lambda a: np.vecdot(a, a),
         lambda a: np.arcsin(a.view("c8")),
+        lambda a: a == Fraction(1),
+        lambda a: a.mean(out=a.view("i4")[0]),
+        lambda a: operator.setitem(a.view("f4,i4"), ..., a.view("i4,f4")),
+        lambda a: ga.asarray(a.view("f4,i4"), "i4,f4"),
     ],
 )
 def test_what_is_not_offered_raises(context, missing):
@@ -229,6 +239,33 @@ def test_where_and_the_parts_of_complex_numbers(context):
     z = both(context, edge_values(np.dtype("c8")))
     agree(lambda a: (a.real, a.imag, a.real.imag), z)
     agree(lambda a: np.where(a.real, a.imag, 7), z)
+
+
+def test_parts_of_complex_numbers_are_assigned(context):
+    host, device = both(context, small("c8"))
+    for z in (host, device):
+        z.imag = 3
+        z.real += z.imag
+    assert_same(device, host)
+
+
+def test_dropping_imaginary_parts_warns(context):
+    z = ga.asarray(small("c8"), context=context)
+    for drop in (lambda: ga.asarray(z, "f4"), lambda: z[:0].cumsum(dtype="f4")):
+        with pytest.warns(np.exceptions.ComplexWarning):
+            drop()
+
+
+def test_any_sequence_is_an_operand_a_shape_or_an_order(context):
+    a = both(context, small("i8"))
+    agree(lambda a: a == range(1, 5), a)
+    agree(lambda a: a.reshape(np.array([1, 2, 2])).transpose(np.argsort([2, 0, 1])), a)
+    agree(lambda a: a[None].transpose(None), a)
+
+
+def test_mean_has_the_precision_of_its_output(context):
+    values, out = np.array([1000, 1000.5, 1000.5, 1000.5], "f2"), np.zeros((), "f4")
+    agree(lambda a, out: a.mean(out=out), both(context, values), both(context, out))
 
 
 REDUCTIONS = ["sum", "prod", "min", "max", "argmin", "argmax", "any", "all", "mean", "cumsum"]
