@@ -39,9 +39,10 @@ inline gpuorder checked_order(const gpuorder *pointer) {
   if (!pointer) return default_order;
   const gpuorder order = sized(pointer, "gpuorder");
   if (order.done) {
-    for (size_t i = 0; order.wait_events && i < order.wait_event_count; ++i)
-      if (order.done == order.wait_events + i)
-        fail(GA_VALUE_ERROR, "`done` points into wait_events, and would lose that event's handle");
+    const auto distance =
+        reinterpret_cast<uintptr_t>(order.done) - reinterpret_cast<uintptr_t>(order.wait_events);
+    if (order.wait_events && distance / sizeof *order.done < order.wait_event_count)
+      fail(GA_VALUE_ERROR, "`done` points into wait_events, and would lose that event's handle");
     *order.done = nullptr;
   }
   for (size_t i = 0; i < order.wait_event_count; ++i)

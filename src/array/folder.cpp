@@ -193,8 +193,9 @@ void Folder::reduce(std::vector<Array> arrays, std::span<const unsigned> axes,
 
   const StandIns stand_ins(arrays, variables().arrays, false);
   for (size_t k = 0; k < outputs; ++k) arrays[k].layout = spread_output(k);
-  const FoldSpace space =
-      space_of(arrays, axes, fold_.map.find("ga_position") != std::string::npos);
+  const FoldSpace space = space_of(arrays, axes,
+                                   fold_.map.find("ga_position") != std::string::npos ||
+                                       fold_.preamble.find("ga_position") != std::string::npos);
   reduce({{}, space, buffers_of(arrays), element_count(space.folded), scalars});
   stand_ins.write_back();
 }

@@ -88,7 +88,11 @@ public:
                                        parameters_.empty() ? "void" : parameters_);
     declarations.line("{};", head);
     definitions.line("{} {{\n{}{{ {}", head, before_.str(), opening);
+    // A return among the user's statements must not skip the stores that follow them.
+    const bool is_statements = std::string_view(result_) == "void";
+    if (is_statements) definitions.line("#define return goto ga_done");
     definitions.line("#line 1 \"{}\"\n{}\n{}; }}\n#line 1 \"generated\"", label, body, closing);
+    if (is_statements) definitions.line("#undef return\ngoto ga_done;\nga_done:;");
     definitions.line("{}}}", after_.str());
   }
 
@@ -262,7 +266,7 @@ KernelSource fold_source(const Fold &fold, const FoldVariant &variant, const Mac
   Function map("ga_total", "ga_map");
   map.take_operands(fold.variables,
                     [](const Variable &variable, bool) { return !variable.writes; });
-  map.take("ga_size ga_position", "(ga_index)(position)");
+  map.take("ga_ssize ga_position", "(ga_index)(position)");
   map.define(kernel, functions, "map", giving, fold.map, ")");
   kernel.line("#define GA_MAP(V, position) {}", map.call());
 
@@ -270,7 +274,7 @@ KernelSource fold_source(const Fold &fold, const FoldVariant &variant, const Mac
   finish.take_operands(fold.variables, [](const Variable &variable, bool is_array) {
     return is_array ? variable.writes : variable.name != "a";
   });
-  finish.take("ga_total a, ga_size ga_count", "total, plan.count");
+  finish.take("ga_total a, ga_ssize ga_count", "total, plan.count");
   finish.define(kernel, functions, "finish", "", fold.finish, "");
   kernel.line("#define GA_FINISH(V, total) {}", finish.call());
 

@@ -178,7 +178,10 @@ TEST(static_and_dynamic_shared_memory_count_together) {
   check_reverses("reverse_both", 10 * KIB, most - 5 * KIB);
 }
 
-TEST(dynamic_shared_memory_may_be_empty) { check_reverses("reverse", 0, 0); }
+TEST(dynamic_shared_memory_may_be_empty) {
+  skip_unless(on_cuda(), "OpenCL refuses it, since PoCL would not notice an overrun");
+  check_reverses("reverse", 0, 0);
+}
 
 enum { BLOCKS = 8, BLOCK = 64, THREADS = BLOCKS * BLOCK };
 

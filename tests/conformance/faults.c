@@ -179,7 +179,7 @@ static void copies(void) {
 }
 
 static void large_copies(void) {
-  static unsigned char bytes[8 * MIB];
+  static unsigned char bytes[24 * MIB];
   int code = GA_NO_ERROR;
   TRY((held.a = gpudata_alloc(held.ctx, sizeof bytes, NULL, 0, &code), code));
   TRY(gpudata_memset(held.a, 0, 7));

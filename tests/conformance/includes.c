@@ -95,7 +95,8 @@ TEST(working_directory_is_not_searched) {
   FAILS(gpuprogram_wait(build_main()), GA_IMPL_ERROR, "stray.h");
   for (const char **line =
            LIST("#include \"stray.h\"", "#include <stray.h>", "#include_next \"stray.h\"",
-                "#import \"stray.h\"", "#define NAME \"stray.h\"\n#include NAME");
+                "#import \"stray.h\"", "#inc\\\nlude \"stray.h\"",
+                "#define NAME \"stray.h\"\n#include NAME");
        *line; line++)
     FAILS(gpuprogram_wait(build(SOURCE(STRING(format("%s\n" VALUE_KERNEL("STRAY"), *line))))),
           GA_IMPL_ERROR);

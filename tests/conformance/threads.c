@@ -307,16 +307,16 @@ static void move_to_faulty(void) {
 static void copy_little_and_much(uint32_t number) {
   allocate_in(context, number, ROUNDS / 4);
   if (number % 8 != 0) return;
-  char *bytes = calloc(8, MIB);
-  DO(gpudata_read(bytes, shared.buffer, 0, 8 * MIB));
-  EXPECT(memchr(bytes, 0, 8 * MIB) == NULL);
+  char *bytes = calloc(24, MIB);
+  DO(gpudata_read(bytes, shared.buffer, 0, 24 * MIB));
+  EXPECT(memchr(bytes, 0, 24 * MIB) == NULL);
   free(bytes);
 }
 
 CHILD(copies_through_pinned_memory) {
   move_to_faulty();
   share_handles();
-  shared.buffer = buffer_in(context, 8 * MIB, NULL, 0);
+  shared.buffer = buffer_in(context, 24 * MIB, NULL, 0);
   OK(gpudata_memset(shared.buffer, 0, 7));
   run_threads(copy_little_and_much);
 }

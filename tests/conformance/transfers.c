@@ -4,7 +4,7 @@
 #include <pthread.h>
 
 TEST(copies_of_any_size_and_alignment_move_exactly_their_bytes) {
-  const size_t sizes[] = {1,        64 * KIB + 1,    8 * MIB - 101, 8 * MIB - 100, 24 * MIB - 1,
+  const size_t sizes[] = {1,        64 * KIB + 1,    24 * MIB - 101, 24 * MIB - 100, 24 * MIB - 1,
                           24 * MIB, 37 * MIB + 12345};
   const size_t room = 38 * MIB;
   const char *source = random_bytes(room, 8);
@@ -35,6 +35,36 @@ TEST(small_writes_behind_slow_work_keep_their_bytes_and_their_order) {
   memset(reused, 0, BYTES);
   OK(gpudata_move_async(copy, 0, buffer, 0, WRITES * BYTES, ORDER(.stream = stream)));
   assert_true(memcmp(contents(copy), source, WRITES * BYTES) == 0);
+}
+
+TEST(small_write_from_pinned_memory_follows_the_read_that_fills_it) {
+  void *pinned = NULL;
+  OK(gpucontext_alloc_pinned(context, 4, &pinned));
+  gpudata *first = zeros(4);
+  gpudata *second = zeros(4);
+  *(uint32_t *)pinned = 0;
+  blend_after(0.05, buffer_of(UINT(6), 4), first, NULL);
+  OK(gpudata_read_async(pinned, first, 0, 4, NULL));
+  OK(gpudata_write(second, 0, pinned, 4));
+  assert_int_equal(first_word(second), 7);
+  OK(gpucontext_free_pinned(context, pinned));
+}
+
+TEST(small_write_comes_before_the_work_of_any_stream) {
+  gpudata *in = zeros(4);
+  gpudata *written = zeros(4);
+  gpustream *stream = NULL;
+  // The stream is made after the first write, and before the second.
+  for (int round = 0; round < 2; round++) {
+    gpudata *slow = zeros(4);
+    blend_after(0.05, in, slow, NULL);
+    gpuevent **before = new_future();
+    OK(gpudata_memset_async(slow, 0, 0, 0, ORDER(.done = before)));
+    OK(gpudata_write(written, 0, UINT(1), 4));
+    if (!stream) stream = new_stream();
+    OK(gpuevent_wait(record(stream)));
+    assert_true(is_done(*before));
+  }
 }
 
 TEST(large_copies_wait_for_other_streams_and_are_done_when_they_return) {
@@ -104,12 +134,16 @@ __attribute__((visibility("default"))) cl_int clGetDeviceInfo(cl_device_id devic
 
 CHILD(device_has_separate_memory) { assert_int_equal(property(GA_DEVICE_INTEGRATED), 0); }
 
-TEST(large_copies_are_right_where_they_are_staged) {
+TEST(copies_are_right_where_they_are_staged) {
   skip_unless(on_cpu(), "the other tests of this group stage them on a GPU");
-  RUN_CHILD("device_has_separate_memory", "TEST_SEPARATE_MEMORY=1");
-  RUN_CHILD("copies_of_any_size_and_alignment_move_exactly_their_bytes", "TEST_SEPARATE_MEMORY=1");
-  RUN_CHILD("large_copies_wait_for_other_streams_and_are_done_when_they_return",
-            "TEST_SEPARATE_MEMORY=1");
-  RUN_CHILD("threads_make_large_copies_at_once", "TEST_SEPARATE_MEMORY=1");
+  for (const char **name = LIST("device_has_separate_memory",
+                                "copies_of_any_size_and_alignment_move_exactly_their_bytes",
+                                "small_writes_behind_slow_work_keep_their_bytes_and_their_order",
+                                "small_write_from_pinned_memory_follows_the_read_that_fills_it",
+                                "small_write_comes_before_the_work_of_any_stream",
+                                "large_copies_wait_for_other_streams_and_are_done_when_they_return",
+                                "threads_make_large_copies_at_once");
+       *name; name++)
+    RUN_CHILD(*name, "TEST_SEPARATE_MEMORY=1");
 }
 #endif

@@ -30,7 +30,7 @@ def check_results(comm):
         assert_array_equal(comm.reduce_scatter(x, op), np.split(expected, comm.size)[comm.rank])
         reduced = comm.reduce(x, op, root=np.int64(last))
         assert (reduced is None) == (comm.rank != last)
-        assert reduced is None or np.array_equal(reduced, expected)
+        assert reduced is None or np.array_equal(reduced.numpy(), expected)
     assert_array_equal(comm.all_gather(x), every, strict=True)
     comm.broadcast(x, root=last)
     assert_array_equal(x, every[last])

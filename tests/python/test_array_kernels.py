@@ -75,3 +75,16 @@ def test_wrong_arguments_are_refused_by_name(context):
         ga.ElementwiseKernel("float *x", "float32 y", "y = x")
     with pytest.raises(ga.CompileError, match="missing"):
         ga.ElementwiseKernel("T x", "T y", "y = missing")(x)
+
+
+def test_a_return_keeps_what_was_stored(context):
+    kernel = ga.ElementwiseKernel("T x", "T y", "if (x < 0) { y = 7; return; } y = x")
+    assert kernel(ga.asarray([1, -2, 3], "i4", context=context)).numpy().tolist() == [1, 7, 3]
+
+
+def test_position_and_count_are_signed_and_reach_macros(context):
+    preamble = "#define WEIGHED(v) ((v) * ga_position)"
+    kernel = ga.ReductionKernel(
+        "T x", "T y", "WEIGHED(x)", "a + b", "y = a / ga_count", 0, preamble=preamble
+    )
+    assert kernel(ga.asarray([-4, -4, -4], "i4", context=context)).item() == -4

@@ -23,8 +23,10 @@ def printed(python, device, tmp_path):
 
 def test_every_example_is_named_by_a_test():
     tests = "".join(path.read_text() for path in (ROOT / "tests").rglob("*.py"))
-    examples = [path.name for path in (ROOT / "examples").glob("*.*") if path.suffix != ".txt"]
-    assert [name for name in examples if name not in tests] == []
+    examples = [path for path in (ROOT / "examples").glob("*.*") if path.suffix != ".txt"]
+    # The C examples are named as the programs that they become.
+    names = [f'"{path.stem}"' if path.suffix == ".c" else path.name for path in examples]
+    assert [name for name in names if name not in tests] == []
 
 
 def test_axpy_prints_its_result(printed):

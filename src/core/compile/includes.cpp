@@ -25,6 +25,14 @@ std::string with_lf(std::string_view text) {
   return plain;
 }
 
+/// Whether a backslash and a newline may hide the rest of an #include from this scanner.
+bool is_cut(const Token &directive, std::string_view text) {
+  if (!directive || directive == "include" ||
+      !std::string_view("include").starts_with(directive.text))
+    return false;
+  return std::string_view(directive.end(), text.data() + text.size()).starts_with("\\\n");
+}
+
 /// Directives that would make the compiler read a file that the cache's key lacks.
 bool reads_file_unseen(Token directive) {
   return directive == "include_next" || directive == "import" || directive == "embed";
@@ -138,6 +146,9 @@ private:
       if (directive == "pragma") {
         const Token word = lexer.next_on_line();
         if (word == "once") replace(directive.begin(), word.end(), "define " + guard_open_file());
+      } else if (is_cut(directive, text)) {
+        replace(directive.begin(), directive.end(),
+                "error \"write a directive's name on one line:\" ");
       } else if (reads_file_unseen(directive)) {
         replace(directive.begin(), directive.end(),
                 formatted("error \"use #include, not #{}:\"", directive.text));

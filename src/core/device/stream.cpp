@@ -12,6 +12,16 @@ std::shared_ptr<Resource> new_native_stream(Context &context, int priority, bool
   return native;
 }
 
+Ref<Stream> started(Context &context, std::unique_lock<std::mutex> &held,
+                    std::shared_ptr<Resource> native, int priority) {
+  auto stream = make_ref<Stream>(context, std::move(native), priority, false);
+  // After a failure, the stream's destructor takes the lock.
+  const auto moved = std::move(held);
+  Timeline &timeline = context.timeline();
+  if (!timeline.start().is_done()) timeline.follow(stream->lane(), timeline.start());
+  return stream;
+}
+
 } // namespace
 
 Ref<Stream> Stream::make(Context &context, int priority) {
@@ -24,17 +34,17 @@ Ref<Stream> Stream::make(Context &context, int priority) {
       fail(GA_VALUE_ERROR, "stream priority {} is outside the range of {}, 0 to {}", priority,
            device.id(), most);
   }
-  const auto held = context.lock();
-  return make_ref<Stream>(context, new_native_stream(context, priority, false), priority, false);
+  auto held = context.lock();
+  return started(context, held, new_native_stream(context, priority, false), priority);
 }
 
 Ref<Stream> Stream::wrap(Context &context, ga_stream native) {
-  const auto held = context.lock();
+  auto held = context.lock();
   int priority = 0;
   context.call(&ga_backend::stream_check, native, &priority);
   auto borrowed = context.new_resource(nullptr);
   *borrowed->out() = native;
-  return make_ref<Stream>(context, std::move(borrowed), priority, false);
+  return started(context, held, std::move(borrowed), priority);
 }
 
 std::unique_ptr<Stream> Stream::make_default(Context &context) {

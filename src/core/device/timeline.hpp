@@ -54,6 +54,9 @@ public:
   Lane &open(std::shared_ptr<Resource> stream);
   void close(Lane &lane) noexcept;
   size_t lane_count() const { return lanes_.size(); }
+  /// The work that every new stream waits for.
+  Mark start() const { return start_; }
+  void start_streams_after(Mark mark) { start_ = mark; }
 
   /// Numbers the work that was just queued.
   Mark advance(Lane &lane) { return {&lane, lane.last = ++clock_}; }
@@ -72,6 +75,7 @@ public:
 private:
   Context &context_;
   uint64_t clock_ = 0;
+  Mark start_;
   std::deque<Lane> lanes_;
   std::deque<Lane *> closed_;
 };

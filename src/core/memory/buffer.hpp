@@ -29,7 +29,7 @@ public:
   Context &context() const { return context_; }
   size_t size() const { return size_; }
   int flags() const { return flags_; }
-  /// Whether it is device memory of the library's own, which no one uses without a declared order.
+  /// Whether it is device memory of the library's own, and not the host's or another library's.
   bool is_pooled() const { return !host_ && (whole_ ? whole_->capacity_ : capacity_) != 0; }
   Access access(bool writes) const { return {history_, writes || is_variable_}; }
 

@@ -16,8 +16,7 @@ constexpr size_t largest_chunk = size_t{2} << 20;
 constexpr size_t smallest_chunk = size_t{512} << 10;
 // Waking the threads takes about a millisecond, and the driver's copy is fast while it fits the
 // host's cache.
-constexpr size_t smallest_staged_read = size_t{8} << 20;
-constexpr size_t smallest_staged_write = size_t{24} << 20;
+constexpr size_t smallest_staged_copy = size_t{24} << 20;
 
 struct CopyThreads : ThreadPool {
   CopyThreads() : ThreadPool(most_workers) {}
@@ -136,9 +135,7 @@ void HostCopy::queue(Context &context, ga_stream stream, bool waits) const {
 }
 
 bool copy_in_stages(Context &context, ga_stream stream, const HostCopy &copy) {
-  if (copy.size < (copy.to_device ? smallest_staged_write : smallest_staged_read) ||
-      context.info().shares_host_memory)
-    return false;
+  if (copy.size < smallest_staged_copy || context.info().shares_host_memory) return false;
   auto &threads = immortal<CopyThreads>();
   if (threads.limit() < 2 || context.part<PinnedMemory>().contains(copy.host)) return false;
   auto &memory = context.part<StagingMemory>();
@@ -159,8 +156,10 @@ bool copy_in_stages(Context &context, ga_stream stream, const HostCopy &copy) {
   return true;
 }
 
-bool copy_through_ring(Context &context, const HostCopy &copy) {
+bool copy_through_ring(Context &context, const HostCopy &copy, bool is_idle) {
   if (copy.size > StagingRing::largest_copy || context.info().shares_host_memory) return false;
+  // Queued work may have yet to fill a pinned source.
+  if (copy.to_device && !is_idle && context.part<PinnedMemory>().contains(copy.host)) return false;
   auto &ring = context.part<StagingRing>();
   const std::unique_lock lock(ring.in_use, std::try_to_lock);
   if (!lock || (!ring.block && !succeeds([&] { ring.block.emplace(context, StagingRing::size); })))

@@ -21,6 +21,6 @@ struct HostCopy {
 bool copy_in_stages(Context &context, ga_stream stream, const HostCopy &copy);
 
 /// The same for a small copy on the context's own stream, but a write is only queued.
-bool copy_through_ring(Context &context, const HostCopy &copy);
+bool copy_through_ring(Context &context, const HostCopy &copy, bool is_idle);
 
 } // namespace ga

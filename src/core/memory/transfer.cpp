@@ -16,7 +16,8 @@ void check_host_copy(const Buffer &buffer, const HostCopy &copy) {
 }
 
 /// The driver may block in `queue`, so it runs without the context's lock. Work that another
-/// thread queues meanwhile was not ordered with this call.
+/// thread queues meanwhile was not ordered with this call. `queue` is told whether the stream is
+/// idle.
 template <class Queue>
 void submit_unlocked(Buffer &buffer, bool writes, const gpuorder &order, const Label &label,
                      Queue queue) {
@@ -30,7 +31,7 @@ void submit_unlocked(Buffer &buffer, bool writes, const gpuorder &order, const L
   Lane &lane = work.stream().lane();
   const Mark earlier{&lane, lane.last};
   held.unlock();
-  const bool is_done = queue(work.stream().native());
+  const bool is_done = queue(work.stream().native(), earlier.is_done());
   if (is_done) note_done(earlier);
   if (is_done && !is_tracing()) return;
   held.lock();
@@ -45,12 +46,24 @@ void submit_host_copy(Buffer &buffer, const HostCopy &copy, const gpuorder &orde
   check_host_copy(buffer, copy);
   Context &context = buffer.context();
   const Label label{"copy", copy.to_device ? "write" : "read", copy.size};
-  submit_unlocked(buffer, copy.to_device, order, label, [&](ga_stream stream) {
+  bool is_left_queued = false;
+  submit_unlocked(buffer, copy.to_device, order, label, [&](ga_stream stream, bool is_idle) {
     if (copy.size == 0) return false;
-    if (waits && buffer.is_pooled() && copy_through_ring(context, copy)) return !copy.to_device;
+    if (waits && buffer.is_pooled() && copy_through_ring(context, copy, is_idle)) {
+      is_left_queued = copy.to_device;
+      return !is_left_queued;
+    }
     if (!waits || !copy_in_stages(context, stream, copy)) copy.queue(context, stream, waits);
     return waits;
   });
+  if (!is_left_queued) return;
+  // A kernel on another stream may reach the buffer by its address, and counts on a finished write.
+  auto held = context.lock();
+  Lane &lane = context.stream().lane();
+  context.timeline().start_streams_after({&lane, lane.last});
+  if (context.timeline().lane_count() == 1) return;
+  held.unlock();
+  buffer.sync();
 }
 
 HostCopy to_device(Buffer &dst, size_t offset, const void *src, size_t size) {
@@ -96,7 +109,7 @@ void transfer(Buffer &dst, size_t dst_offset, Buffer &src, size_t src_offset, si
   if (size != 0 && !overlaps && copies_directly(context, src.context())) {
     const auto source_alive = src.context().keep_alive();
     return submit_unlocked(dst, true, default_order, {"copy", "transfer", size},
-                           [&](ga_stream stream) {
+                           [&](ga_stream stream, bool) {
                              context.call(&ga_backend::copy, stream, dst.native, dst_offset,
                                           src.native, src_offset, size);
                              context.call(&ga_backend::stream_sync, stream);
