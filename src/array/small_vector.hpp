@@ -31,7 +31,10 @@ public:
     if (other.far_) *this = SmallVector(other.begin(), other.end());
   }
   SmallVector(SmallVector &&other) noexcept { *this = std::move(other); }
-  SmallVector &operator=(const SmallVector &other) { return *this = SmallVector(other); }
+  SmallVector &operator=(const SmallVector &other) {
+    *this = SmallVector(other);
+    return *this;
+  }
   SmallVector &operator=(SmallVector &&other) noexcept {
     near_ = other.near_;
     size_ = std::exchange(other.size_, 0);

@@ -523,6 +523,7 @@ static void probe_collectives(void) {
   OK(gpucomm_gen_clique_id(context, &id));
   OK(gpucomm_new(&comm, context, id, 1, 0));
   defer(free_comm, comm);
+  if (on_cuda()) FAILS(gpucomm_new(&made.comm, context, id, 1, 0), GA_VALUE_ERROR, "one group");
   // It succeeds only where MPI is installed.
   PROBE_VOID(gpucomm_from_mpi(ANY_P(&made.comm), ANY_P(context), NULL, ANY_N(GA_ENGINE_MPI)));
   PROBE_VOID(gpucomm_mpi_device(ANY_P(out), NULL));

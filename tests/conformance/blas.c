@@ -11,9 +11,9 @@ static const int types[] = {GA_HALF, GA_FLOAT, GA_DOUBLE};
    : (type) == GA_FLOAT ? gpublas_s##name(__VA_ARGS__)                                             \
                         : gpublas_d##name(__VA_ARGS__))
 #define FOR_EACH_TYPE(type)                                                                        \
-  for (int t = 0, type; t < 2 + has_double() && (type = types[t], true); t++)
+  for (int t = 0, type; t < 2 + has_double() && ((type) = types[t], true); t++)
 /** A CPU is slow to build CLBlast's routines, and pygpu's suite runs those for doubles there. */
-#define FOR_EACH_COSTLY_TYPE(type) FOR_EACH_TYPE(type) if (type != GA_DOUBLE || !on_cpu())
+#define FOR_EACH_COSTLY_TYPE(type) FOR_EACH_TYPE(type) if ((type) != GA_DOUBLE || !on_cpu())
 #define FOR_EACH_BIT(name)                                                                         \
   for (int name = 0; name < 2; name++) // NOLINT(bugprone-macro-parentheses)
 

@@ -61,6 +61,22 @@ bool suits_vendor_engine(MpiGroup &group, const Device &device) {
          succeeds([&] { group.together([&] { require_vendor_engine(device); }); });
 }
 
+struct SpentIds {
+  std::mutex mutex;
+  std::set<std::pair<std::string, int>> set;
+};
+
+/// With an id whose group has met, NCCL waits for ranks that never come.
+void spend(const gpucommCliqueId &id, int rank) {
+  auto &spent = immortal<SpentIds>();
+  const std::lock_guard lock(spent.mutex);
+  if (!spent.set.emplace(bytes_of(id), rank).second)
+    fail(GA_VALUE_ERROR,
+         "rank {} has used this id already, and an id makes one group; get a new one from "
+         "gpucomm_gen_clique_id",
+         rank);
+}
+
 } // namespace
 
 gpucommCliqueId Communicator::new_id(Context &context) {
@@ -83,6 +99,7 @@ Ref<Communicator> Communicator::join(Context &context, const gpucommCliqueId &id
       fail(GA_VALUE_ERROR, "the id is not one that gpucomm_gen_clique_id made for {}",
            context.device().plugin().name());
     auto made = make_ref<Communicator>(context, size, rank, nullptr);
+    spend(id, rank);
     made->engine_ = vendor_engine(context, id, size, rank);
     return made;
   }
