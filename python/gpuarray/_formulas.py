@@ -8,7 +8,6 @@ complex number's parts, and the functions `np_*` are in the folder `formulas`.
 from __future__ import annotations
 
 import math
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -140,6 +139,8 @@ def preamble(dtype: np.dtype[Any], formula: str) -> str:
     if dtype.kind == "c":
         lines.append(f"typedef {variable_type(np.finfo(dtype).dtype)} R;")
     if "np_" in formula:
+        from pathlib import Path  # It would be a fifth of the package's import time.
+
         path = Path(__file__).with_name("formulas") / f"{_FILES[dtype.kind]}.cluda"
         lines.append(path.read_text(encoding="ascii"))
     return "\n".join(lines)

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import itertools
 import math
-import os
-import pathlib
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any, NamedTuple, TypeAlias, TypeVar
@@ -65,7 +63,9 @@ def _words(program: Program) -> set[str] | None:
     if request is None:
         return None
     try:
-        source = program._source or pathlib.Path(os.fsdecode(request.path or b"")).read_bytes()
+        if not (source := program._source):
+            with open(request.path or b"", "rb") as file:
+                source = file.read()
     except OSError:
         return None
     headers = _texts(request.headers)

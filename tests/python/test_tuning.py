@@ -203,6 +203,8 @@ def test_ctrl_c_during_a_trial_stops_it_and_keeps_no_result(count, slow, state):
             time.sleep(0.001)
         signal.pthread_kill(main, signal.SIGINT)
 
+    # A job in the background starts with the signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Thread(target=interrupt, daemon=True).start()
     with pytest.raises(KeyboardInterrupt):
         count.tune(N, 10 * slow, 0, out, n=N)
