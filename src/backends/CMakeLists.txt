@@ -17,6 +17,8 @@ endfunction()
 find_path(GPUARRAY_CUDA_INCLUDE_DIR nvrtc.h
           HINTS ENV CUDA_HOME ENV CUDA_PATH ENV CONDA_PREFIX PATHS /usr/local/cuda
           PATH_SUFFIXES include targets/x86_64-linux/include)
+# pip's build has site-packages on the prefix path.
+find_path(GPUARRAY_CUDA_INCLUDE_DIR nvrtc.h PATH_SUFFIXES nvidia/cu13/include)
 if(EXISTS "${GPUARRAY_CUDA_INCLUDE_DIR}/cuda.h")
   gpuarray_add_plugin(cuda)
   gpuarray_embed(gpuarray_cuda cuda/cluda.h cuda/probe.cu)

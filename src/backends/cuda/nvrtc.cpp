@@ -33,8 +33,8 @@ std::filesystem::path search_for_nvrtc() {
   fail(
       GA_LOAD_ERROR,
       "NVRTC is needed to compile for CUDA, and was not found; install the CUDA toolkit, or "
-      "pip install 'libgpuarray[cu{}]', or set GPUARRAY_NVRTC to the library's path. Looked in: {}",
-      driver_major == 12 ? 12 : 13, any.places());
+      "pip install nvidia-cuda-nvrtc{}, or set GPUARRAY_NVRTC to the library's path. Looked in: {}",
+      driver_major == 12 ? "-cu12" : "", any.places());
 }
 
 const NvrtcFile *describe_nvrtc_file() {
