@@ -14,10 +14,10 @@ using namespace ga::array;
 
 namespace {
 
-Order order_of(ga_order order, Order any) {
+Order order_of(const ga_order &given, Order any) {
+  const int order = value_of(given);
   if (order == GA_ANY_ORDER) return any;
-  if (order != GA_C_ORDER && order != GA_F_ORDER)
-    fail(GA_VALUE_ERROR, "unknown order {}", static_cast<int>(order));
+  if (order != GA_C_ORDER && order != GA_F_ORDER) fail(GA_VALUE_ERROR, "unknown order {}", order);
   return order == GA_C_ORDER ? Order::c : Order::fortran;
 }
 
@@ -27,7 +27,7 @@ Sizes shape_of(unsigned nd, const size_t *dims) {
   return {sizes.begin(), sizes.end()};
 }
 
-Array empty(gpucontext *ctx, int typecode, unsigned nd, const size_t *dims, ga_order order) {
+Array empty(gpucontext *ctx, int typecode, unsigned nd, const size_t *dims, const ga_order &order) {
   const Element type = element_of(typecode);
   return allocate(unwrap(ctx), type,
                   contiguous(shape_of(nd, dims), type.size, order_of(order, Order::c)));
@@ -39,6 +39,20 @@ int replace(GpuArray *a, const GpuArray &changed, int code) {
   GpuArray_clear(a);
   *a = changed;
   return code;
+}
+
+int reshape_into(GpuArray *res, const GpuArray *a, unsigned nd, const size_t *dims,
+                 const ga_order &ord, bool must_view) {
+  return guard_new(res, [&] {
+    const Array array = unwrap(a, "the array");
+    const Order order = order_of(ord, array.layout.own_order());
+    const Sizes shape = shape_of(nd, dims);
+    if (auto layout = reshaped(array.layout, shape, order)) return array.with(std::move(*layout));
+    if (must_view)
+      fail(GA_COPY_ERROR, "this view of shape {} needs a copy to get the shape {}",
+           describe(array.layout.shape), describe(shape));
+    return copied(array, order).with(contiguous(shape, array.type.size, order));
+  });
 }
 
 } // namespace
@@ -122,21 +136,12 @@ int GpuArray_index_inplace(GpuArray *a, const ssize_t *starts, const ssize_t *st
 
 int GpuArray_reshape(GpuArray *res, const GpuArray *a, unsigned int nd, const size_t *newdims,
                      ga_order ord, int nocopy) {
-  return guard_new(res, [&] {
-    const Array array = unwrap(a, "the array");
-    const Order order = order_of(ord, array.layout.own_order());
-    const Sizes shape = shape_of(nd, newdims);
-    if (auto layout = reshaped(array.layout, shape, order)) return array.with(std::move(*layout));
-    if (nocopy)
-      fail(GA_COPY_ERROR, "this view of shape {} needs a copy to get the shape {}",
-           describe(array.layout.shape), describe(shape));
-    return copied(array, order).with(contiguous(shape, array.type.size, order));
-  });
+  return reshape_into(res, a, nd, newdims, ord, nocopy);
 }
 
 int GpuArray_reshape_inplace(GpuArray *a, unsigned int nd, const size_t *newdims, ga_order ord) {
   GpuArray view;
-  return replace(a, view, GpuArray_reshape(&view, a, nd, newdims, ord, 1));
+  return replace(a, view, reshape_into(&view, a, nd, newdims, ord, true));
 }
 
 int GpuArray_transpose(GpuArray *res, const GpuArray *a, const unsigned int *new_axes) {

@@ -1,19 +1,11 @@
-// The enumerations of buffer_blas.h. C may pass any value, which C++ must not load as the enum.
+// The enumerations of buffer_blas.h, checked.
 #pragma once
 
-#include "core/error.hpp"
+#include "api/guard.hpp"
 
 #include <gpuarray/buffer_blas.h>
 
-#include <cstring>
-
 namespace ga::array::blas {
-
-int value_of(const auto &option) {
-  int value = 0;
-  std::memcpy(&value, &option, sizeof value);
-  return value;
-}
 
 inline bool is_transposed(const cb_transpose &operation) {
   const int value = value_of(operation);

@@ -43,6 +43,13 @@ inline const char *required_text(const char *text, const char *name) {
   return &required(text, name);
 }
 
+/// C may pass any value for an enumeration, which C++ must not load as that type.
+int value_of(const auto &option) {
+  int value = 0;
+  std::memcpy(&value, &option, sizeof value);
+  return value;
+}
+
 /// A result, which stays zero if the call fails.
 template <class T>
 T &result(T *pointer, const char *name) {

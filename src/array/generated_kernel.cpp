@@ -11,7 +11,7 @@ namespace {
 
 /// "cpu" or "gpu" where the user has chosen the plans, and else empty.
 std::string_view chosen_plans() {
-  static const char *const variable = std::getenv("GPUARRAY_ARRAY_PLANS");
+  static const char *const variable = secure_getenv("GPUARRAY_ARRAY_PLANS");
   const std::string_view name = variable ? variable : "";
   if (!name.empty() && name != "cpu" && name != "gpu")
     fail(GA_VALUE_ERROR, "GPUARRAY_ARRAY_PLANS is \"{}\"; set it to cpu or gpu", name);
