@@ -5,6 +5,8 @@ endif()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(gpuarray-bench ${sources})
+# It replaces malloc, which its callers must not see into.
+set_source_files_properties(heap_counter.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_compile_definitions(gpuarray-bench PRIVATE CL_TARGET_OPENCL_VERSION=120)
 target_include_directories(gpuarray-bench PRIVATE .)
 target_include_directories(gpuarray-bench SYSTEM PRIVATE
@@ -13,6 +15,8 @@ target_link_libraries(gpuarray-bench PRIVATE gpuarray::gpuarray Threads::Threads
 # DT_RPATH, unlike DT_RUNPATH, also serves the dlopen() calls of libgpuarray 0.7.6.
 target_link_options(gpuarray-bench PRIVATE LINKER:--disable-new-dtags)
 set_target_properties(gpuarray-bench PROPERTIES
+  UNITY_BUILD ON
+  UNITY_BUILD_BATCH_SIZE 0
   BUILD_WITH_INSTALL_RPATH ON
   INSTALL_RPATH "$ORIGIN/../lib;$ORIGIN/../share/gpuarray-bench/peer")
 

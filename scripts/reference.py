@@ -72,6 +72,15 @@ def signature(function: Any) -> str:
     return f"({parameters})" + ("" if is_plain else f" -> {result}")
 
 
+def assigned(initializer: Any) -> list[str]:
+    """The attributes that an __init__ sets."""
+    if not inspect.isfunction(initializer):
+        return []
+    nodes = ast.walk(ast.parse(textwrap.dedent(inspect.getsource(initializer))))
+    stores = [n for n in nodes if isinstance(n, ast.Attribute) and isinstance(n.ctx, ast.Store)]
+    return sorted(node.attr for node in stores if ast.unparse(node.value) == "self")
+
+
 def entry(level: str, name: str, call: str, described: Any) -> Iterator[str]:
     yield f"{level} {name}\n"
     if call:
@@ -95,8 +104,12 @@ def class_section(name: str, kind: type) -> Iterator[str]:
         for key, member in members.items()
         if isinstance(member, property | functools.cached_property)
     }
-    plain = [*inspect.get_annotations(kind), *(k for k, p in properties.items() if not p.__doc__)]
-    if fields := [f"`{key}`" for key in plain if key[0] != "_"]:
+    plain = [
+        *inspect.get_annotations(kind),
+        *assigned(members.get("__init__")),
+        *(k for k, p in properties.items() if not p.__doc__),
+    ]
+    if fields := [f"`{key}`" for key in dict.fromkeys(plain) if key[0] != "_"]:
         yield f"Attributes: {', '.join(fields)}.\n"
     for key, member in sorted(members.items()):
         member = getattr(member, "__func__", member)

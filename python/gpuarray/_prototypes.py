@@ -25,7 +25,6 @@ PROTOTYPES = {
     "gpudata_alloc": "pzpip:p",
     "gpudata_release": "p:v",
     "gpudata_move": "pzpzz",
-    "gpudata_sync": "p",
     "gpudata_property": "pip",
     # buffer_collectives.h and collectives.h
     "gpucomm_from_mpi": "pppi",

@@ -60,7 +60,9 @@ def test_swish_agrees_with_pytorch(cuda, printed):
     assert "are those of" in printed("examples/torch_swish.py")
 
 
-@pytest.mark.parametrize("page", ["docs/guide.md", "docs/arrays.md"])
+@pytest.mark.parametrize(
+    "page", ["docs/guide.md", "docs/arrays.md", "docs/python.md", "docs/blas.md"]
+)
 def test_the_blocks_of_a_page_make_a_program(printed, tmp_path, page):
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
     assert blocks
