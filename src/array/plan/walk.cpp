@@ -8,9 +8,9 @@ namespace ga::array {
 namespace {
 
 bool continues(const Axis &inner, const Axis &outer) {
-  const auto size = static_cast<int64_t>(inner.size);
-  return std::ranges::equal(inner.strides, outer.strides,
-                            [&](int64_t step, int64_t next) { return step * size == next; });
+  return std::ranges::equal(inner.strides, outer.strides, [&](int64_t step, int64_t next) {
+    return !__builtin_mul_overflow(step, inner.size, &step) && step == next;
+  });
 }
 
 } // namespace
