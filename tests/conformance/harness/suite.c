@@ -69,6 +69,8 @@ GPUARRAY_PUBLIC const char *__tsan_default_suppressions(void) {
          "race:ga::Module::load\nrace:backends/opencl/compiler.cpp\n";
 }
 GPUARRAY_PUBLIC const char *__lsan_default_options(void) { return "print_suppressions=0"; }
+// The leak check can crash on its own guess at the thread-local storage of a loaded library.
 GPUARRAY_PUBLIC const char *__asan_default_options(void) {
-  return "protect_shadow_gap=0:allocator_may_return_null=1:use_sigaltstack=0";
+  return "protect_shadow_gap=0:allocator_may_return_null=1:use_sigaltstack=0:"
+         "intercept_tls_get_addr=0";
 }
