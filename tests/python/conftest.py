@@ -34,6 +34,14 @@ def pytest_generate_tests(metafunc):
         metafunc.parametrize("device", ga.devices(), ids=lambda device: device.id, scope="session")
 
 
+def pytest_sessionfinish(session, exitstatus):
+    """A run in which every test was skipped has shown nothing."""
+    outcomes = session.config.pluginmanager.get_plugin("terminalreporter").stats
+    is_worker = hasattr(session.config, "workerinput")
+    if exitstatus == 0 and "skipped" in outcomes and "passed" not in outcomes and not is_worker:
+        session.exitstatus = pytest.ExitCode.NO_TESTS_COLLECTED
+
+
 @pytest.fixture(scope="session", autouse=True)
 def own_tuning_results(tmp_path_factory):
     """No test sees the user's results, or adds to them."""

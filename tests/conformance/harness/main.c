@@ -10,7 +10,7 @@ static const char usage[] =
     "  PATTERN  a group or a test, with * as a wildcard; the default is all\n"
     "  -d       a device, or \"host\" for the tests that need none; the default is all\n"
     "  -j       how many groups run at once\n"
-    "  -l       list the tests\n"
+    "  -l       list those tests, and run none\n"
     "  -v       name the tests that pass too\n";
 
 enum { MAX_DEVICES = 64, MAX_JOBS = 64, MAX_GROUP = 128 };
@@ -110,10 +110,23 @@ static void isolate(void) {
   unsetenv("GPUARRAY_TRACE");
 }
 
-static int list_tests(void) {
+static int list_tests(char **patterns) {
   for (const Test *test = tests; test; test = test->next)
-    if (test->occasion != ON_REQUEST) printf("%s %s\n", test->group, test->name);
+    if (test->occasion != ON_REQUEST && is_chosen(test, patterns))
+      printf("%s %s\n", test->group, test->name);
   return EXIT_SUCCESS;
+}
+
+/** A pattern with a typing mistake would leave out its tests unnoticed. */
+static bool each_names_a_test(char **patterns) {
+  for (; *patterns; patterns++) {
+    const Test *test = tests;
+    while (test && !is_chosen(test, (char *[]){*patterns, NULL})) test = test->next;
+    if (test) continue;
+    printf("No group or test is named %s.\n", *patterns);
+    return false;
+  }
+  return true;
 }
 
 int main(int argc, char **argv) {
@@ -124,8 +137,9 @@ int main(int argc, char **argv) {
   const char *ids[MAX_DEVICES] = {0};
   int id_count = 0;
   int most_jobs = 1;
+  bool lists = false;
   for (int option; (option = getopt(argc, argv, "d:j:lv")) != -1;) {
-    if (option == 'l') return list_tests();
+    if (option == 'l') lists = true;
     if (option == 'd' && id_count < MAX_DEVICES) ids[id_count++] = optarg;
     if (option == 'j') most_jobs = (int)strtol(optarg, NULL, 10);
     if (option == 'v') verbose = true;
@@ -135,11 +149,14 @@ int main(int argc, char **argv) {
     }
   }
 
+  if (!each_names_a_test(argv + optind)) return EXIT_FAILURE;
+  if (lists) return list_tests(argv + optind);
+
   isolate();
   if (id_count == 0) id_count = list_devices(ids);
   for (int i = 0; i < id_count; i++) start_groups(ids[i], argv + optind, most_jobs);
   while (running) finish_a_job();
   run_deferred();
   printf("%d tests passed, %d skipped; %d groups failed\n", passed, skipped, failed_groups);
-  return failed_groups || passed + skipped == 0 ? EXIT_FAILURE : EXIT_SUCCESS;
+  return failed_groups || passed == 0 ? EXIT_FAILURE : EXIT_SUCCESS;
 }
