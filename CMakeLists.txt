@@ -5,6 +5,7 @@ project(gpuarray VERSION 1.0.0 LANGUAGES C CXX
 option(GPUARRAY_TESTS "Build the tests" OFF)
 option(GPUARRAY_BENCH "Build the benchmarks" OFF)
 option(GPUARRAY_WERROR "Treat warnings as errors" OFF)
+option(GPUARRAY_COUNT_WORK "Let the tests count the basic blocks that the library runs" OFF)
 set(GPUARRAY_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thread")
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -52,6 +53,10 @@ target_include_directories(gpuarray_internal SYSTEM INTERFACE "${GPUARRAY_FMT_IN
 target_compile_options(gpuarray_internal INTERFACE -fvisibility=hidden -fvisibility-inlines-hidden
                        -fno-semantic-interposition)
 target_link_libraries(gpuarray_internal INTERFACE Threads::Threads ${CMAKE_DL_LIBS})
+if(GPUARRAY_COUNT_WORK)
+  target_compile_options(gpuarray_internal INTERFACE -fsanitize-coverage=trace-pc)
+  add_compile_definitions(GPUARRAY_COUNT_WORK)
+endif()
 
 add_subdirectory(src)
 add_subdirectory(src/backends)

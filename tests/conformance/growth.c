@@ -1,11 +1,9 @@
 /** @file At ten times the usual number of things, each costs about what it did. */
 #include "harness/harness.h"
 
-#include <time.h>
-
 typedef struct {
-  double seconds; /**< Of this thread's processor time, which other processes do not add to. */
-  size_t bytes;   /**< That the library asked the heap for. */
+  size_t blocks; /**< Basic blocks of the library that this thread ran. */
+  size_t bytes;  /**< That the library asked the heap for. */
 } Cost;
 
 static _Atomic size_t bytes_asked;
@@ -14,18 +12,17 @@ static bool count_bytes(size_t size) {
   return true;
 }
 
-static double thread_seconds(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-  return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
+static _Thread_local size_t blocks_run;
+
+/** A library that was built with GPUARRAY_COUNT_WORK calls this in each basic block. */
+GPUARRAY_PUBLIC void __sanitizer_cov_trace_pc(void) { blocks_run++; }
 
 static gpuprogram *basic;
 static GpuKernel *add;
 
 /** The least of a few tries, each in a new context. */
 static Cost cost_of_each(void (*work)(size_t count), size_t count) {
-  Cost least = {INFINITY, SIZE_MAX};
+  Cost least = {SIZE_MAX, SIZE_MAX};
   for (int try = 0; try < 3; try++) {
     close_context();
     OK(gpucontext_open(&context, device_id));
@@ -34,11 +31,11 @@ static Cost cost_of_each(void (*work)(size_t count), size_t count) {
     OK(call_once(add, ARGS(SIZE(0), UINT(0), zeros(4))));
     OK(gpucontext_sync(context));
     bytes_asked = 0;
+    blocks_run = 0;
     watch_allocations(count_bytes);
-    const double start = thread_seconds();
     work(count);
-    least.seconds = fmin(least.seconds, (thread_seconds() - start) / (double)count);
     watch_allocations(NULL);
+    if (blocks_run / count < least.blocks) least.blocks = blocks_run / count;
     if (bytes_asked / count < least.bytes) least.bytes = bytes_asked / count;
     OK(gpucontext_sync(context));
     run_deferred();
@@ -50,10 +47,12 @@ static Cost cost_of_each(void (*work)(size_t count), size_t count) {
 static void check_growth(void (*work)(size_t count), size_t usual) {
   const Cost few = cost_of_each(work, usual);
   const Cost many = cost_of_each(work, 10 * usual);
-  printf("each of %zu: %.1f us, %zu bytes; of ten times as many: %.1f us, %zu bytes\n", usual,
-         few.seconds * 1e6, few.bytes, many.seconds * 1e6, many.bytes);
+  printf("each of %zu: %zu blocks, %zu bytes; of ten times as many: %zu blocks, %zu bytes\n", usual,
+         few.blocks, few.bytes, many.blocks, many.bytes);
   assert_in_range(many.bytes, 1, 2 * few.bytes);
-  assert_true(many.seconds < 4 * few.seconds);
+#ifdef GPUARRAY_COUNT_WORK
+  assert_in_range(many.blocks, 1, 2 * few.blocks);
+#endif
 }
 
 static void use_buffers(size_t count) {
