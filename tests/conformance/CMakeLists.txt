@@ -30,6 +30,8 @@ function(add_test_plugin name source folder)
 endfunction()
 
 add_test_plugin(faulty faulty.c faulty)
+add_test_plugin(elder elder.c elder)
+target_include_directories(plugin_elder BEFORE PRIVATE plugins/first_release)
 foreach(flaw empty_table newer_version no_entry_point no_table short_table)
   add_test_plugin(${flaw} unfit.c unfit)
 endforeach()

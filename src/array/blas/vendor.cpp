@@ -120,10 +120,8 @@ struct Vendor::Session {
   std::set<std::pair<int, int>> prepared; ///< Routines and types.
 };
 
-Vendor::Vendor(Context &context) : context_(context) {
-  if (const auto find = context.backend().table)
-    table_ = static_cast<const ga_blas_table *>(find(GA_BLAS_TABLE));
-}
+Vendor::Vendor(Context &context)
+    : context_(context), table_(context.device().plugin().table<ga_blas_table>(GA_BLAS_TABLE)) {}
 
 std::shared_ptr<Vendor::Session> Vendor::session() {
   const std::lock_guard lock(mutex_);

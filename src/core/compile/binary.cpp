@@ -1,5 +1,6 @@
 #include "core/compile/binary.hpp"
 
+#include "core/device/plugin_struct.hpp"
 #include "core/error.hpp"
 #include "core/rounding.hpp"
 #include "core/types.hpp"
@@ -51,22 +52,25 @@ BinarySink::BinarySink(Binary &binary) : binary_(binary) {
   sink_.image = [](void *self, const void *bytes, size_t size) {
     receive(self, [&](Binary &b) { b.image.assign(static_cast<const char *>(bytes), size); });
   };
-  sink_.kernel = [](void *self, const ga_kernel_info *kernel) {
+  sink_.kernel = [](void *self, const ga_kernel_info *given) {
     receive(self, [&](Binary &b) {
+      const ga_kernel_info kernel = from_plugin(given);
       Signature &signature = b.kernels.emplace_back();
-      signature.name = kernel->name;
-      signature.symbol = kernel->symbol;
-      signature.merging = kernel->merging;
-      if (kernel->problem) signature.problem = kernel->problem;
-      std::copy_n(kernel->required_block, 3, signature.required_block.begin());
-      if (kernel->attributes) signature.attributes = *kernel->attributes;
+      signature.name = kernel.name;
+      signature.symbol = kernel.symbol;
+      signature.merging = kernel.merging;
+      if (kernel.problem) signature.problem = kernel.problem;
+      std::copy_n(kernel.required_block, 3, signature.required_block.begin());
+      if (kernel.attributes)
+        signature.attributes = from_plugin(kernel.attributes, signature.attributes);
     });
   };
-  sink_.param = [](void *self, const ga_param_info *param) {
+  sink_.param = [](void *self, const ga_param_info *given) {
     receive(self, [&](Binary &b) {
+      const ga_param_info param = from_plugin(given);
       b.kernels.at(b.kernels.size() - 1)
-          .params.push_back({param->name, param->type, param->size,
-                             std::max<size_t>(param->align, 1), param->typecode, param->flags});
+          .params.push_back({param.name, param.type, param.size, std::max<size_t>(param.align, 1),
+                             param.typecode, param.flags});
     });
   };
   sink_.variable = [](void *self, const char *name, const char *symbol) {

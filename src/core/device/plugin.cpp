@@ -1,8 +1,13 @@
 #include "core/device/plugin.hpp"
 
 #include "core/device/device.hpp"
+#include "core/device/plugin_struct.hpp"
 #include "core/folder.hpp"
 #include "core/process.hpp"
+
+#include <gpuarray/backend_blas.h>
+#include <gpuarray/backend_collectives.h>
+#include <gpuarray/backend_interop.h>
 
 #include <dlfcn.h>
 
@@ -71,21 +76,31 @@ const char *missing_field(const ga_backend &table) {
   return nullptr;
 }
 
-const ga_backend *load_table(const std::string &path) {
+// Each table as it was first released. What came later is optional.
+#define GPUARRAY_UP_TO(Table, field) (offsetof(Table, field) + sizeof(Table::field))
+constexpr size_t least_backend_size = GPUARRAY_UP_TO(ga_backend, launch);
+constexpr std::pair<std::string_view, size_t> least_table_sizes[] = {
+    {GA_BLAS_TABLE, GPUARRAY_UP_TO(ga_blas_table, run)},
+    {GA_COLLECTIVES_TABLE, GPUARRAY_UP_TO(ga_collectives_table, run)},
+    {GA_GRAPH_TABLE, GPUARRAY_UP_TO(ga_graph_table, launch)},
+    {GA_INTEROP_TABLE, GPUARRAY_UP_TO(ga_interop_table, import_free)}};
+#undef GPUARRAY_UP_TO
+
+ga_backend load_table(const std::string &path) {
   void *library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (!library) fail(GA_LOAD_ERROR, "{} did not load: {}", path, dlerror());
   auto *entry = reinterpret_cast<decltype(&gpuarray_backend)>(dlsym(library, "gpuarray_backend"));
   if (!entry) fail(GA_LOAD_ERROR, "{} is no plugin: it has no entry point gpuarray_backend", path);
   const ga_backend *table = entry();
   if (!table) fail(GA_LOAD_ERROR, "{} cannot be used: its entry point gave no table", path);
-  if (table->version != GA_BACKEND_VERSION || table->struct_size < sizeof(ga_backend))
+  if (table->version != GA_BACKEND_VERSION || table->struct_size < least_backend_size)
     fail(GA_LOAD_ERROR,
-         "{} has a table of version {} and {} bytes, and this library needs version {} and {} "
-         "bytes; rebuild the plugin",
-         path, table->version, table->struct_size, GA_BACKEND_VERSION, sizeof(ga_backend));
+         "{} has a table of version {} and {} bytes, and this library needs version {} and at "
+         "least {} bytes; rebuild the plugin",
+         path, table->version, table->struct_size, GA_BACKEND_VERSION, least_backend_size);
   if (const char *field = missing_field(*table))
     fail(GA_LOAD_ERROR, "{} has a table that lacks {}, which is not optional", path, field);
-  return table;
+  return from_plugin(table);
 }
 
 } // namespace
@@ -103,15 +118,28 @@ const ga_backend &Plugin::backend() const {
   return *table_;
 }
 
+const void *Plugin::padded_table(const char *name, size_t size) const {
+  const void *given = backend().table ? backend().table(name) : nullptr;
+  if (!given) return nullptr;
+  const size_t given_size = *static_cast<const size_t *>(given);
+  if (given_size >= size) return given;
+  for (const auto &[table, least] : least_table_sizes)
+    if (table == name && given_size < least) return nullptr;
+  const std::lock_guard lock(padding_);
+  const auto [padded, is_new] = padded_.try_emplace(given, size);
+  if (is_new) std::memcpy(padded->second.data(), given, given_size);
+  return padded->second.data();
+}
+
 void Plugin::list_devices() {
   forbid_fork();
-  check(table_->platform_count(&platforms_));
+  check(backend().platform_count(&platforms_));
   // One broken platform must not hide the devices of another.
   Error failure(GA_NODEV_ERROR, formatted("the {} driver has no devices", name_));
   std::vector<std::unique_ptr<Device>> found;
   for (unsigned platform = 0; platform < platforms_; ++platform) try {
       unsigned count = 0;
-      check(table_->device_count(platform, &count));
+      check(backend().device_count(platform, &count));
       for (unsigned index = 0; index < count; ++index)
         found.push_back(std::make_unique<Device>(*this, ga_device{platform, index}));
     } catch (const Error &error) {

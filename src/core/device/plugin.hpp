@@ -5,6 +5,8 @@
 
 #include <gpuarray/backend.h>
 
+#include <cstddef>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -21,21 +23,20 @@ public:
   Plugin(std::string name, const std::string &path);
 
   const std::string &name() const { return name_; }
-  bool is_loaded() const { return table_ != nullptr; }
+  bool is_loaded() const { return table_.has_value(); }
   int rank() const { return table_ ? table_->rank : 0; }
   /// Fails with the reason if the plugin did not load.
   const ga_backend &backend() const;
 
-  /// One of its optional tables, or null.
+  /// One of its optional tables, or null. The functions that are newer than the plugin are null.
   template <class Table>
   const Table *table(const char *name) const {
-    const auto *found = static_cast<const Table *>(backend().table ? table_->table(name) : nullptr);
-    return found && found->struct_size >= sizeof(Table) ? found : nullptr;
+    return static_cast<const Table *>(padded_table(name, sizeof(Table)));
   }
 
   /// Throws the plugin's message for any code but GA_NO_ERROR.
   void check(int code) const {
-    if (code != GA_NO_ERROR) fail(code, "{}", table_->error());
+    if (code != GA_NO_ERROR) fail(code, "{}", backend().error());
   }
 
   /// Starts the driver on first use. Empty if there is a problem().
@@ -46,9 +47,12 @@ public:
 
 private:
   void list_devices();
+  const void *padded_table(const char *name, size_t size) const;
 
   std::string name_;
-  const ga_backend *table_ = nullptr;
+  std::optional<ga_backend> table_;
+  mutable std::mutex padding_;
+  mutable std::map<const void *, std::vector<std::byte>> padded_; ///< By the plugin's own table.
   std::mutex listing_;
   bool listed_ = false;
   unsigned platforms_ = 0;

@@ -5,8 +5,7 @@
 namespace ga {
 
 Graph::Graph(Context &context) : context_(&context) {
-  if (const auto find = context.backend().table)
-    table_ = static_cast<const ga_graph_table *>(find(GA_GRAPH_TABLE));
+  table_ = context.device().plugin().table<ga_graph_table>(GA_GRAPH_TABLE);
   const auto held = context.lock();
   context.start_recording(*this);
 }
