@@ -1,11 +1,13 @@
 #include "backends/cuda/blas.hpp"
 
+#include "backends/cuda/architecture.hpp"
 #include "backends/cuda/driver.hpp"
 #include "backends/cuda/library_search.hpp"
 #include "backends/loaded_library.hpp"
 
 #include <climits>
 #include <complex>
+#include <memory>
 
 namespace ga::cuda {
 namespace cublas {
@@ -48,12 +50,13 @@ struct Functions {
   GemmStrided *gemm_strided;
 };
 
-LoadedLibrary open_library() {
-  const int major = driver_version() / 1000;
-  const std::string advice =
-      fmt::format("BLAS on CUDA needs cuBLAS: install the CUDA toolkit, or pip install {}, or set "
-                  "GPUARRAY_CUBLAS to the library's path",
-                  major >= 13 ? "nvidia-cublas" : fmt::format("nvidia-cublas-cu{}", major));
+LoadedLibrary open_library(bool is_old_card) {
+  const int major = std::min(driver_version() / 1000, is_old_card ? 12 : INT_MAX);
+  const std::string advice = fmt::format(
+      "BLAS on CUDA needs cuBLAS{}: install the CUDA toolkit, or pip install {}, or set "
+      "GPUARRAY_CUBLAS to the library's path",
+      is_old_card ? ", and on a card before sm_75 one older than 13" : "",
+      major >= 13 ? "nvidia-cublas" : fmt::format("nvidia-cublas-cu{}", major));
   if (const char *chosen = secure_getenv("GPUARRAY_CUBLAS"); chosen && *chosen)
     return {chosen, advice};
   LibrarySearch search{{}, "cublas"};
@@ -63,9 +66,10 @@ LoadedLibrary open_library() {
   fail(GA_LOAD_ERROR, "{}. Looked in: {}", advice, search.places());
 }
 
+template <bool IsOldCard>
 const Functions &functions() {
   static const Functions loaded = [] {
-    const LoadedLibrary library = open_library();
+    const LoadedLibrary library = open_library(IsOldCard);
     Functions found{};
     library.find(found.create, "cublasCreate_v2");
     library.find(found.destroy, "cublasDestroy_v2");
@@ -88,11 +92,17 @@ const Functions &functions() {
   return loaded;
 }
 
-void check_status(Status status, const char *action) {
-  if (status != success)
-    fail(status == alloc_failed ? GA_MEMORY_ERROR : GA_BLAS_ERROR, "cuBLAS failed {}: {}", action,
-         functions().status_name(status));
-}
+/// Cards of one process may need different releases of the library.
+struct Session {
+  const Functions &api;
+  Handle handle = nullptr;
+
+  void check(Status status, const char *action) const {
+    if (status != success)
+      fail(status == alloc_failed ? GA_MEMORY_ERROR : GA_BLAS_ERROR, "cuBLAS failed {}: {}", action,
+           api.status_name(status));
+  }
+};
 
 struct Type {
   int typecode;
@@ -130,16 +140,20 @@ int takes(const ga_blas_call *call) {
 }
 
 void session_new(ga_context context, ga_stream stream, void **session) {
-  const Functions &api = functions();
+  const bool is_old_card = needs_cuda_12(device_capability(Context::of(context).device()));
+  const Functions &api = is_old_card ? functions<true>() : functions<false>();
   const Current current(context);
-  check_status(api.create(session), "to start");
-  check_status(api.set_stream(*session, stream), "to take the stream");
-  check_status(api.set_math_mode(*session, disallow_reduced_precision_reduction), "to start");
+  auto *made = new Session{api};
+  *session = made;
+  made->check(api.create(&made->handle), "to start");
+  made->check(api.set_stream(made->handle, stream), "to take the stream");
+  made->check(api.set_math_mode(made->handle, disallow_reduced_precision_reduction), "to start");
 }
 
 void session_free(ga_context context, void *session) {
+  const std::unique_ptr<Session> owned(static_cast<Session *>(session));
   const Current current(context);
-  functions().destroy(session);
+  if (owned->handle) owned->api.destroy(owned->handle);
 }
 
 /// alpha or beta. A complex number begins with its real part, so it serves real types too.
@@ -151,8 +165,7 @@ struct Factor {
   alignas(16) std::complex<double> wide;
 };
 
-Status dispatch(Handle handle, const ga_blas_call &call) {
-  const Functions &api = functions();
+Status dispatch(const Functions &api, Handle handle, const ga_blas_call &call) {
   const Type &type = *type_of(call.typecode);
   const size_t unit = call.routine == GA_BLAS_GEMM_LIST ? sizeof(void *) : type.size;
   const auto start = [&](const ga_blas_operand &operand) {
@@ -198,13 +211,15 @@ Status dispatch(Handle handle, const ga_blas_call &call) {
   }
 }
 
-void run(ga_context context, void *session, const ga_blas_call *call) {
+void run(ga_context context, void *opened, const ga_blas_call *call) {
+  const Session &session = *static_cast<Session *>(opened);
+  const auto &[api, handle] = session;
   const Current current(context);
   const bool is_dot = call->routine == GA_BLAS_DOT;
-  if (is_dot) check_status(functions().set_pointer_mode(session, on_device), "in a product");
-  const Status status = dispatch(session, *call);
-  if (is_dot) functions().set_pointer_mode(session, on_host);
-  check_status(status, "in a product");
+  if (is_dot) session.check(api.set_pointer_mode(handle, on_device), "in a product");
+  const Status status = dispatch(api, handle, *call);
+  if (is_dot) api.set_pointer_mode(handle, on_host);
+  session.check(status, "in a product");
 }
 
 } // namespace

@@ -28,7 +28,8 @@ std::string architecture_option(const char *architecture) {
   const auto above = std::upper_bound(known.begin(), known.end(), wanted);
   if (above == known.begin())
     fail(GA_DEVSUP_ERROR,
-         "NVRTC {} compiles for sm_{} and later, and this is {}; install an older NVRTC",
+         "NVRTC {} compiles for sm_{} and later, and this is {}; pip install "
+         "nvidia-cuda-nvrtc-cu12, or another older NVRTC, and set GPUARRAY_NVRTC to its path",
          version_text(nvrtc().version), known.at(0), architecture);
   const int nearest = *std::prev(above);
   return nearest == wanted ? fmt::format("-arch={}", architecture)

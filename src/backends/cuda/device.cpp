@@ -28,9 +28,7 @@ void device_info(ga_device device, ga_device_info *info) {
   const auto get = [&](CUdevice_attribute attribute) {
     return static_cast<size_t>(device_attribute(native, attribute));
   };
-  const int capability =
-      10 * device_attribute(native, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
-      device_attribute(native, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+  const int capability = device_capability(native);
   describe_units(capability, *info);
   check(driver.cuDeviceGetName(info->name, sizeof info->name, native), "naming the device");
   check(driver.cuDeviceTotalMem(&info->global_memory, native), "measuring the device");

@@ -12,7 +12,10 @@ Function driver_symbol(const char *name) {
 }
 
 bool ruins_the_process(CUresult result) {
-  switch (result) {
+  switch (static_cast<int>(result)) {
+  case 226: // CONTAINED, TENSOR_MEMORY_LEAK and MPS_CLIENT_TERMINATED, which older headers lack.
+  case 721:
+  case 810:
   case CUDA_ERROR_ILLEGAL_ADDRESS:
   case CUDA_ERROR_LAUNCH_TIMEOUT:
   case CUDA_ERROR_ASSERT:
@@ -80,6 +83,7 @@ void start_driver() {
   find(driver.list_functions, "cuModuleEnumerateFunctions", 12040);
   find(driver.function_name, "cuFuncGetName", 12030);
   find(driver.param_info, "cuFuncGetParamInfo", 12040);
+  driver_has_started = true;
 }
 
 void fail_with(CUresult result, const char *action) {
@@ -115,6 +119,11 @@ int device_attribute(CUdevice device, CUdevice_attribute attribute) {
   int value = 0;
   check(driver.cuDeviceGetAttribute(&value, attribute, device), "reading a device attribute");
   return value;
+}
+
+int device_capability(CUdevice device) {
+  return 10 * device_attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+         device_attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
 }
 
 } // namespace ga::cuda

@@ -8,6 +8,8 @@
 #include <gpuarray/backend_collectives.h>
 #include <gpuarray/backend_interop.h>
 
+#include <atomic>
+
 namespace ga::cuda {
 
 using namespace plugin;
@@ -39,7 +41,7 @@ using namespace plugin;
   X(cuGraphInstantiateWithFlags, 11040) X(cuGraphExecKernelNodeSetParams, 10010) \
   X(cuGraphExecDestroy, 10000) X(cuGraphLaunch, 10000) X(cuCtxGetDevice, 2000) \
   X(cuCtxDestroy, 4000) X(cuMemGetAddressRange, 3020) X(cuIpcGetMemHandle, 4010) \
-  X(cuIpcOpenMemHandle, 11000) X(cuIpcCloseMemHandle, 4010)
+  X(cuIpcOpenMemHandle, 11000) X(cuIpcCloseMemHandle, 4010) X(cuCtxSynchronize, 2000)
 // clang-format on
 
 /// cuda.h renames most functions with macros, so a member is called by its plain name too.
@@ -57,6 +59,8 @@ struct Driver {
 
 /// Filled by start_driver(), which the core has called before it knows of any device.
 inline Driver driver;
+/// A build for a target does not start it.
+inline std::atomic<bool> driver_has_started;
 
 void start_driver();
 /// Such as 12040, or 0 with no driver. It does not start the driver.
@@ -123,6 +127,8 @@ inline ga_memory memory_at(CUdeviceptr address) {
 }
 
 int device_attribute(CUdevice device, CUdevice_attribute attribute);
+/// Such as 90.
+int device_capability(CUdevice device);
 
 // Each file fills its part of the table.
 void add_device_functions(ga_backend &table);

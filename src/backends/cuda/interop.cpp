@@ -62,6 +62,7 @@ void memory_import(ga_context context, const GpuArrayIpcMemHandle *handle, ga_me
 
 void import_free(ga_context context, ga_memory memory) {
   const Current current(context);
+  driver.cuCtxSynchronize();
   driver.cuIpcCloseMemHandle(address_of(memory));
 }
 

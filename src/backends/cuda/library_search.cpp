@@ -5,9 +5,8 @@
 #include <link.h>
 
 #include <algorithm>
-#include <fstream>
 #include <memory>
-#include <sstream>
+#include <span>
 
 namespace ga::cuda {
 namespace {
@@ -62,18 +61,16 @@ std::vector<fs::path> site_packages() {
   return found;
 }
 
-/// The folders in which the loader's cache has one of these files. The cache ends with its paths,
-/// as C strings.
-std::vector<fs::path> cached_folders(const std::vector<std::string> &names) {
-  std::ostringstream bytes;
-  bytes << std::ifstream("/etc/ld.so.cache").rdbuf();
-  const std::string cache = bytes.str();
+/// LD_LIBRARY_PATH, the program's own run path, and the system's folders.
+std::vector<fs::path> loader_path() {
+  void *program = dlopen(nullptr, RTLD_LAZY);
+  Dl_serinfo size{};
+  dlinfo(program, RTLD_DI_SERINFOSIZE, &size);
+  std::vector<Dl_serinfo> room(size.dls_size / sizeof size + 1, size);
+  dlinfo(program, RTLD_DI_SERINFO, room.data());
   std::vector<fs::path> found;
-  for (const std::string &name : names)
-    if (const size_t end = cache.find("/" + name + '\0'); end != std::string::npos) {
-      const size_t start = cache.rfind('\0', end) + 1;
-      found.emplace_back(cache.substr(start, end - start));
-    }
+  for (const Dl_serpath &folder : std::span(&room[0].dls_serpath[0], size.dls_cnt))
+    found.emplace_back(folder.dls_name);
   return found;
 }
 
@@ -90,9 +87,7 @@ std::vector<fs::path> LibrarySearch::folders() const {
     add(site / "nvidia" / wheel / "lib");
   }
   add(path_in_environment("CONDA_PREFIX") / "lib");
-  std::istringstream loader_path(path_in_environment("LD_LIBRARY_PATH").string());
-  for (std::string folder; std::getline(loader_path, folder, ':');) add(folder);
-  for (const fs::path &folder : cached_folders(names)) add(folder);
+  for (const fs::path &folder : loader_path()) add(folder);
   for (const fs::path &toolkit : {path_in_environment("CUDA_HOME"),
                                   path_in_environment("CUDA_PATH"), fs::path("/usr/local/cuda")}) {
     add(toolkit / "lib64");
@@ -107,6 +102,13 @@ std::optional<fs::path> LibrarySearch::find() const {
   for (const fs::path &folder : folders())
     for (const std::string &name : names)
       if (is_file(folder / name)) return folder / name;
+  // The loader tells what its cache has only by loading it, so that comes last.
+  for (const std::string &name : names)
+    if (void *library = dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL)) {
+      const link_map *file = nullptr;
+      dlinfo(library, RTLD_DI_LINKMAP, static_cast<void *>(&file));
+      return file->l_name;
+    }
   return std::nullopt;
 }
 

@@ -1,5 +1,5 @@
-// Finds one of NVIDIA's libraries without loading it: loading NVRTC takes ten times as long as
-// taking a kernel from the cache.
+// Finds one of NVIDIA's libraries, if it can without loading it: loading NVRTC takes ten times as
+// long as taking a kernel from the cache.
 #pragma once
 
 #include <filesystem>
@@ -14,7 +14,7 @@ struct LibrarySearch {
   std::string wheel; ///< Its folder among the wheels for CUDA 12, such as "cuda_nvrtc".
 
   /// Looks among the libraries that are loaded, then in NVIDIA's wheels, the conda prefix, the
-  /// loader's path and the toolkit.
+  /// loader's path, the toolkit and the loader's cache.
   std::optional<std::filesystem::path> find() const;
   /// Where it looks, for a message.
   std::string places() const;

@@ -21,14 +21,16 @@ void memory_new(ga_context context, int kind, size_t size, ga_memory *memory, vo
   }
 }
 
-// The driver waits for the device's work before it frees.
+// Queued work may still use the memory, and the driver does not promise to wait for it.
 void free_device_memory(ga_context context, ga_memory memory) {
   const Current current(context);
+  driver.cuCtxSynchronize();
   driver.cuMemFree(address_of(memory));
 }
 
 void free_host_memory(ga_context context, ga_memory memory) {
   const Current current(context);
+  driver.cuCtxSynchronize();
   driver.cuMemFreeHost(memory);
 }
 

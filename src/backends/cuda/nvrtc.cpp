@@ -1,5 +1,6 @@
 #include "backends/cuda/nvrtc.hpp"
 
+#include "backends/cuda/architecture.hpp"
 #include "backends/cuda/driver.hpp"
 #include "backends/cuda/library_search.hpp"
 
@@ -10,6 +11,16 @@
 namespace ga::cuda {
 namespace {
 
+/// The last major version that suits the driver and every card, or 0 with no driver.
+int last_fitting_major() {
+  const int major = driver_version() / 1000;
+  int count = 0;
+  if (driver_has_started) check(driver.cuDeviceGetCount(&count), "counting devices");
+  for (CUdevice device = 0; device < count; ++device)
+    if (needs_cuda_12(device_capability(device))) return std::min(major, 12);
+  return major;
+}
+
 std::filesystem::path search_for_nvrtc() {
   const char *chosen = secure_getenv("GPUARRAY_NVRTC");
   if (chosen && std::string_view(chosen) == "off")
@@ -19,14 +30,14 @@ std::filesystem::path search_for_nvrtc() {
       fail(GA_LOAD_ERROR, "GPUARRAY_NVRTC is {}, and there is no such file", chosen);
     return std::filesystem::absolute(chosen);
   }
-  // What a later major version compiles does not load in this driver, so it is the last resort.
-  const int driver_major = driver_version() / 1000;
+  // What a later major version compiles does not run here, so it is the last resort.
+  const int last_major = last_fitting_major();
   LibrarySearch fitting{{}, "cuda_nvrtc"};
   LibrarySearch any{{}, "cuda_nvrtc"};
   for (const auto &[major, name] :
        {std::pair(13, "libnvrtc.so.13"), {12, "libnvrtc.so.12"}, {11, "libnvrtc.so.11.2"}}) {
     any.names.emplace_back(name);
-    if (driver_major == 0 || major <= driver_major) fitting.names.emplace_back(name);
+    if (last_major == 0 || major <= last_major) fitting.names.emplace_back(name);
   }
   for (const LibrarySearch *search : {&fitting, &any})
     if (auto path = search->find()) return *path;
@@ -34,7 +45,7 @@ std::filesystem::path search_for_nvrtc() {
       GA_LOAD_ERROR,
       "NVRTC is needed to compile for CUDA, and was not found; install the CUDA toolkit, or "
       "pip install nvidia-cuda-nvrtc{}, or set GPUARRAY_NVRTC to the library's path. Looked in: {}",
-      driver_major == 12 ? "-cu12" : "", any.places());
+      last_major == 12 ? "-cu12" : "", any.places());
 }
 
 const NvrtcFile *describe_nvrtc_file() {
