@@ -59,6 +59,7 @@ if(GPUARRAY_COUNT_WORK)
 endif()
 
 add_subdirectory(src)
+add_subdirectory(src/ptx)
 add_subdirectory(src/backends)
 include(cmake/Install.cmake)
 

@@ -3,7 +3,7 @@ function(gpuarray_add_plugin name)
   set(exports "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
   file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
   add_library(${target} MODULE ${sources})
-  target_link_libraries(${target} PRIVATE gpuarray_internal)
+  target_link_libraries(${target} PRIVATE gpuarray_internal gpuarray_ptx)
   target_compile_definitions(${target} PRIVATE FMT_HEADER_ONLY)
   target_link_options(${target} PRIVATE "LINKER:--version-script=${exports}")
   # The vendors' headers take most of the compile time, so a plugin is compiled as one file.

@@ -9,10 +9,12 @@ set(core error file process types device/device_name
   compile/binary compile/binary_file compile/declarations compile/header_search compile/includes
   compile/lexer compile/macros compile/source compile/unit)
 set(others core/launch/tuning/result core/launch/tuning/results_file
-  backends/cuda/merging backends/cuda/ptx backends/cuda/signature)
+  backends/cuda/ptx backends/cuda/signature)
 list(TRANSFORM core REPLACE ".+" "${root}/src/core/\\0.cpp")
 list(TRANSFORM others REPLACE ".+" "${root}/src/\\0.cpp")
 file(GLOB checks CONFIGURE_DEPENDS *.cpp)
+file(GLOB ptx CONFIGURE_DEPENDS "${root}/src/ptx/*.cpp")
+list(APPEND others ${ptx})
 
 add_executable(fuzz ${core} ${others} ${checks})
 set_source_files_properties(${core} PROPERTIES UNITY_GROUP core)

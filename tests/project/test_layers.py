@@ -17,6 +17,7 @@ LAYERS = [
     "include/gpuarray",
 ]
 PLUGINS = Path("src/backends")
+PTX = Path("src/ptx")
 VENDOR_HEADER = re.compile(r"CL/|cuda\.h|cuda_|nvrtc|cublas|clblast|nccl")
 
 
@@ -31,6 +32,8 @@ def layer(path):
 def may_include(file, included):
     if included.is_relative_to("include/gpuarray"):
         return True
+    if included.is_relative_to(PTX):
+        return file.is_relative_to(PTX) or file.is_relative_to(PLUGINS)
     if file.is_relative_to(PLUGINS):
         own = Path(*file.parts[:3])
         return included.parent == PLUGINS or included.is_relative_to(own)
@@ -71,6 +74,9 @@ class Layers(unittest.TestCase):
             ("src/backends/cuda/a.cpp", "src/core/b.hpp"),
             ("src/backends/cuda/a.cpp", "src/backends/opencl/b.hpp"),
             ("src/backends/a.hpp", "src/backends/cuda/b.hpp"),
+            ("src/ptx/a.cpp", "src/core/b.hpp"),
+            ("src/ptx/a.cpp", "src/backends/b.hpp"),
+            ("src/core/launch/a.cpp", "src/ptx/b.hpp"),
             ("include/gpuarray/a.h", "src/core/b.hpp"),
         ]:
             self.assertFalse(may_include(Path(file), Path(included)), (file, included))

@@ -1,42 +1,33 @@
 #include "backends/cuda/ptx.hpp"
 
-#include "backends/cuda/merging.hpp"
+#include "ptx/merging.hpp"
+#include "ptx/module.hpp"
+#include "ptx/tokens.hpp"
 
 #include <algorithm>
-#include <charconv>
 
 namespace ga::cuda {
 namespace {
 
-size_t number_in(std::string_view word) {
-  size_t number = 0;
-  std::from_chars(word.data(), word.data() + word.size(), number);
-  return number;
-}
-
-/// From ".param .u32 name" or ".param .align 8 .b8 name[24]".
-KernelParam read_ptx_param(const std::vector<std::string_view> &words) {
-  if (words.size() == 6 && words[1] == ".align") return {number_in(words[5]), number_in(words[2])};
-  const size_t size = number_in(words.at(1).substr(2)) / 8;
-  return {size, size};
-}
-
-void read_entry(std::string_view &ptx, KernelEntry &kernel) {
+KernelEntry entry_of(const ptx::Kernel &read) {
+  KernelEntry kernel{std::string(read.symbol)};
+  kernel.name = source_name(kernel.symbol);
+  for (const ptx::Param &param : read.params) kernel.params.push_back({param.size, param.align});
+  kernel.required_block = read.required_block;
+  size_t threads = 1024;
+  for (const auto &block : {read.largest_block, read.required_block})
+    if (block[0] != 0) threads = std::min(threads, block[0] * block[1] * block[2]);
   kernel.attributes = {
-      sizeof(ga_function_info), GA_UNKNOWN, GA_UNKNOWN, GA_UNKNOWN, GA_UNKNOWN, 1024, 32};
-  while (!ptx.empty() && !ptx.starts_with('{')) {
-    const auto words = words_of(take_line(ptx));
-    if (words.empty()) continue;
-    if (words[0] == ".param") kernel.params.push_back(read_ptx_param(words));
-    if (words[0] != ".maxntid" && words[0] != ".reqntid") continue;
-    std::array<size_t, 3> block{1, 1, 1};
-    for (size_t d = 0; d < 3 && d + 1 < words.size(); ++d) block[d] = number_in(words[d + 1]);
-    kernel.attributes->max_threads = std::min<size_t>(block[0] * block[1] * block[2], 1024);
-    if (words[0] == ".reqntid") kernel.required_block = block;
-  }
+      sizeof(ga_function_info), GA_UNKNOWN, GA_UNKNOWN, GA_UNKNOWN, GA_UNKNOWN, threads, 32};
+  kernel.merging = ptx::merging_of(ptx::read_instructions(read.body));
+  return kernel;
 }
 
-} // namespace
+/// String literals, and what the compiler's math and atomics need.
+bool is_compilers_own(const std::string &variable) {
+  return variable.starts_with('$') || variable.starts_with("_$") ||
+         source_name(variable).starts_with("__");
+}
 
 std::string_view take_line(std::string_view &text) {
   const std::string_view line = text.substr(0, text.find('\n'));
@@ -44,6 +35,7 @@ std::string_view take_line(std::string_view &text) {
   return line;
 }
 
+/// Without the punctuation between them.
 std::vector<std::string_view> words_of(std::string_view line) {
   constexpr std::string_view separators = " \t,;()[]'";
   std::vector<std::string_view> words;
@@ -54,37 +46,18 @@ std::vector<std::string_view> words_of(std::string_view line) {
   return words;
 }
 
+} // namespace
+
 PtxContents read_ptx(std::string_view ptx) {
-  PtxContents contents;
-  while (!ptx.empty()) {
-    const std::string_view line = take_line(ptx);
-    if (!line.starts_with('.')) continue;
-    auto words = words_of(line.substr(0, line.find('=')));
-    if (words[0] == ".visible" || words[0] == ".weak") words.erase(words.begin());
-    if (words.size() < 2) continue;
-    if (words[0] == ".entry" && !ptx.starts_with(';')) {
-      KernelEntry kernel{std::string(words[1])};
-      kernel.name = source_name(kernel.symbol);
-      std::string_view ahead = ptx;
-      read_entry(ahead, kernel);
-      kernel.merging = merging_of(ahead);
-      std::erase_if(contents.kernels,
-                    [&](const KernelEntry &k) { return k.symbol == kernel.symbol; });
-      contents.kernels.push_back(std::move(kernel));
-    } else if (words[0] == ".global" || words[0] == ".const") {
-      const auto name = std::find_if(words.begin(), words.end(), [](std::string_view word) {
-        return !word.starts_with('.') && number_in(word) == 0;
-      });
-      // The rest are the compiler's own: string literals, and what its math and atomics need.
-      if (name != words.end() && !name->starts_with('$') && !name->starts_with("_$") &&
-          !source_name(std::string(*name)).starts_with("__"))
-        contents.variables.emplace_back(*name);
-    }
-  }
+  const ptx::Module module = ptx::read_module(ptx);
+  PtxContents contents{{}, {module.variables.begin(), module.variables.end()}};
+  for (const ptx::Kernel &kernel : module.kernels) contents.kernels.push_back(entry_of(kernel));
+  std::erase_if(contents.variables, is_compilers_own);
   return contents;
 }
 
 std::string take_resource_report(std::string_view log, std::vector<KernelEntry> &kernels) {
+  using ptx::number_in;
   std::string rest;
   ga_function_info *info = nullptr;
   while (!log.empty()) {

@@ -8,10 +8,6 @@
 
 namespace ga::cuda {
 
-std::string_view take_line(std::string_view &text);
-/// Without the punctuation between them.
-std::vector<std::string_view> words_of(std::string_view line);
-
 struct PtxContents {
   std::vector<KernelEntry> kernels; ///< Their parameters have sizes, and no types.
   std::vector<std::string> variables;

@@ -1,0 +1,101 @@
+#include "ptx/instructions.hpp"
+
+#include "ptx/tokens.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+
+namespace ga::ptx {
+namespace {
+
+std::vector<Operand> read_operands(Tokens &tokens) {
+  std::vector<Operand> operands;
+  bool starts = true;
+  int depth = 0;
+  while (!tokens.is_done() && !tokens.take_if(";")) {
+    const std::string_view token = tokens.take();
+    if (starts) operands.push_back({{}, token == "[", token == "-"});
+    if (is_word(token)) operands.back().words.push_back(token);
+    if (token == "[" || token == "{" || token == "(") ++depth;
+    if (token == "]" || token == "}" || token == ")") --depth;
+    starts = token == "," && depth == 0;
+  }
+  return operands;
+}
+
+struct Label {
+  size_t position;
+  size_t loop_end = 0; ///< Past the last branch back to it.
+};
+
+void count_loops(const std::unordered_map<std::string_view, Label> &labels,
+                 std::vector<Instruction> &code) {
+  std::vector<size_t> ends(code.size() + 1);
+  for (const auto &[name, label] : labels)
+    if (label.loop_end > label.position) {
+      ++code[label.position].loop_depth;
+      ++ends[label.loop_end];
+    }
+  for (size_t i = 1; i < code.size(); ++i) code[i].loop_depth += code[i - 1].loop_depth - ends[i];
+}
+
+} // namespace
+
+bool Instruction::has(std::string_view modifier) const {
+  for (std::string_view rest = opcode; rest.find('.') != std::string_view::npos;) {
+    rest.remove_prefix(rest.find('.') + 1);
+    if (rest.substr(0, rest.find_first_of(".:")) == modifier) return true;
+  }
+  return false;
+}
+
+bool Instruction::has_result() const {
+  const std::string_view name = operation();
+  return operands.size() > 1 && !operands[0].is_address && name != "bar" && name != "barrier" &&
+         name != "brx" && name != "call";
+}
+
+const Operand *Instruction::address() const {
+  const auto found = std::ranges::find_if(operands, &Operand::is_address);
+  return found == operands.end() ? nullptr : &*found;
+}
+
+std::vector<Instruction> read_instructions(std::string_view body) {
+  std::vector<Instruction> code;
+  std::unordered_map<std::string_view, Label> labels;
+  for (Tokens tokens(body); !tokens.is_done();) {
+    // These two directives alone end with their line.
+    if (tokens.next() == ".loc" || tokens.next() == ".file") {
+      tokens.skip_line();
+      continue;
+    }
+    const std::string_view token = tokens.take();
+    if (token == "@") {
+      tokens.take_if("!");
+      tokens.take();
+    } else if (token.starts_with('.')) {
+      tokens.skip_past(";");
+    } else if (is_word(token) && tokens.take_if(":")) {
+      labels.insert_or_assign(token, Label{code.size()});
+    } else if (is_word(token)) {
+      const Instruction &read = code.emplace_back(Instruction{token, read_operands(tokens)});
+      if (read.operation() != "bra" || read.operands.empty()) continue;
+      if (const auto label = labels.find(read.operands[0].first()); label != labels.end())
+        label->second.loop_end = code.size();
+    }
+  }
+  count_loops(labels, code);
+  return code;
+}
+
+size_t value_size(std::string_view modifiers) {
+  const std::string_view type = modifiers.substr(modifiers.rfind('.') + 1);
+  const size_t digits = std::min(type.find_first_of("123456789"), type.size());
+  const size_t vector = modifiers.rfind(".v");
+  const size_t lanes =
+      vector == std::string_view::npos ? 0 : number_in(modifiers.substr(vector + 2));
+  return number_in(type.substr(digits)) / 8 * (type.ends_with("x2") ? 2 : 1) *
+         std::max<size_t>(lanes, 1);
+}
+
+} // namespace ga::ptx

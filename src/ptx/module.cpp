@@ -1,0 +1,72 @@
+#include "ptx/module.hpp"
+
+#include "ptx/instructions.hpp"
+#include "ptx/tokens.hpp"
+
+namespace ga::ptx {
+namespace {
+
+/// Such as ".param .u64 .ptr .global .align 4 name" or ".param .align 8 .b8 name[24]".
+Param read_param(Tokens &tokens) {
+  Param param;
+  size_t count = 1;
+  while (!tokens.is_done() && tokens.next() != "," && tokens.next() != ")") {
+    const std::string_view token = tokens.take();
+    // After the type, an alignment is that of what a pointer points to.
+    if (token == ".align" && param.size == 0) param.align = number_in(tokens.take());
+    if (token == "[") count = number_in(tokens.take());
+    if (token.starts_with('.') && param.size == 0) param.size = value_size(token);
+  }
+  return {param.size * count, param.align ? param.align : param.size};
+}
+
+std::array<size_t, 3> read_shape(Tokens &tokens) {
+  std::array<size_t, 3> shape{1, 1, 1};
+  for (size_t &size : shape) {
+    size = number_in(tokens.take());
+    if (!tokens.take_if(",")) break;
+  }
+  return shape;
+}
+
+void read_kernel(Tokens &tokens, std::vector<Kernel> &kernels) {
+  Kernel kernel{tokens.take()};
+  while (tokens.next() != "{") {
+    const std::string_view token = tokens.take();
+    if (token.empty() || token == ";") return;
+    if (token == ".param") kernel.params.push_back(read_param(tokens));
+    if (token == ".maxntid") kernel.largest_block = read_shape(tokens);
+    if (token == ".reqntid") kernel.required_block = read_shape(tokens);
+    if (token == ".pragma") tokens.skip_past(";");
+  }
+  kernel.body = tokens.take_braces();
+  kernels.push_back(std::move(kernel));
+}
+
+void read_variable(Tokens &tokens, std::vector<std::string_view> &variables) {
+  while (!tokens.is_done() &&
+         (!is_word(tokens.next()) || tokens.next().starts_with('.') || is_number(tokens.next())))
+    tokens.take();
+  if (!tokens.is_done()) variables.push_back(tokens.next());
+  tokens.skip_past(";");
+}
+
+} // namespace
+
+Module read_module(std::string_view ptx) {
+  Module module;
+  for (Tokens tokens(ptx); !tokens.is_done();) {
+    if (tokens.next() == "{") {
+      tokens.take_braces();
+      continue;
+    }
+    const std::string_view token = tokens.take();
+    if (token == ".entry") read_kernel(tokens, module.kernels);
+    if (token == ".global" || token == ".const") read_variable(tokens, module.variables);
+    if (token == ".extern") tokens.skip_past(";");
+    if (token == "(") tokens.skip_past(")");
+  }
+  return module;
+}
+
+} // namespace ga::ptx

@@ -1,0 +1,33 @@
+// Finds the kernels and variables of a PTX module. What it does not understand, it passes over.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <string_view>
+#include <vector>
+
+namespace ga::ptx {
+
+struct Param {
+  size_t size = 0;
+  size_t align = 0;
+};
+
+/// A shape that the kernel does not name is zeros.
+struct Kernel {
+  std::string_view symbol;
+  std::vector<Param> params{};
+  std::array<size_t, 3> largest_block{};
+  std::array<size_t, 3> required_block{};
+  std::string_view body{}; ///< Between its braces.
+};
+
+/// All its texts are parts of the PTX.
+struct Module {
+  std::vector<Kernel> kernels;             ///< Those that it defines,
+  std::vector<std::string_view> variables; ///< and the same in global and constant memory.
+};
+
+Module read_module(std::string_view ptx);
+
+} // namespace ga::ptx
