@@ -12,8 +12,6 @@ file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS core/*.cpp array/*.cpp)
 add_library(gpuarray_core STATIC ${core_sources})
 target_link_libraries(gpuarray_core PUBLIC gpuarray_internal)
 gpuarray_join_folders(gpuarray_core ${core_sources})
-# A test links a twin of this file.
-set_source_files_properties(core/memory/ordering.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 file(GLOB device_code CONFIGURE_DEPENDS array/device/*.cluda core/launch/tuning/*.cluda)
 gpuarray_embed(gpuarray_core ${device_code})
 
@@ -22,19 +20,14 @@ add_library(gpuarray_api OBJECT ${api_sources})
 target_link_libraries(gpuarray_api PUBLIC gpuarray_core)
 gpuarray_join_folders(gpuarray_api ${api_sources})
 
-# Makes a libgpuarray.so.3 in `folder`. Further sources take the place of their twins in the core.
-function(gpuarray_add_library name folder)
-  set(exports "${PROJECT_SOURCE_DIR}/src/api/exports.map")
-  add_library(${name} SHARED ${ARGN})
-  target_link_libraries(${name} PRIVATE gpuarray_api gpuarray_core)
-  target_include_directories(${name} INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
-                             "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
-  # Its threads and exit handlers outlive a dlclose.
-  target_link_options(${name} PRIVATE "LINKER:--version-script=${exports}" "LINKER:-z,nodelete"
-                      "LINKER:-Bsymbolic-functions")
-  set_target_properties(${name} PROPERTIES OUTPUT_NAME gpuarray SOVERSION 3 LINKER_LANGUAGE CXX
-                        LIBRARY_OUTPUT_DIRECTORY "${folder}" LINK_DEPENDS "${exports}")
-endfunction()
-
-gpuarray_add_library(gpuarray "${PROJECT_BINARY_DIR}/lib")
+set(exports "${PROJECT_SOURCE_DIR}/src/api/exports.map")
+add_library(gpuarray SHARED)
+target_link_libraries(gpuarray PRIVATE gpuarray_api gpuarray_core)
+target_include_directories(gpuarray INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
+                           "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
+# Its threads and exit handlers outlive a dlclose.
+target_link_options(gpuarray PRIVATE "LINKER:--version-script=${exports}" "LINKER:-z,nodelete"
+                    "LINKER:-Bsymbolic-functions")
+set_target_properties(gpuarray PROPERTIES SOVERSION 3 LINKER_LANGUAGE CXX
+                      LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib" LINK_DEPENDS "${exports}")
 add_library(gpuarray::gpuarray ALIAS gpuarray)

@@ -178,7 +178,10 @@ def find_device(name: Device | str | None = None) -> Device:
 
 
 def choose_device(**wishes: int | str) -> Device:
-    """The device that meets the most wishes, such as `kind="gpu", global_memory=8 << 30`."""
+    """The best device that meets all the wishes, such as `kind="gpu", global_memory=8 << 30`.
+
+    With none, `UnavailableError` says what each device lacks.
+    """
     values = [
         choice(wish, _NAMED_VALUES[name], name)
         if name in _NAMED_VALUES and isinstance(wish, str)

@@ -29,6 +29,7 @@ GeneratedKernel::GeneratedKernel(Context &context, KernelSource source) {
   text.text = std::move(source.text);
   kernel_ = make_ref<Kernel>(*make_ref<Program>(Target::of(context), std::move(text)), source.name,
                              source.flags);
+  kernel_->declare_no_addresses();
 }
 
 GeneratedKernel::~GeneratedKernel() = default;

@@ -56,27 +56,18 @@ if(TARGET CUDA::cudart_static)
 endif()
 
 if(CUDAToolkit_NVCC_EXECUTABLE)
-  foreach(kind ptx cubin fatbin)
-    add_custom_command(OUTPUT "${data}/native.${kind}" DEPENDS kernels/native.cu VERBATIM
-      COMMAND "${CUDAToolkit_NVCC_EXECUTABLE}" --${kind} -arch=sm_90 -allow-unsupported-compiler
-              -o "${data}/native.${kind}" "${CMAKE_CURRENT_SOURCE_DIR}/kernels/native.cu")
-    target_sources(conformance PRIVATE "${data}/native.${kind}")
+  foreach(name native variables)
+    foreach(kind ptx cubin fatbin)
+      add_custom_command(OUTPUT "${data}/${name}.${kind}" DEPENDS kernels/${name}.cu VERBATIM
+        COMMAND "${CUDAToolkit_NVCC_EXECUTABLE}" --${kind} -arch=sm_90 -allow-unsupported-compiler
+                -o "${data}/${name}.${kind}" "${CMAKE_CURRENT_SOURCE_DIR}/kernels/${name}.cu")
+      target_sources(conformance PRIVATE "${data}/${name}.${kind}")
+    endforeach()
   endforeach()
 endif()
 
 add_test(NAME conformance COMMAND conformance -j 2)
 set_tests_properties(conformance PROPERTIES PROCESSORS 2)
-
-# The random sequences must notice a library that leaves out the waits between streams.
-gpuarray_add_library(gpuarray_without_waits "${CMAKE_CURRENT_BINARY_DIR}/without_waits"
-  "${PROJECT_SOURCE_DIR}/src/core/memory/ordering.cpp")
-target_compile_definitions(gpuarray_without_waits PRIVATE GPUARRAY_TEST_NO_WAITS)
-add_test(NAME conformance.fails_without_waits COMMAND conformance ordering)
-set_tests_properties(conformance.fails_without_waits PROPERTIES
-  PASS_REGULAR_EXPRESSION "differs from the model"
-  ENVIRONMENT_MODIFICATION
-    "LD_LIBRARY_PATH=path_list_prepend:$<TARGET_FILE_DIR:gpuarray_without_waits>"
-  ENVIRONMENT "GPUARRAY_BACKEND_PATH=$<TARGET_FILE_DIR:gpuarray>/gpuarray")
 
 # Oclgrind finds races and bad accesses in the kernels that arrays get on a GPU.
 find_program(GPUARRAY_OCLGRIND oclgrind REQUIRED)

@@ -102,11 +102,14 @@ TEST(environment_names_the_default_device) {
   RUN_CHILD("takes_the_device_of_the_environment", "GPUARRAY_DEVICE=metal0");
 }
 
-TEST(chosen_device_meets_the_most_wishes) {
+TEST(chosen_device_meets_every_wish) {
   gpudevice *chosen = NULL;
   int64_t kind = -1;
-  const int64_t wishes[] = {property(GA_DEVICE_KIND), INT64_MAX, 1};
-  OK(gpudevice_choose(&chosen, LIST("kind", "global_memory", "multiprocessors"), wishes, 3));
+  const int64_t wishes[] = {property(GA_DEVICE_KIND), 1, INT64_MAX};
+  const char **names = LIST("kind", "multiprocessors", "global_memory");
+  FAILS(gpudevice_choose(&chosen, names, wishes, 3), GA_NODEV_ERROR, "no device meets", device_id,
+        format("global_memory is %ld", property(GA_DEVICE_GLOBAL_MEMORY)));
+  OK(gpudevice_choose(&chosen, names, wishes, 2));
   OK(gpudevice_property(chosen, GA_DEVICE_KIND, &kind, NULL));
   assert_int_equal(kind, wishes[0]);
   OK(gpudevice_choose(&chosen, NULL, NULL, 0));

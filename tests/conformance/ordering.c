@@ -88,7 +88,8 @@ static void release_sequence(void *sequence) {
   gpucontext_free_pinned(context, s);
 }
 
-TEST(random_work_on_several_streams_matches_the_host) {
+/** What first differs from the model, or NULL. */
+static const char *first_difference(void) {
   GpuKernel *k = kernel("blend");
   for (int seed = 1; seed <= SEEDS; seed++) {
     // Pinned, because CUDA would wait for each read into ordinary memory.
@@ -102,11 +103,30 @@ TEST(random_work_on_several_streams_matches_the_host) {
     for (size_t step = 0; step < STEPS; step++) take_step(s, step);
 
     for (size_t i = 0; i < BUFFERS; i++)
-      CHECK(memcmp(contents(s->buffers[i]), s->model[i], BYTES) == 0,
-            "seed %d: buffer %zu differs from the model", seed, i);
+      if (memcmp(contents(s->buffers[i]), s->model[i], BYTES) != 0)
+        return format("seed %d: buffer %zu", seed, i);
     OK(gpucontext_sync(context));
     for (size_t step = 0; step < STEPS; step++)
-      CHECK(memcmp(s->read[step][0], s->read[step][1], BYTES) == 0,
-            "seed %d: the read of step %zu differs from the model", seed, step);
+      if (memcmp(s->read[step][0], s->read[step][1], BYTES) != 0)
+        return format("seed %d: the read of step %zu", seed, step);
   }
+  return NULL;
+}
+
+TEST(random_work_on_several_streams_matches_the_host) {
+  const char *difference = first_difference();
+  CHECK(!difference, "%s differs from the model", difference);
+}
+
+CHILD(runs_random_work_without_waits) {
+  *use_faulty_context().drops_waits = true;
+  CHECK(first_difference(), "the sequences did not notice that no stream waits");
+}
+
+TEST(random_work_notices_missing_waits) {
+  const char *platform = NULL;
+  OK(gpudevice_property(device, GA_DEVICE_PLATFORM, NULL, &platform));
+  skip_unless(on_cuda() || strstr(platform, "Portable"),
+              "only CUDA and PoCL are known to run streams out of order");
+  run_with_faulty("runs_random_work_without_waits", NULL);
 }

@@ -70,7 +70,8 @@ TEST(stream_waits_for_an_event_of_another_context) {
   FAILS(gpuevent_elapsed(earlier, record(other), &(double){0}), GA_VALUE_ERROR, "context");
 }
 
-TEST(readers_overlap_and_a_writer_waits_for_them_all) {
+CHILD(counts_the_waits_of_readers_and_a_writer) {
+  use_counted_context();
   gpudata *input = word(10);
   gpudata *outs[] = {word(0), word(0)};
   gpustream *second = new_stream();
@@ -78,15 +79,43 @@ TEST(readers_overlap_and_a_writer_waits_for_them_all) {
   blend_after(0, input, outs[1], ORDER(.stream = second));
   OK(gpucontext_sync(context));
 
-  gpuevent *slow = slow_work(input, outs[0]);
+  counted.waits = 0;
+  slow_work(input, outs[0]);
   blend_after(0, input, outs[1], ORDER(.stream = second));
-  OK(gpustream_sync(second));
-  const bool overlapped = !is_done(slow);
+  assert_int_equal(counted.waits, 0);
   OK(gpudata_memset_async(input, 0, 4, 0, ORDER(.stream = third)));
+  assert_int_equal(counted.waits, 2);
   assert_int_equal(first_word(outs[0]), 11);
   assert_int_equal(first_word(outs[1]), 44);
-  skip_unless(overlapped || on_cuda(), "this OpenCL driver ran the two readers one at a time");
-  assert_true(overlapped);
+}
+
+// A driver need not overlap them, so the waits are counted.
+TEST(readers_do_not_wait_for_each_other_and_a_writer_waits_for_them_all) {
+  run_with_faulty("counts_the_waits_of_readers_and_a_writer", NULL);
+}
+
+TEST(readers_overlap) {
+  skip_unless(on_cuda(), "an OpenCL driver may run its queues one at a time");
+  gpudata *input = word(10);
+  gpudata *out = word(0);
+  gpustream *second = new_stream();
+  gpuevent *slow = slow_work(input, word(0));
+  blend_after(0, input, out, ORDER(.stream = second));
+  OK(gpustream_sync(second));
+  assert_false(is_done(slow));
+}
+
+CHILD(counts_the_syncs_of_a_small_write) {
+  const Faulty faulty = use_counted_context();
+  gpudata *buffer = word(0);
+  assert_int_equal(counted.syncs, 0);
+  new_context(faulty.device_id);
+  OK(gpudata_write(buffer, 0, UINT(7), 4));
+  assert_int_equal(counted.syncs, 1);
+}
+
+TEST(small_write_ends_before_it_returns_if_another_context_could_look) {
+  run_with_faulty("counts_the_syncs_of_a_small_write", NULL);
 }
 
 TEST(future_cannot_take_the_place_of_an_awaited_event) {

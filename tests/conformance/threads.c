@@ -2,6 +2,7 @@
 #include "harness/harness.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 
 enum { THREADS = 16, ROUNDS = 40, SUM_OF_NUMBERS = THREADS * (THREADS + 1) / 2 };
 
@@ -356,4 +357,58 @@ CHILD(launches_inside_a_write) {
 
 TEST(copy_from_the_host_hides_no_other_threads_work) {
   run_with_faulty("launches_inside_a_write", NULL);
+}
+
+static _Atomic bool is_dropping_caches, has_cast;
+
+/** The cast cannot end meanwhile if it waits for the caches, as it should, so this is bounded. */
+static void pause_once(const char *function) {
+  (void)function;
+  if (atomic_exchange(&is_dropping_caches, true)) return;
+  for (const double start = seconds_now(); !has_cast && seconds_now() - start < A_WHILE;)
+    usleep(1000);
+}
+
+static void *drop_context(void *ctx) { return gpucontext_deref(ctx), NULL; }
+
+static void cast_in(gpucontext *ctx, GpuArray *to, GpuArray *from) {
+  OK(GpuArray_zeros(from, ctx, GA_INT, 1, SIZES(4), GA_C_ORDER));
+  OK(GpuArray_empty(to, ctx, GA_FLOAT, 1, SIZES(4), GA_C_ORDER));
+  OK(GpuArray_setarray(to, from));
+  OK(gpucontext_sync(ctx));
+}
+
+CHILD(casts_while_the_last_user_goes) {
+  const Faulty faulty = use_counted_context();
+  gpucontext *ctx = NULL;
+  gpustream *keeper = NULL;
+  OK(gpucontext_open(&ctx, faulty.device_id));
+  OK(gpustream_new(&keeper, ctx, 0));
+  // This kernel's cache is dropped before the cast's, and the pause comes between the two.
+  gpukernel_release(gpukernel_init(ctx, 1, LIST(VALUE_KERNEL("1")), NULL, "value", 1,
+                                   (int[]){GA_BUFFER}, 0, NULL, NULL));
+  GpuArray to, from;
+  cast_in(ctx, &to, &from);
+  GpuArray_clear(&to);
+  GpuArray_clear(&from);
+
+  *faulty.before_free = pause_once;
+  pthread_t thread;
+  assert_int_equal(pthread_create(&thread, NULL, drop_context, ctx), 0);
+  for (const double start = seconds_now(); !is_dropping_caches; usleep(1000))
+    CHECK(seconds_now() - start < 50, "the last user's end freed nothing");
+  cast_in(ctx, &to, &from);
+  has_cast = true;
+  pthread_join(thread, NULL);
+
+  counted.loads = 0;
+  OK(GpuArray_setarray(&to, &from));
+  GpuArray_clear(&to);
+  GpuArray_clear(&from);
+  gpustream_release(keeper);
+  CHECK(counted.loads == 0, "the cast's kernel was freed while its arrays lived");
+}
+
+TEST(cached_kernel_outlasts_an_operation_that_starts_as_the_last_user_goes) {
+  run_with_faulty("casts_while_the_last_user_goes", NULL);
 }

@@ -32,6 +32,8 @@ def test_a_device_is_chosen_by_its_properties(device):
     assert ga.choose_device(kind=device.kind).kind == device.kind
     with pytest.raises(ValueError, match="colour"):
         ga.choose_device(colour=3)
+    with pytest.raises(ga.UnavailableError, match="global_memory is"):
+        ga.choose_device(global_memory=1 << 60)
 
 
 def test_each_thread_has_its_own_current_device(device):

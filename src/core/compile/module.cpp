@@ -1,8 +1,24 @@
 #include "core/compile/module.hpp"
 
 #include "core/compile/binary_file.hpp"
+#include "core/types.hpp"
+
+#include <algorithm>
 
 namespace ga {
+namespace {
+
+bool is_wide_integer(int typecode) {
+  return typecode != GA_OPAQUE && is_integer(element_type(typecode)) &&
+         type_of(element_type(typecode)).size == sizeof(void *);
+}
+
+bool may_hide_pointer(const Param &param) {
+  if (param.typecode == GA_OPAQUE) return param.is_pointer() || param.align >= alignof(void *);
+  return param.is_pointer() && is_wide_integer(param.typecode);
+}
+
+} // namespace
 
 Function::Function(Module &module, const Signature &signature)
     : signature(signature),
@@ -12,6 +28,14 @@ Function::Function(Module &module, const Signature &signature)
                         signature.params.size(), native.out(), &attributes);
   if (attributes.shared_bytes == 0 && signature.attributes.shared_bytes != GA_UNKNOWN)
     attributes.shared_bytes = signature.attributes.shared_bytes;
+  // A variable may hold an address too, and those of a file from the vendor's tools are not listed.
+  const Binary &binary = *module.binary();
+  if (!binary.variables.empty() || binary.architecture.empty() ||
+      std::ranges::any_of(signature.params, may_hide_pointer))
+    reach = Reach::anywhere;
+  else
+    for (size_t i = 0; i < signature.params.size(); ++i)
+      if (is_wide_integer(signature.params[i].typecode)) wide_integers.push_back(i);
 }
 
 Module::Module(Context &context, std::shared_ptr<const Binary> binary)
@@ -45,7 +69,9 @@ void Module::load(const Binary &binary) {
 }
 
 void Module::destroy(Module *module) noexcept {
-  after_work(*module->context_, module->history_, [module] { delete module; });
+  after_work(*module->context_, module->code_, [module] {
+    after_work(*module->context_, module->variables_, [module] { delete module; });
+  });
 }
 
 Function &Module::function(const Signature &signature) {
@@ -72,7 +98,7 @@ Ref<Buffer> Module::variable(std::string_view name) {
   ga_memory memory = nullptr;
   size_t size = 0;
   context_->call(&ga_backend::module_variable, native(), symbol.c_str(), &memory, &size);
-  return Buffer::of_variable(*context_, memory, size, history_, [keep = Ref(this)] {});
+  return Buffer::of_variable(*context_, memory, size, variables_, [keep = Ref(this)] {});
 }
 
 } // namespace ga

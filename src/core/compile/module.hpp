@@ -8,6 +8,9 @@ namespace ga {
 
 class Module;
 
+/// The memory that a launch may use besides its buffers. Each includes those before it.
+enum class Reach : char { arguments, reads_variables, writes_variables, anywhere };
+
 /// A kernel of a module. All handles to it share this.
 struct Function {
   Function(Module &module, const Signature &signature);
@@ -15,6 +18,9 @@ struct Function {
   const Signature &signature;
   ga_function_info attributes{};
   Resource native;
+  Reach reach = Reach::arguments;
+  /// The parameters that could take an address as a number, where the code is not known.
+  std::vector<size_t> wide_integers;
   Hints applied; ///< Guarded by the context's lock.
 };
 
@@ -30,8 +36,11 @@ public:
   Context &context() const { return *context_; }
   const std::shared_ptr<const Binary> &binary() const { return binary_; }
   ga_module native() const { return native_.get(); }
-  /// Every launch reads the module, as it may its variables.
-  Access access() { return {&history_, false}; }
+  /// What a launch does to the module. One that reaches anywhere needs all_memory() as well.
+  Access access(Reach reach) {
+    const bool has_variables = reach == Reach::reads_variables || reach == Reach::writes_variables;
+    return {has_variables ? &variables_ : &code_, reach == Reach::writes_variables};
+  }
 
   /// `signature` is one of the binary's.
   Function &function(const Signature &signature);
@@ -43,7 +52,8 @@ private:
   Ref<Context> context_;
   std::shared_ptr<const Binary> binary_;
   Resource native_;
-  History history_;
+  History code_;
+  History variables_; ///< All of them, as one buffer.
   std::mutex mutex_;
   std::unordered_map<const Signature *, Function> functions_;
 };

@@ -94,9 +94,18 @@ void Context::fail_as_ended() const {
        "{} was reset after this handle was made; release it and open a new context", device_.id());
 }
 
-void Context::lose_last_user() noexcept {
-  for (auto &slot : parts_)
-    if (ContextPart *part = slot.load(std::memory_order_acquire)) part->drop_caches();
+void Context::add_first_user() noexcept {
+  const std::lock_guard lock(first_or_last_user_);
+  if (users_++ == 0) retain();
+}
+
+void Context::drop_last_user() noexcept {
+  {
+    const std::lock_guard lock(first_or_last_user_);
+    if (--users_ != 0) return;
+    for (auto &slot : parts_)
+      if (ContextPart *part = slot.load(std::memory_order_acquire)) part->drop_caches();
+  }
   end_context_spans(*this);
   release();
 }

@@ -47,12 +47,20 @@ public:
   Context(Device &device, ContextOptions options);
   ~Context();
 
-  /// Users are the caller's own handle and live buffers. Together they hold one reference.
+  /// Users are the caller's own handle and live buffers. Together they hold one reference. What
+  /// a user finds in a part's cache lasts as long as that user: a first one waits while the caches
+  /// are dropped, so it must not hold lock().
   void add_user() noexcept {
-    if (users_.fetch_add(1, std::memory_order_relaxed) == 0) retain();
+    size_t count = users_.load(std::memory_order_relaxed);
+    do {
+      if (count == 0) return add_first_user();
+    } while (!users_.compare_exchange_weak(count, count + 1, std::memory_order_acquire));
   }
   void drop_user() noexcept {
-    if (users_.fetch_sub(1, std::memory_order_acq_rel) == 1) lose_last_user();
+    size_t count = users_.load(std::memory_order_relaxed);
+    do {
+      if (count == 1) return drop_last_user();
+    } while (!users_.compare_exchange_weak(count, count - 1, std::memory_order_release));
   }
 
   Device &device() const { return device_; }
@@ -121,7 +129,8 @@ public:
 
 private:
   [[noreturn]] void fail_as_ended() const;
-  void lose_last_user() noexcept;
+  void add_first_user() noexcept;
+  void drop_last_user() noexcept;
   static size_t next_part_slot();
   ContextPart &install(size_t slot, std::unique_ptr<ContextPart> part);
   Recorder *thread_recorder() const;
@@ -133,6 +142,7 @@ private:
   std::atomic<bool> ended_{false};
   std::mutex mutex_;
   std::mutex ending_;
+  std::recursive_mutex first_or_last_user_;
   NativeContext native_;
   ResourceList resources_;
   Timeline timeline_{*this};

@@ -76,6 +76,11 @@ void Device::remove(Context &context) noexcept {
   contexts_.erase(&context);
 }
 
+size_t Device::context_count() {
+  const std::lock_guard lock(mutex_);
+  return contexts_.size();
+}
+
 std::vector<Ref<Context>> Device::contexts() {
   std::vector<Ref<Context>> live;
   const std::lock_guard lock(mutex_);

@@ -45,6 +45,7 @@ public:
   NativeContext add(Context &context, const NativeContext &foreign);
   void remove(Context &context) noexcept;
   std::vector<Ref<Context>> contexts();
+  size_t context_count();
 
 private:
   Plugin &plugin_;

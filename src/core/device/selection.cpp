@@ -39,6 +39,14 @@ bool is_usable(const Device *device) {
   fail(GA_NODEV_ERROR, "there is no usable device{}", reasons);
 }
 
+std::string describe_shortfall(const Device &device, const Wish &wish) {
+  const char *name = property_name(wish.property);
+  if (!number_if_known(device, wish.property)) return formatted("{} is not reported", name);
+  const PropertyValue value = property_of(device, wish.property);
+  if (value.text) return formatted("{} is {}", name, value.text);
+  return formatted("{} is {}, and the wish is {}", name, value.number, wish.value);
+}
+
 Device &default_device() {
   auto devices = device_order();
   if (devices.empty()) {
@@ -115,18 +123,17 @@ void set_device_order(std::vector<Device *> order) {
 Device &choose_device(std::span<const Wish> wishes) {
   auto devices = device_order();
   if (devices.empty()) devices = all_devices();
-  Device *best = nullptr;
-  ptrdiff_t most = -1;
+  if (devices.empty()) fail_without_devices();
+  std::string reasons;
   for (Device *device : devices) {
-    const ptrdiff_t met = std::count_if(wishes.begin(), wishes.end(), [&](const Wish &wish) {
-      return meets(*device, wish.property, wish.value);
-    });
-    if (met <= most) continue;
-    most = met;
-    best = device;
+    std::string unmet;
+    for (const Wish &wish : wishes)
+      if (!meets(*device, wish.property, wish.value))
+        unmet += (unmet.empty() ? "" : "; ") + describe_shortfall(*device, wish);
+    if (unmet.empty()) return *device;
+    reasons += formatted("\n  {}: {}", device->id(), unmet);
   }
-  if (!best) fail_without_devices();
-  return *best;
+  fail(GA_NODEV_ERROR, "no device meets all the wishes{}", reasons);
 }
 
 } // namespace ga

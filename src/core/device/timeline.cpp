@@ -26,6 +26,7 @@ Lane &Timeline::open(std::shared_ptr<Resource> stream) {
   }
   lane->events.clear();
   lane->followed.clear();
+  lane->is_behind = !barrier_.is_done();
   lane->stream = std::move(stream);
   return *lane;
 }
@@ -56,6 +57,27 @@ void Timeline::follow(Lane &lane, Mark mark) {
   const Fence after = fence(mark, true);
   context_.call(&ga_backend::stream_wait, lane.stream->get(), after.event->get());
   followed = after.mark.step;
+}
+
+void Timeline::follow_barrier(Lane &lane) {
+  follow(lane, barrier_);
+  lane.is_behind = false;
+}
+
+bool Timeline::follow_all(Lane &lane) {
+  bool is_shared = false;
+  for (Lane &other : lanes_)
+    // The last barrier stands for all the work before it.
+    if (&other != &lane && other.last >= barrier_.step && !Mark{&other, other.last}.is_done()) {
+      follow(lane, {&other, other.last});
+      is_shared = true;
+    }
+  return is_shared;
+}
+
+void Timeline::set_barrier(Mark mark) noexcept {
+  barrier_ = mark;
+  for (Lane &lane : lanes_) lane.is_behind = &lane != mark.lane;
 }
 
 Fence Timeline::fence(Mark mark, bool pollable) {

@@ -37,6 +37,7 @@ struct Lane {
   size_t number = 0;
   std::shared_ptr<Resource> stream;
   uint64_t last = 0;
+  bool is_behind = false; ///< It has yet to follow the timeline's barrier.
   std::atomic<uint64_t> done{0};
   std::vector<Fence> events;                           ///< The latest few, oldest first.
   std::unordered_map<const Lane *, uint64_t> followed; ///< Other lanes' steps that it waits for.
@@ -65,6 +66,13 @@ public:
   /// Makes later work in `lane` wait for `mark`, unless it does already.
   void follow(Lane &lane, Mark mark);
 
+  /// The latest work that follows all before it, and that all after it follows.
+  Mark barrier() const { return barrier_; }
+  void follow_barrier(Lane &lane);
+  /// Comes before a barrier is queued. Tells whether another lane has had work since the last one.
+  bool follow_all(Lane &lane);
+  void set_barrier(Mark mark) noexcept;
+
   /// A fence at or after `mark`. Only with `pollable` does it make an event where there is none.
   Fence fence(Mark mark, bool pollable);
   /// A fence after the work of a lane, if it may have any. Without `pollable` it cannot fail.
@@ -76,6 +84,7 @@ private:
   Context &context_;
   uint64_t clock_ = 0;
   Mark start_;
+  Mark barrier_;
   std::deque<Lane> lanes_;
   std::deque<Lane *> closed_;
 };

@@ -1,5 +1,7 @@
 #include "core/launch/graph.hpp"
 
+#include "core/launch/reach.hpp"
+
 #include <algorithm>
 
 namespace ga {
@@ -69,7 +71,8 @@ void Graph::set_argument(size_t step, size_t index, const void *value) {
   if (!kernel.is_changed) changed_steps_.push_back(step);
   kernel.is_changed = true;
   replaced = kernel.arguments.set(index, value);
-  accesses_are_stale_ |= replaced || kernel.arguments.values().buffer(index);
+  accesses_are_stale_ |= replaced || kernel.arguments.values().buffer(index) ||
+                         !kernel.entry.function->wide_integers.empty();
 }
 
 // All is checked first, so that a refusal changes nothing.
@@ -189,7 +192,9 @@ void Graph::prepare() {
         if (move->src) accesses_.push_back(move->src->access(false));
       } else {
         const auto &kernel = std::get<KernelStep>(step);
-        accesses_.push_back(kernel.entry.module->access());
+        const Reach reach = reach_of(*kernel.entry.function, kernel.arguments.values());
+        accesses_.push_back(kernel.entry.module->access(reach));
+        if (reach == Reach::anywhere) accesses_.push_back({&all_memory(*context_), true});
         kernel.arguments.values().list_accesses(std::back_inserter(accesses_));
       }
     // One access is left for each piece of memory: a write, if it has any.

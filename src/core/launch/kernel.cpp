@@ -3,6 +3,7 @@
 #include "core/device/properties.hpp"
 #include "core/launch/attributes.hpp"
 #include "core/launch/graph.hpp"
+#include "core/launch/reach.hpp"
 #include "core/launch/shape.hpp"
 
 #include <algorithm>
@@ -81,7 +82,16 @@ Kernel::Kernel(Like like)
 
 void Kernel::prepare_arguments() {
   stored_ = std::make_unique<KeptArguments>(scratch_);
-  accesses_.assign(scratch_.count() + 1, entry_.module->access());
+  accesses_.assign(scratch_.count() + 2, entry_.module->access(entry_.function->reach));
+  if (may_reach_anywhere(*entry_.function)) all_memory_ = &all_memory(context_);
+}
+
+void Kernel::declare_no_addresses() {
+  Function &function = *entry_.function;
+  if (!entry_.module->binary()->variables.empty()) return;
+  function.reach = Reach::arguments;
+  function.wide_integers.clear();
+  all_memory_ = nullptr;
 }
 
 void Kernel::declare_types(std::span<const int> types) {
@@ -198,7 +208,9 @@ void Kernel::submit(const Launch &launch, const Arguments &arguments, const gpuo
     check_recordable(context_, order);
     return static_cast<Graph *>(recorder)->record(entry_, launch, hints_in_force(), arguments);
   }
-  const auto accesses_end = arguments.list_accesses(accesses_.begin() + 1);
+  auto accesses_end = arguments.list_accesses(accesses_.begin() + 1);
+  if (all_memory_ && reach_of(*entry_.function, arguments) == Reach::anywhere) [[unlikely]]
+    *accesses_end++ = {all_memory_, true};
   apply_hints(context_, *entry_.function, hints_in_force());
   Submission work(stream_ ? *stream_ : program_stream_, order, {accesses_.begin(), accesses_end});
   const ga_launch native = native_launch(*entry_.function, launch, arguments);

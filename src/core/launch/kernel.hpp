@@ -52,6 +52,9 @@ public:
   /// Checks the caller's own list, and keeps it for types().
   void declare_types(std::span<const int> types);
 
+  /// For the library's own kernels, whose structs and integers hold none. Comes before any launch.
+  void declare_no_addresses();
+
   void set_argument(size_t index, const void *value);
   void set_stream(Stream *stream);
   size_t hint(int setting);
@@ -95,7 +98,8 @@ private:
   // The context's lock guards these.
   std::unique_ptr<KeptArguments> stored_;
   Arguments scratch_;
-  std::vector<Access> accesses_; ///< The module, and room for the arguments.
+  std::vector<Access> accesses_;  ///< The module, and room for the arguments and all memory.
+  History *all_memory_ = nullptr; ///< Null unless a launch may reach anywhere.
   std::optional<Launch> checked_;
   std::optional<Launch> staged_;
   Ref<Stream> stream_;

@@ -50,6 +50,7 @@ bool Buffer::exists(const void *address) {
 Ref<Buffer> Buffer::hand_out(std::unique_ptr<Buffer> buffer, size_t size, int flags) noexcept {
   buffer->size_ = size;
   buffer->flags_ = flags;
+  buffer->is_exported_.store(false, std::memory_order_relaxed);
   buffer->context_.add_user();
   return Ref<Buffer>::adopt(buffer.release());
 }
@@ -71,6 +72,7 @@ Ref<Buffer> Buffer::wrap(Context &context, ga_memory native, size_t size, int fl
   if (size != 0) context.call(&ga_backend::memory_check, native, size);
   auto buffer = std::make_unique<Buffer>(context, nullptr);
   buffer->native = native;
+  if (size != 0) buffer->history_ = &buffer->footprint_.wrap(context, native, size);
   buffer->on_release_ = std::move(release);
   return hand_out(std::move(buffer), size, flags);
 }
@@ -80,7 +82,6 @@ Ref<Buffer> Buffer::of_variable(Context &context, ga_memory native, size_t size,
   auto buffer = std::make_unique<Buffer>(context, nullptr);
   buffer->native = native;
   buffer->history_ = &history;
-  buffer->is_variable_ = true;
   buffer->on_release_ = std::move(release);
   return hand_out(std::move(buffer), size, 0);
 }
@@ -92,7 +93,6 @@ Ref<Buffer> Buffer::view(size_t offset, size_t size) {
   view->whole_ = whole_ ? whole_ : Ref(this);
   view->offset_ = offset_ + offset;
   view->history_ = history_;
-  view->is_variable_ = is_variable_;
   if (host_) view->host_ = static_cast<char *>(host_) + offset;
   view->native = view->whole_->native;
   if (has_addresses(context_)) {

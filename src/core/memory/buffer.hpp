@@ -1,6 +1,7 @@
 // Device memory: whole allocations, views of them, and memory that someone else owns.
 #pragma once
 
+#include "core/memory/footprint.hpp"
 #include "core/memory/ordering.hpp"
 
 /// Clients read the native handle straight from the first word.
@@ -17,8 +18,7 @@ public:
   /// `release` runs when the buffer is gone and its work is done.
   static Ref<Buffer> wrap(Context &context, ga_memory native, size_t size, int flags,
                           std::function<void()> release);
-  /// Memory that kernels reach without an argument. They are the readers in `history`, so every
-  /// access through the buffer counts as a write.
+  /// Memory that kernels reach without an argument. Their launches are in `history` too.
   static Ref<Buffer> of_variable(Context &context, ga_memory native, size_t size, History &history,
                                  std::function<void()> release);
   Ref<Buffer> view(size_t offset, size_t size);
@@ -31,7 +31,7 @@ public:
   int flags() const { return flags_; }
   /// Whether it is device memory of the library's own, and not the host's or another library's.
   bool is_pooled() const { return !host_ && (whole_ ? whole_->capacity_ : capacity_) != 0; }
-  Access access(bool writes) const { return {history_, writes || is_variable_}; }
+  Access access(bool writes) const { return {history_, writes}; }
 
   /// Its address where the backend has addresses, and else its offset in the whole allocation.
   size_t position() const;
@@ -50,6 +50,10 @@ public:
   /// Orders foreign work on the stream as if it were the library's.
   void use_on(Stream &stream, bool writes);
 
+  /// Another process has been given the memory, and cannot wait for this context's work.
+  void mark_as_exported() { (whole_ ? *whole_ : *this).is_exported_ = true; }
+  bool is_exported() const { return (whole_ ? *whole_ : *this).is_exported_; }
+
   /// For a buffer that the context owns: it stops counting as one of the context's users.
   void lend() noexcept;
 
@@ -66,8 +70,8 @@ private:
   size_t size_ = 0;
   int flags_ = 0;
   History *history_ = &own_history_;
-  bool is_variable_ = false;
   bool is_lent_ = false;
+  std::atomic<bool> is_exported_{false};
   size_t capacity_ = 0;         ///< Of a block of the pool, and 0 for any other.
   Buffer *next_idle_ = nullptr; ///< In its bin of the pool.
   void *host_ = nullptr;
@@ -75,6 +79,7 @@ private:
   size_t offset_ = 0; ///< In the whole.
   History own_history_;
   Resource memory_;
+  Footprint footprint_; ///< Ends before the driver can give the address out again.
   std::function<void()> on_release_;
 };
 

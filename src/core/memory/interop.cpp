@@ -61,6 +61,7 @@ Ref<Buffer> retained(Context &context, ga_memory native) {
 
 GpuArrayIpcMemHandle exported(Buffer &buffer) {
   Context &context = buffer.context();
+  buffer.mark_as_exported();
   buffer.sync();
   const auto alive = context.keep_alive();
   GpuArrayIpcMemHandle handle{};

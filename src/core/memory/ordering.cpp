@@ -8,21 +8,22 @@
 namespace ga {
 namespace {
 
-// The tests build a library without the waits, to show that they notice.
-#ifdef GPUARRAY_TEST_NO_WAITS
-constexpr bool infers_waits = false;
-#else
-constexpr bool infers_waits = true;
-#endif
+struct AllMemory : ContextPart {
+  History history;
+
+  explicit AllMemory(Context &) { history.is_everything = true; }
+};
 
 void wait_for_conflicts(Timeline &timeline, Lane &lane, History &history, bool writes) {
   const auto follow = [&](Mark mark) {
-    if (!infers_waits || mark.lane == &lane || mark.is_done()) return;
+    if (mark.lane == &lane || mark.is_done()) return;
     history.is_contended = true;
     history.only_lane = nullptr;
     timeline.follow(lane, mark);
   };
-  if (writes)
+  if (history.is_everything)
+    history.is_contended |= timeline.follow_all(lane);
+  else if (writes)
     history.for_each(follow);
   else
     follow(history.write);
@@ -43,6 +44,8 @@ Mark &read_slot(History &history, const Lane &lane) {
 
 } // namespace
 
+History &all_memory(Context &context) { return context.part<AllMemory>().history; }
+
 void await_foreign_events(Context &context, std::span<gpuevent *const> events) {
   for (gpuevent *handle : events)
     if (const auto &event = static_cast<Event &>(*handle); &event.context() != &context)
@@ -57,6 +60,7 @@ void check_recordable(const Context &context, const gpuorder &order) {
 
 void Submission::follow_order() {
   Context &context = stream_.context();
+  context.timeline().follow_barrier(stream_.lane());
   for (gpuevent *handle : std::span(order_.wait_events, order_.wait_event_count))
     if (const auto &event = static_cast<Event &>(*handle); &event.context() == &context)
       event.hold_back(stream_.lane());
@@ -75,6 +79,10 @@ void Submission::follow_history(const Access &access) {
 
 bool Submission::note(const Access &access, Mark mark) {
   History &history = *access.history;
+  if (history.is_everything) {
+    stream_.context().timeline().set_barrier(mark);
+    return std::exchange(history.is_contended, false);
+  }
   history.only_lane = mark.lane;
   if (access.writes) {
     history.write = mark;
@@ -103,10 +111,19 @@ void Submission::record_events(const Label &label, bool was_contended) {
 }
 
 std::vector<Fence> fences_after(Context &context, const History &history, bool pollable) {
+  Timeline &timeline = context.timeline();
+  if (history.is_everything) return timeline.fences(pollable);
   std::vector<Fence> fences;
+  const auto add = [&](Mark mark) {
+    if (!mark.is_done()) fences.push_back(timeline.fence(mark, pollable));
+  };
+  bool is_after_barrier = false;
   history.for_each([&](Mark mark) {
-    if (!mark.is_done()) fences.push_back(context.timeline().fence(mark, pollable));
+    add(mark);
+    is_after_barrier |=
+        mark.lane == timeline.barrier().lane && mark.step >= timeline.barrier().step;
   });
+  if (!is_after_barrier) add(timeline.barrier());
   return fences;
 }
 

@@ -15,6 +15,7 @@ struct History {
   Mark read;                     ///< Since that write.
   std::vector<Mark> other_reads; ///< The same, for each further stream.
   bool is_contended = false;     ///< A second stream has touched it since the last write.
+  bool is_everything = false;    ///< See all_memory().
 
   /// If all of that work is on one lane, more work there needs no waits. Null is always safe.
   const Lane *only_lane = nullptr;
@@ -31,6 +32,10 @@ struct Access {
   History *history;
   bool writes;
 };
+
+/// Stands for memory that the library cannot name. Work that has an access to it is a barrier: it
+/// follows all earlier work of the context, and all later work follows it.
+History &all_memory(Context &context);
 
 constexpr gpuorder default_order{};
 
@@ -54,7 +59,8 @@ public:
       : stream_(order.stream ? static_cast<Stream &>(*order.stream) : fallback), order_(order),
         accesses_(accesses) {
     stream_.check_context(fallback.context());
-    if (order.wait_event_count != 0 || order.wait_buffer_count != 0) follow_order();
+    if ((order.wait_event_count | order.wait_buffer_count | stream_.lane().is_behind) != 0)
+      follow_order();
     follow_histories();
     if (is_tracing()) traced_start_ = begin_device_span(stream_.context(), stream_.lane());
   }
@@ -84,7 +90,7 @@ private:
   void follow_order();
   void follow_history(const Access &access);
   /// Whether it is a write to memory that a second stream has touched.
-  static bool note(const Access &access, Mark mark);
+  bool note(const Access &access, Mark mark);
   void record_events(const Label &label, bool was_contended);
 
   Stream &stream_;
@@ -93,7 +99,7 @@ private:
   Ref<Event> traced_start_;
 };
 
-/// Fences after all the work in a history. Needs the context's lock.
+/// Fences after all the work that may use a history's memory. Needs the context's lock.
 std::vector<Fence> fences_after(Context &context, const History &history, bool pollable);
 
 /// Runs `action` when the work in a history has ended: now if it has, else on another thread.

@@ -70,6 +70,7 @@ std::unique_ptr<Buffer> Pool::try_allocate(int kind, size_t size) {
   if (code == GA_MEMORY_ERROR) return nullptr;
   context_.device().plugin().check(code);
   block->native = block->memory_.get();
+  block->footprint_.own(context_, block->native, size);
   return block;
 }
 

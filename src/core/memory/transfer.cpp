@@ -57,7 +57,9 @@ void submit_host_copy(Buffer &buffer, const HostCopy &copy, const gpuorder &orde
     return waits;
   });
   if (!is_left_queued) return;
-  // A kernel on another stream may reach the buffer by its address, and counts on a finished write.
+  // Work that the library does not see may reach the buffer by its address, and counts on a
+  // finished write.
+  if (buffer.is_exported() || context.device().context_count() > 1) return buffer.sync();
   auto held = context.lock();
   Lane &lane = context.stream().lane();
   context.timeline().start_streams_after({&lane, lane.last});

@@ -12,7 +12,35 @@ void run_with_faulty(const char *name, const char *setting) {
 Faulty find_faulty(void) {
   void *plugin = dlopen(data_file("faulty/faulty.so"), RTLD_NOW);
   CHECK(plugin, "%s", dlerror());
-  return (Faulty){dlsym(plugin, "faulty_verdict"), dlsym(plugin, "faulty_handles"),
+  return (Faulty){dlsym(plugin, "faulty_verdict"),
+                  dlsym(plugin, "faulty_handles"),
                   dlsym(plugin, "faulty_has_graphs"),
+                  dlsym(plugin, "faulty_drops_waits"),
+                  dlsym(plugin, "faulty_before_free"),
                   format("faulty%s", device_id + strcspn(device_id, "0123456789"))};
+}
+
+static void restore_context(void *earlier) { context = earlier; }
+
+Faulty use_faulty_context(void) {
+  const Faulty faulty = find_faulty();
+  defer(restore_context, context);
+  context = new_context(faulty.device_id);
+  return faulty;
+}
+
+struct Counted counted;
+
+static int count_call(const char *function) {
+  counted.events += strcmp(function, "event_record") == 0;
+  counted.waits += strcmp(function, "stream_wait") == 0;
+  counted.syncs += strcmp(function, "stream_sync") == 0;
+  counted.loads += strcmp(function, "module_load") == 0;
+  return GA_NO_ERROR;
+}
+
+Faulty use_counted_context(void) {
+  const Faulty faulty = use_faulty_context();
+  *faulty.verdict = count_call;
+  return faulty;
 }

@@ -8,6 +8,8 @@ typedef struct {
   int (*_Atomic *verdict)(const char *function);
   _Atomic long *handles;
   _Atomic bool *has_graphs;
+  _Atomic bool *drops_waits;
+  void (*_Atomic *before_free)(const char *function);
   const char *device_id; /**< The test's device, as the plugin names it. */
 } Faulty;
 
@@ -16,3 +18,10 @@ void run_with_faulty(const char *name, const char *setting);
 
 /** In that child. */
 Faulty find_faulty(void);
+
+/** Makes `context` one of that plugin, until the test ends. */
+Faulty use_faulty_context(void);
+
+/** The same, and counts its calls to the driver in `counted`. */
+Faulty use_counted_context(void);
+extern struct Counted { _Atomic int events, waits, syncs, loads; } counted;

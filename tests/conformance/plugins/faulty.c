@@ -16,6 +16,10 @@ GPUARRAY_PUBLIC int (*_Atomic faulty_verdict)(const char *function);
 GPUARRAY_PUBLIC _Atomic long faulty_handles;
 /** Offers graphs, which it replays itself if the wrapped plugin has none. */
 GPUARRAY_PUBLIC _Atomic bool faulty_has_graphs;
+/** Lets no stream wait for another, and says that it does. */
+GPUARRAY_PUBLIC _Atomic bool faulty_drops_waits;
+/** Told before each handle is freed. */
+GPUARRAY_PUBLIC void (*_Atomic faulty_before_free)(const char *function);
 
 static const ga_backend *real;
 static const ga_graph_table *real_graphs;
@@ -41,6 +45,8 @@ static const char *error(void) { return was_injected ? "an injected fault" : rea
 #define MAKES(name, arguments, ...) WRAP(name, real->name arguments, 1, __VA_ARGS__)
 #define FREES(name, function)                                                                      \
   static void name(ga_context c, void *handle) {                                                   \
+    void (*const tell)(const char *) = faulty_before_free;                                         \
+    if (tell) tell(#name);                                                                         \
     if (function) (function)(c, handle);                                                           \
     faulty_handles--;                                                                              \
   }
@@ -52,7 +58,8 @@ PASSES(context_open, (device, c), ga_device device, ga_context *c)
 PASSES(context_get, (c, setting, value), ga_context c, int setting, size_t *value)
 MAKES(stream_new, (c, rank, is_default, s), ga_context c, int rank, int is_default, ga_stream *s)
 PASSES(stream_check, (c, s, priority), ga_context c, ga_stream s, int *priority)
-PASSES(stream_wait, (c, s, event), ga_context c, ga_stream s, ga_event event)
+WRAP(stream_wait, faulty_drops_waits ? GA_NO_ERROR : real->stream_wait(c, s, event), 0,
+     ga_context c, ga_stream s, ga_event event)
 MAKES(event_record, (c, s, timed, event), ga_context c, ga_stream s, int timed, ga_event *event)
 PASSES(event_elapsed, (c, from, to, time), ga_context c, ga_event from, ga_event to, double *time)
 MAKES(memory_new, (c, kind, size, memory, host), ga_context c, int kind, size_t size,
