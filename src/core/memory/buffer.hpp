@@ -22,6 +22,8 @@ public:
   static Ref<Buffer> of_variable(Context &context, ga_memory native, size_t size, History &history,
                                  std::function<void()> release);
   Ref<Buffer> view(size_t offset, size_t size);
+  /// What it is a view of, or itself.
+  Buffer &whole() { return whole_ ? *whole_ : *this; }
 
   /// Whether an address is that of a buffer.
   static bool exists(const void *address);
