@@ -91,7 +91,15 @@ public:
   /// Calls the backend with the native context first. Needs lock() or keep_alive().
   template <class Function, class... Args>
   void call(Function ga_backend::*function, Args... args) const {
+    check_unspoiled();
     device_.plugin().check((backend_.*function)(native(), args...));
+    check_unspoiled();
+  }
+  /// Queued work is about to be cut short, which its stream will not report. So every call() that
+  /// ends from now on fails with `cause`. It needs no lock.
+  void spoil(const Error &cause) {
+    std::call_once(spoiling_, [&] { spoiled_by_ = cause; });
+    is_spoiled_.store(true, std::memory_order_release);
   }
 
   ResourceList &resources() { return resources_; }
@@ -128,6 +136,10 @@ public:
   void end() noexcept;
 
 private:
+  void check_unspoiled() const {
+    if (is_spoiled_.load(std::memory_order_acquire)) fail_as_spoiled();
+  }
+  [[noreturn, gnu::cold, gnu::noinline]] void fail_as_spoiled() const { throw Error(spoiled_by_); }
   [[noreturn]] void fail_as_ended() const;
   void add_first_user() noexcept;
   void drop_last_user() noexcept;
@@ -140,6 +152,7 @@ private:
   ContextOptions options_;
   std::atomic<size_t> users_{0};
   std::atomic<bool> ended_{false};
+  std::atomic<bool> is_spoiled_{false};
   std::mutex mutex_;
   std::mutex ending_;
   std::recursive_mutex first_or_last_user_;
@@ -150,6 +163,8 @@ private:
   Hints hints_;
   std::vector<std::pair<uint64_t, Recorder *>> recorders_;
   std::array<std::atomic<ContextPart *>, 32> parts_{};
+  std::once_flag spoiling_;
+  Error spoiled_by_{GA_NO_ERROR, ""};
 };
 
 } // namespace ga
