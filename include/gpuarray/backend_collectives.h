@@ -52,6 +52,13 @@ typedef struct ga_collectives_table {
   ga_free comm_free;
   /** Queues a collective. It may wait for the other ranks. */
   int (*run)(ga_context context, ga_stream stream, ga_comm comm, const ga_collective *collective);
+  /**
+   * Optional, with `comm_abort`. Fails if queued work can never end, as when a connection is lost.
+   * Both are called on a thread of their own, while `run` may be waiting.
+   */
+  int (*comm_check)(ga_context context, ga_comm comm);
+  /** Ends the queued work unfinished, and makes `run` fail. `comm_free` still follows. */
+  int (*comm_abort)(ga_context context, ga_comm comm);
 } ga_collectives_table;
 
 GPUARRAY_END_C

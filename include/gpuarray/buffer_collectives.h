@@ -2,8 +2,10 @@
  * @file Communicators, and collectives on buffers.
  *
  * Every rank makes the same calls in the same order. A call that its own rank refuses sends
- * nothing, and the other ranks go on waiting. On NCCL a collective is queued on the context's
- * stream; on MPI it returns when it is done. Offsets count bytes, and `src` may overlap `dest`.
+ * nothing, and the other ranks wait for its next. Once a rank has freed its communicator or exited,
+ * they get GA_COMM_ERROR: from the collective or, if that is queued already, from every later wait
+ * in the context. On NCCL a collective is queued on the context's stream; on MPI it returns when it
+ * is done. Offsets count bytes, and `src` may overlap `dest`. GA_MAX and GA_MIN keep a NaN.
  */
 #ifndef GPUARRAY_BUFFER_COLLECTIVES_H
 #define GPUARRAY_BUFFER_COLLECTIVES_H
@@ -43,9 +45,9 @@ GPUARRAY_PUBLIC int gpucomm_new(gpucomm **comm, gpucontext *ctx, gpucommCliqueId
 
 /**
  * Makes a group of the processes of an MPI communicator, which all call this. `mpi_comm` points to
- * the result of MPI_Comm_c2f(), or is NULL for the whole job. If the program has not started MPI,
- * the library loads and starts it, and ends it at exit. In such a group, ranks that disagree on a
- * collective all get a GA_VALUE_ERROR.
+ * the result of MPI_Comm_c2f() (in the standard ABI, MPI_Comm_toint()), or is NULL for the whole
+ * job. If the program has not started MPI, the library loads and starts it, and ends it at exit. In
+ * such a group, ranks that disagree on a collective all get a GA_VALUE_ERROR.
  */
 GPUARRAY_PUBLIC int gpucomm_from_mpi(gpucomm **comm, gpucontext *ctx, const int *mpi_comm,
                                      int engine);

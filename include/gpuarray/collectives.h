@@ -2,8 +2,12 @@
  * @file Collectives on arrays of any strides, under the terms of buffer_collectives.h.
  *
  * `src` and `dest` have one type. Their shapes must fit, leaving out axes of size 1, unless one of
- * them is flat and only its size counts. An array in Fortran order travels in that order, so it
- * must be so on every rank.
+ * them is flat and holds the other's elements in C order. Elements meet by their indices, so the
+ * ranks' layouts may differ.
+ *
+ * A gather or scatter goes along the first axis or the last, whichever the shapes fit. Both fit a
+ * stack whose every side is the number of ranks. There it is the first, unless `src` is in Fortran
+ * order, as pygpu expects.
  */
 #ifndef GPUARRAY_COLLECTIVES_H
 #define GPUARRAY_COLLECTIVES_H
@@ -25,7 +29,7 @@ GPUARRAY_PUBLIC int GpuArray_all_reduce(const GpuArray *src, GpuArray *dest, int
                                         gpucomm *comm);
 
 /**
- * Combines every rank's `src`, cuts the result along its first axis (in Fortran order, its last),
+ * Combines every rank's `src`, cuts the result along its first or last axis,
  * and gives each rank its part.
  */
 GPUARRAY_PUBLIC int GpuArray_reduce_scatter(const GpuArray *src, GpuArray *dest, int opcode,
@@ -34,8 +38,7 @@ GPUARRAY_PUBLIC int GpuArray_reduce_scatter(const GpuArray *src, GpuArray *dest,
 /** Copies the array of `root` to every other rank. */
 GPUARRAY_PUBLIC int GpuArray_broadcast(GpuArray *array, int root, gpucomm *comm);
 
-/** Stacks or joins every rank's `src` along the first axis of `dest` (in Fortran order, its last).
- */
+/** Stacks or joins every rank's `src` along the first or last axis of `dest`. */
 GPUARRAY_PUBLIC int GpuArray_all_gather(const GpuArray *src, GpuArray *dest, gpucomm *comm);
 
 GPUARRAY_END_C

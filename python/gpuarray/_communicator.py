@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import contextlib
 import ctypes
-from collections.abc import Iterator
 from typing import Any
 
 from . import _abi
@@ -54,53 +52,49 @@ class Communicator:
 
     def all_reduce(self, array: Array, op: str = "sum", *, out: Array | None = None) -> Array:
         """Combines the ranks' arrays by "sum", "prod", "max" or "min". `out` may be `array`."""
-        code, source = choice(op, _OPERATORS, "op"), _in_c_order(array)
+        code, source = choice(op, _OPERATORS, "op"), _device_array(array, "the array")
         result = self._result(source, source.shape, out)
-        with _filled(result) as target:
-            lib.GpuArray_all_reduce(source._pointer, target._pointer, code, self._handle)
+        lib.GpuArray_all_reduce(source._pointer, result._pointer, code, self._handle)
         return result
 
     def reduce(
         self, array: Array, op: str = "sum", *, root: int = 0, out: Array | None = None
     ) -> Array | None:
         """`all_reduce` for `root` alone. The other ranks get None, and their `out` is unused."""
-        code, source = choice(op, _OPERATORS, "op"), _in_c_order(array)
+        code, source = choice(op, _OPERATORS, "op"), _device_array(array, "the array")
         if (root := self._rank_of(root)) != self.rank:
             lib.GpuArray_reduce(source._pointer, None, code, root, self._handle)
             return None
         result = self._result(source, source.shape, out)
-        with _filled(result) as target:
-            lib.GpuArray_reduce(source._pointer, target._pointer, code, root, self._handle)
+        lib.GpuArray_reduce(source._pointer, result._pointer, code, root, self._handle)
         return result
 
     def reduce_scatter(self, array: Array, op: str = "sum", *, out: Array | None = None) -> Array:
         """Combines the ranks' arrays, and gives each rank an equal part of the first axis."""
-        code, source = choice(op, _OPERATORS, "op"), _in_c_order(array)
+        code, source = choice(op, _OPERATORS, "op"), _device_array(array, "the array")
         if not source.ndim or len(source) % self.size:
             raise ValueError(
                 f"the first axis of shape {source.shape} cannot be cut into {self.size} equal parts"
             )
         result = self._result(source, (len(source) // self.size, *source.shape[1:]), out)
-        with _filled(result) as target:
-            lib.GpuArray_reduce_scatter(source._pointer, target._pointer, code, self._handle)
+        lib.GpuArray_reduce_scatter(source._pointer, result._pointer, code, self._handle)
         return result
 
     def all_gather(self, array: Array, *, out: Array | None = None) -> Array:
         """Stacks the ranks' arrays along a new first axis."""
-        source = _in_c_order(array)
+        source = _device_array(array, "the array")
         result = self._result(source, (self.size, *source.shape), out)
-        with _filled(result) as target:
-            lib.GpuArray_all_gather(source._pointer, target._pointer, self._handle)
+        # The new axis tells C which way to stack, where every side has the same length.
+        part = source[None]
+        lib.GpuArray_all_gather(part._pointer, result._pointer, self._handle)
         return result
 
     def broadcast(self, array: Array, *, root: int = 0) -> None:
         """Copies the array of `root` into that of every other rank."""
-        if (root := self._rank_of(root)) == self.rank:
-            source = _in_c_order(array)
-            lib.GpuArray_broadcast(source._pointer, root, self._handle)
-            return
-        with _filled(_device_array(array, "the array")) as target:
-            lib.GpuArray_broadcast(target._pointer, root, self._handle)
+        root, array = self._rank_of(root), _device_array(array, "the array")
+        if root != self.rank:
+            array._require_writeable()
+        lib.GpuArray_broadcast(array._pointer, root, self._handle)
 
     @property
     def _handle(self) -> CommunicatorHandle:
@@ -120,6 +114,7 @@ class Communicator:
             raise TypeError(f"out must be of {source.dtype}, as the array is, got {out.dtype}")
         if out.shape != shape:
             raise ValueError(f"out must have shape {shape}, got {out.shape}")
+        out._require_writeable()
         return out
 
 
@@ -136,18 +131,3 @@ def _device_array(value: object, what: str) -> Array:
     if not isinstance(value, Array):
         raise TypeError(f"{what} must be a gpuarray.Array, got {type(value).__name__}")
     return value
-
-
-def _in_c_order(array: Array) -> Array:
-    """C sends an array of Fortran order as it lies, and the ranks' layouts may differ."""
-    return array if _device_array(array, "the array").contiguous else array.copy()
-
-
-@contextlib.contextmanager
-def _filled(result: Array) -> Iterator[Array]:
-    """An array in C order, whose elements end up in `result`."""
-    result._require_writeable()
-    target = result if result.contiguous else allocate(result.shape, result.dtype, result.context)
-    yield target
-    if target is not result:
-        result[...] = target

@@ -1,6 +1,9 @@
 /** @file Collectives among the processes of a job, against loops on the host. */
 #include "array_fixtures.h"
 
+#include <math.h>
+#include <netinet/in.h>
+
 static gpucomm *comm;
 static int rank, ranks;
 
@@ -103,8 +106,8 @@ static void check_all_reduce(int type, int opcode, bool is_unsigned) {
 }
 
 RANKS(are_those_of_the_job) {
-  assert_int_equal(rank, strtol(setting("OMPI_COMM_WORLD_RANK"), NULL, 10));
-  assert_int_equal(ranks, strtol(setting("OMPI_COMM_WORLD_SIZE"), NULL, 10));
+  assert_int_equal(rank, strtol(setting("RANK"), NULL, 10));
+  assert_int_equal(ranks, strtol(setting("RANKS"), NULL, 10));
   assert_int_equal(engine_of(comm), wanted_engine());
   assert_ptr_equal(gpucomm_context(comm), context);
   // They share one device, which NCCL refuses unless it is told otherwise.
@@ -117,6 +120,30 @@ RANKS(combine_each_type_by_each_operator) {
   // Each narrow type is widened by two kernels, which a CPU is slow to build.
   for (size_t t = 0; t < COUNT(types) - (on_cpu() ? 2 : 0); t++)
     for (int opcode = GA_SUM; opcode <= GA_MIN; opcode++) check_all_reduce(types[t], opcode, t < 3);
+}
+
+RANKS(keep_a_nan_in_a_maximum_and_a_minimum) {
+  // Each rank has the NaN once, with either sign, and then come the ends of the range.
+  enum { count = 10 };
+  double own[count] = {[6] = rank ? INFINITY : -INFINITY, rank ? -1e-30 : -2, rank ? 0.0 : -0.0, 5};
+  own[rank] = NAN;
+  own[3 + rank] = -NAN;
+  const double ends[2][4] = {{INFINITY, -1e-30, 0.0, 5}, {-INFINITY, -2, -0.0, 5}};
+  float singles[count];
+  for (size_t i = 0; i < count; i++) singles[i] = (float)own[i];
+  for (int opcode = GA_MAX; opcode <= GA_MIN; opcode++) {
+    gpudata *narrow = buffer_of(singles, sizeof singles), *wide = buffer_of(own, sizeof own);
+    OK(gpucomm_all_reduce(narrow, 0, narrow, 0, count, GA_FLOAT, opcode, comm));
+    OK(gpucomm_all_reduce(wide, 0, wide, 0, count, GA_DOUBLE, opcode, comm));
+    const float *floats = contents(narrow);
+    const double *doubles = contents(wide);
+    for (int i = 0; i < 6; i++)
+      CHECK(!isnan(floats[i]) == (i % 3 >= ranks) && !isnan(doubles[i]) == (i % 3 >= ranks),
+            "element %d of operator %d is %g and %g", i, opcode, floats[i], doubles[i]);
+    const double *expected = ends[opcode - GA_MAX];
+    assert_memory_equal(doubles + 6, expected, sizeof ends[0]);
+    for (int i = 0; i < 4; i++) assert_true(floats[6 + i] == (float)expected[i]);
+  }
 }
 
 RANKS(add_complex_numbers) {
@@ -167,7 +194,63 @@ RANKS(may_differ_in_their_strides) {
   assert_memory_equal(elements(base), stored, sizeof stored);
 }
 
-RANKS(stack_and_cut_arrays_along_the_slowest_axis) {
+/** A matrix with these elements, which are given in C order, that lies in either order. */
+static GpuArray *matrix(size_t rows, size_t columns, const int32_t *values, bool is_fortran) {
+  if (!is_fortran) return array_of(GA_INT, SHAPE(rows, columns), values);
+  int32_t *stored = host_memory(rows * columns * sizeof *stored);
+  for (size_t i = 0; i < rows * columns; i++)
+    stored[i % columns * rows + i / columns] = values ? values[i] : 0;
+  return transposed(array_of(GA_INT, SHAPE(columns, rows), stored));
+}
+
+RANKS(meet_by_their_indices_whatever_their_layouts) {
+  for (int turn = 0; turn < 2; turn++) {
+    const bool is_fortran = (rank + turn) % 2;
+    const size_t rows = 2 * (size_t)ranks;
+    GpuArray *own = matrix(rows, rows, values_of(rank, GA_INT, rows * rows), is_fortran);
+    GpuArray *flat = array_of(GA_INT, SHAPE(rows * rows), NULL);
+    OK(GpuArray_all_reduce(own, flat, GA_SUM, comm));
+    assert_memory_equal(elements(flat), sums(rows * rows), rows * rows * 4);
+    GpuArray *part = matrix(2, rows, NULL, !is_fortran);
+    OK(GpuArray_reduce_scatter(own, part, GA_SUM, comm));
+    assert_memory_equal(elements(part), sums(rows * rows) + 2 * rows * rank, 2 * rows * 4);
+    OK(GpuArray_broadcast(own, 0, comm));
+    assert_memory_equal(elements(own), values_of(0, GA_INT, rows * rows), rows * rows * 4);
+  }
+}
+
+RANKS(gather_vectors_into_rows_or_columns) {
+  const size_t lengths[] = {5, ranks};
+  for (int turn = 0; turn < 4; turn++) {
+    const size_t length = lengths[turn / 2];
+    const bool is_fortran = (rank + turn) % 2;
+    GpuArray *vector = array_of(GA_INT, SHAPE(length), values_of(rank, GA_INT, length));
+    GpuArray *rows = matrix(ranks, length, NULL, is_fortran);
+    OK(GpuArray_all_gather(vector, rows, comm));
+    const int32_t *got = elements(rows);
+    for (size_t i = 0; i < length * ranks; i++)
+      assert_int_equal(got[i], value((int)(i / length), i % length));
+    if (length == (size_t)ranks) continue;
+    GpuArray *columns = matrix(length, ranks, NULL, is_fortran);
+    OK(GpuArray_all_gather(vector, columns, comm));
+    assert_memory_equal(elements(transposed(columns)), got, length * ranks * 4);
+    GpuArray *back = array_of(GA_INT, SHAPE(length), NULL);
+    OK(GpuArray_reduce_scatter(columns, back, GA_MIN, comm));
+    assert_memory_equal(elements(back), elements(vector), length * 4);
+  }
+}
+
+RANKS(stack_fortran_squares_along_the_last_axis_as_pygpu_does) {
+  const size_t side = ranks, count = side * side;
+  GpuArray *square = array_of(GA_INT, SHAPE(side, side), values_of(rank, GA_INT, count));
+  GpuArray *cube = array_of(GA_INT, SHAPE(side, side, side), NULL);
+  OK(GpuArray_all_gather(transposed(square), transposed(cube), comm));
+  const int32_t *got = elements(cube);
+  for (size_t i = 0; i < side * count; i++)
+    assert_int_equal(got[i], value((int)(i / count), i % count));
+}
+
+RANKS(stack_and_cut_arrays_along_the_first_or_last_axis) {
   GpuArray *part = array_of(GA_INT, SHAPE(4, 5), values_of(rank, GA_INT, 20));
   for (int fortran = 0; fortran < 2; fortran++) {
     GpuArray *stack = array_of(GA_INT, SHAPE(ranks, 4, 5), NULL);
@@ -270,11 +353,42 @@ static void run_job(int size, const char *engine) {
   finish_child(start_job(size, names, LIST(format("ENGINE=%s", engine))));
 }
 
-TEST(three_ranks_on_mpi) { run_job(3, "mpi"); }
+// MPICH's ranks spin while they wait, so it is slow with more of them than cores.
+TEST(a_job_on_mpi) { run_job(getenv("HYDRA") ? 2 : 3, "mpi"); }
 
 TEST(two_ranks_on_the_vendors_library) {
   skip_unless(on_cuda(), "only CUDA has a vendor's collectives");
   run_job(2, "vendor");
+}
+
+TEST(vendors_library_may_be_non_blocking) {
+  skip_unless(on_cuda(), "only CUDA has a vendor's collectives");
+  finish_child(start_job(2, LIST("ranks_take_ranges_that_overlap", "ranks_leave"),
+                         LIST("ENGINE=vendor", "NCCL_COMM_BLOCKING=0")));
+}
+
+CHILD(two_groups_one_after_the_other) {
+  for (int turn = 0; turn < 2; turn++) {
+    gpucommCliqueId id;
+    OK(gpucomm_gen_clique_id(context, &id));
+    OK(gpucomm_new(&comm, context, id, 1, 0));
+    defer(free_comm, comm);
+    gpudata *sum = zeros(4);
+    OK(gpucomm_all_reduce(buffer_of(UINT(7), 4), 0, sum, 0, 1, GA_UINT, GA_SUM, comm));
+    assert_int_equal(first_word(sum), 7);
+  }
+}
+
+TEST(vendors_library_may_have_a_fixed_meeting_place) {
+  skip_unless(on_cuda(), "only CUDA has a vendor's collectives");
+  struct sockaddr_in address = {AF_INET, 0, {htonl(INADDR_LOOPBACK)}, {0}};
+  socklen_t size = sizeof address;
+  const int free_port = socket(AF_INET, SOCK_STREAM, 0);
+  assert_int_equal(bind(free_port, (struct sockaddr *)&address, size), 0);
+  assert_int_equal(getsockname(free_port, (struct sockaddr *)&address, &size), 0);
+  close(free_port);
+  RUN_CHILD("two_groups_one_after_the_other", "NCCL_SOCKET_IFNAME=lo", "NCCL_IB_DISABLE=1",
+            format("NCCL_COMM_ID=127.0.0.1:%d", ntohs(address.sin_port)));
 }
 
 TEST(impossible_group_is_refused_at_once) {

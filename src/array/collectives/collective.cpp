@@ -2,6 +2,7 @@
 
 #include "array/assign.hpp"
 #include "array/collectives/shapes.hpp"
+#include "array/collectives/wire.hpp"
 
 namespace ga::collectives {
 
@@ -10,8 +11,6 @@ using namespace array;
 namespace {
 
 using Operand = std::optional<Array>;
-
-constexpr const char *operator_names[] = {"sum", "prod", "max", "min"};
 
 void check_operand(const Communicator &comm, const Operation &operation, const Array &array,
                    bool is_written) {
@@ -28,8 +27,8 @@ Order checked_order(const Operation &operation, const Array &src, const Array &d
          src.type.name, dst.type.name);
   const bool gathers = operation.kind == GA_COLLECTIVE_ALL_GATHER;
   const size_t parts = gathers || operation.kind == GA_COLLECTIVE_REDUCE_SCATTER ? ranks : 1;
-  const auto order = gathers ? shared_order(dst.layout, src.layout, parts)
-                             : shared_order(src.layout, dst.layout, parts);
+  const auto order = shared_order((gathers ? dst : src).layout, (gathers ? src : dst).layout, parts,
+                                  src.layout.own_order());
   if (!order)
     fail(GA_VALUE_ERROR,
          "{} among {} ranks: a source of shape {} does not fit a destination of shape {}",
@@ -37,30 +36,13 @@ Order checked_order(const Operation &operation, const Array &src, const Array &d
   return *order;
 }
 
-/// How elements reach the engine: cast to `element`, each of which it sees as some of `unit`.
-struct Wire {
-  Element element;
-  Element unit;
-};
-
-Wire wire_for(const Engine &engine, const Operation &operation, const Element &type) {
-  if (!operation.combines()) return {type, element_of(GA_UBYTE)};
-  if (engine.combines(type.typecode)) return {type, type};
-  if (type.kind == Kind::complex && type.size <= 16 && operation.opcode == GA_SUM)
-    return {type, element_of(type.size == 8 ? GA_FLOAT : GA_DOUBLE)};
-  if (type.kind == Kind::complex || type.kind == Kind::other || type.size > 2)
-    fail(GA_VALUE_ERROR, "{}: there is no {} of {}", operation.name(),
-         operator_names[operation.opcode], type.name);
-  const Element wider = element_of(type.is_half() ? GA_FLOAT : GA_INT);
-  return {wider, wider};
-}
-
 std::string call_text(const Operation &operation, const Array &array, Order order) {
   std::string text = formatted("for {}", operation.name());
-  if (operation.combines()) text += formatted(" by {}", operator_names[operation.opcode]);
+  if (operation.combines()) text += formatted(" by {}", operation.operator_name());
   const Sizes shape = squeezed(array.layout.shape);
   text += formatted(" of {} of shape {}", array.type.name, describe(shape));
-  if (order == Order::fortran && shape.size() > 1) text += " in Fortran order";
+  if (order == Order::fortran && (shape.size() > 1 || operation.kind != GA_COLLECTIVE_ALL_GATHER))
+    text += " along the last axis";
   if (operation.kind == GA_COLLECTIVE_REDUCE || operation.kind == GA_COLLECTIVE_BROADCAST)
     text += formatted(" with root {}", operation.root);
   return text;
@@ -109,8 +91,7 @@ void run(Communicator &comm, const Operation &operation, const Operand &src, con
   if (src) check_operand(comm, operation, *src, false);
   if (dst) check_operand(comm, operation, *dst, true);
   const Array &first = src ? *src : *dst;
-  const Order order =
-      src && dst ? checked_order(operation, *src, *dst, comm.size()) : first.layout.own_order();
+  const Order order = src && dst ? checked_order(operation, *src, *dst, comm.size()) : Order::c;
   const Wire wire = wire_for(comm.engine(), operation, first.type);
   {
     const auto held = comm.context().lock();
@@ -124,9 +105,10 @@ void run(Communicator &comm, const Operation &operation, const Operand &src, con
   const bool copies_back = !is_empty && dst && !is_ready(*dst, wire, order);
   if (copies_back) received = stand_in(*dst, wire, order);
   if (!is_empty && src &&
-      (!is_ready(*src, wire, order) || (received && collide(*src, *received, comm.rank())))) {
+      (wire.has_keys || !is_ready(*src, wire, order) ||
+       (received && collide(*src, *received, comm.rank())))) {
     sent = stand_in(*src, wire, order);
-    assign(*sent, *src);
+    wire.pack(*sent, *src, operation.opcode);
   }
 
   const auto turn = comm.take_turn();
@@ -135,6 +117,7 @@ void run(Communicator &comm, const Operation &operation, const Operand &src, con
   const Array &part = operation.kind == GA_COLLECTIVE_REDUCE_SCATTER || !sent ? *received : *sent;
   comm.engine().run({operation, wire.unit.typecode, part.layout.bytes() / wire.unit.size,
                      place_of(sent), place_of(received)});
+  if (received) wire.unpack(*received);
   if (copies_back) assign(*dst, *received);
 }
 

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstring>
+#include <future>
 #include <random>
 #include <set>
 
@@ -20,21 +20,6 @@ namespace {
 constexpr std::string_view mpi_id_prefix = "gpuarray on MPI ";
 
 std::string_view bytes_of(const gpucommCliqueId &id) { return {id.internal, sizeof id.internal}; }
-
-/// Every rank's text, whatever its length.
-std::vector<std::string> gather_texts(MpiGroup &group, std::string text) {
-  const auto lengths = group.gather(text.size());
-  const size_t longest = std::ranges::max(lengths);
-  text.resize(longest);
-  std::string joined(longest * lengths.size(), '\0');
-  group.run({GA_COLLECTIVE_ALL_GATHER}, GA_UBYTE, static_cast<int>(longest), text.data(),
-            joined.data());
-  std::vector<std::string> texts;
-  texts.reserve(lengths.size());
-  for (const size_t length : lengths)
-    texts.push_back(joined.substr(texts.size() * longest, length));
-  return texts;
-}
 
 std::string host_name() {
   std::array<char, 256> name{};
@@ -55,26 +40,10 @@ size_t count_distinct(const std::vector<std::string> &texts) {
 }
 
 bool suits_vendor_engine(MpiGroup &group, const Device &device) {
-  return count_distinct(gather_texts(group, device.plugin().name())) == 1 &&
-         count_distinct(gather_texts(group, card_name(device))) ==
+  return count_distinct(group.gather_texts(device.plugin().name())) == 1 &&
+         count_distinct(group.gather_texts(card_name(device))) ==
              static_cast<size_t>(group.size()) &&
          succeeds([&] { group.together([&] { require_vendor_engine(device); }); });
-}
-
-struct SpentIds {
-  std::mutex mutex;
-  std::set<std::pair<std::string, int>> set;
-};
-
-/// With an id whose group has met, NCCL waits for ranks that never come.
-void spend(const gpucommCliqueId &id, int rank) {
-  auto &spent = immortal<SpentIds>();
-  const std::lock_guard lock(spent.mutex);
-  if (!spent.set.emplace(bytes_of(id), rank).second)
-    fail(GA_VALUE_ERROR,
-         "rank {} has used this id already, and an id makes one group; get a new one from "
-         "gpucomm_gen_clique_id",
-         rank);
 }
 
 } // namespace
@@ -99,7 +68,6 @@ Ref<Communicator> Communicator::join(Context &context, const gpucommCliqueId &id
       fail(GA_VALUE_ERROR, "the id is not one that gpucomm_gen_clique_id made for {}",
            context.device().plugin().name());
     auto made = make_ref<Communicator>(context, size, rank, nullptr);
-    spend(id, rank);
     made->engine_ = vendor_engine(context, id, size, rank);
     return made;
   }
@@ -151,13 +119,21 @@ Communicator::Communicator(Context &context, int size, int rank, std::unique_ptr
 }
 
 Communicator::~Communicator() {
+  // NCCL's end can wait for ranks that have yet to hear, by MPI, that this one has left.
+  if (group_ && engine_ && engine_->kind() == GA_ENGINE_VENDOR)
+    succeeds([this] {
+      group_.reset();
+      const auto freed = std::async(std::launch::async, [this] { engine_.reset(); });
+      while (freed.wait_for(std::chrono::milliseconds(1)) != std::future_status::ready)
+        RollCall::tend();
+    });
   engine_.reset();
   context_.drop_user();
 }
 
 void Communicator::agree(const std::function<std::string()> &describe) {
   if (!group_) return;
-  const auto calls = gather_texts(*group_, describe());
+  const auto calls = group_->gather_texts(describe());
   for (size_t rank = 1; rank < calls.size(); ++rank)
     if (calls[rank] != calls[0])
       fail(GA_VALUE_ERROR, "the ranks disagree: rank 0 asks {}, and rank {} {}", calls[0], rank,
@@ -166,7 +142,7 @@ void Communicator::agree(const std::function<std::string()> &describe) {
 
 Device &device_for_rank(const int *fortran_handle) {
   MpiGroup group(fortran_handle);
-  const auto hosts = gather_texts(group, host_name());
+  const auto hosts = group.gather_texts(host_name());
   const auto turn = std::count(hosts.begin(), hosts.begin() + group.rank(), hosts[group.rank()]);
   Device &best = current_device();
   if (!environment("GPUARRAY_DEVICE").empty()) return best;

@@ -21,6 +21,10 @@ struct Operation {
                                      "all_gather"};
     return names[kind];
   }
+  const char *operator_name() const {
+    constexpr const char *names[] = {"sum", "prod", "max", "min"};
+    return names[opcode];
+  }
 };
 
 struct Place {

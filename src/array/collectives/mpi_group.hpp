@@ -2,7 +2,7 @@
 #pragma once
 
 #include "array/collectives/engine.hpp"
-#include "array/collectives/mpi_library.hpp"
+#include "array/collectives/mpi_roll_call.hpp"
 
 namespace ga::collectives {
 
@@ -11,9 +11,6 @@ class MpiGroup {
 public:
   /// See Mpi::communicator(). With a `key`, the ranks are numbered in the order of their keys.
   explicit MpiGroup(const int *fortran_handle, int key = 0);
-  MpiGroup(const MpiGroup &) = delete;
-  MpiGroup &operator=(const MpiGroup &) = delete;
-  ~MpiGroup();
 
   int rank() const { return rank_; }
   int size() const { return size_; }
@@ -31,14 +28,22 @@ public:
     return all;
   }
 
+  /// Every rank's text. Fails if a rank has left, which run() and gather() would wait for, so it
+  /// or together() comes before those.
+  std::vector<std::string> gather_texts(std::string text);
+
   /// Runs a step on every rank. If any fails they all do, so that none is left waiting.
   void together(const std::function<void()> &step);
 
 private:
+  MpiGroup(MpiHandle parent, int key);
+  static MpiHandle attended(MpiHandle parent);
+
   Mpi &mpi_ = Mpi::get();
   MpiHandle handle_ = 0;
   int rank_ = 0;
   int size_ = 0;
+  std::unique_ptr<RollCall> roll_call_;
 };
 
 } // namespace ga::collectives

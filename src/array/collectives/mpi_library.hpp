@@ -7,15 +7,16 @@
 
 namespace ga::collectives {
 
-/// A pointer in Open MPI's binary interface, and an int in MPICH's. As an argument either fills a
-/// word, and in memory the int is the low half of one.
+/// A pointer in Open MPI's binary interface and MPI 5's standard one, and an int in MPICH's. As an
+/// argument either fills a word, and in memory the int is the low half of one.
 using MpiHandle = uintptr_t;
 static_assert(std::endian::native == std::endian::little);
 
-/// A constant, in each of the two interfaces.
+/// A constant, in each of the three interfaces.
 struct MpiConstant {
   const char *open_mpi; ///< The symbol whose address it is.
   uint32_t mpich;
+  uint32_t standard;
 };
 
 class Mpi {
@@ -27,6 +28,11 @@ public:
   /// From the result of MPI_Comm_c2f(), or the whole job's for null.
   MpiHandle communicator(const int *fortran_handle);
 
+  /// Fails once MPI has ended.
+  static void check_running();
+  /// Has MPI_Finalize() begin with `action`, whoever calls it. The action calls MPI directly.
+  void before_end(void (*action)());
+
   /// Calls a function by name, within the threading that MPI was started with.
   template <class... Args>
   void call(const char *name, Args... args) {
@@ -34,21 +40,25 @@ public:
     call_directly(name, args...);
   }
 
+  template <class... Args>
+  static void call_directly(const char *name, Args... args) {
+    check(reinterpret_cast<int (*)(Args...)>(function(name))(args...), name);
+  }
+
 private:
+  enum class Interface : std::uint8_t { open_mpi, mpich, standard };
+
   Mpi();
+  static Interface find_interface();
+  int thread_level(int step) const;
   void start();
   void check_launcher();
   std::unique_lock<std::mutex> take_turn();
   static void *function(const char *name);
   static void check(int result, const char *name);
-
-  template <class... Args>
-  static void call_directly(const char *name, Args... args) {
-    check(reinterpret_cast<int (*)(Args...)>(function(name))(args...), name);
-  }
   static int ask(const char *name);
 
-  bool is_open_mpi_ = false;
+  Interface interface_;
   int thread_level_ = 0;
   std::mutex turn_;
 };

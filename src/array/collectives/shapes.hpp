@@ -5,10 +5,11 @@
 
 namespace ga::collectives {
 
-/// The order in which `whole` is `parts` arrays like `part`, one after another. Nothing if it is so
-/// in neither. Where both would do, the one that the arrays lie in.
+/// The order in which `whole` is `parts` arrays like `part`, one after another: C's if they lie
+/// along its first axis, and Fortran's if along its last. It is `preferred` where the shapes fit
+/// both ways, and nothing where they fit neither.
 std::optional<array::Order> shared_order(const array::Layout &whole, const array::Layout &part,
-                                         size_t parts);
+                                         size_t parts, array::Order preferred);
 
 /// The shape without its axes of size 1.
 array::Sizes squeezed(array::Sizes shape);

@@ -1,5 +1,7 @@
 #include "array/collectives/vendor_engine.hpp"
 
+#include "array/collectives/watchdog.hpp"
+#include "core/memory/transfer.hpp"
 #include "core/types.hpp"
 
 namespace ga::collectives {
@@ -23,8 +25,12 @@ public:
   VendorEngine(Context &context, const gpucommCliqueId &id, int size, int rank)
       : context_(context), table_(loaded_table(context.device())),
         native_(context.resources(), table_.comm_free) {
-    const auto alive = context.keep_alive();
-    check(table_.comm_new(context.native(), &id, size, rank, native_.out()));
+    {
+      const auto alive = context.keep_alive();
+      check(table_.comm_new(context.native(), &id, size, rank, native_.out()));
+    }
+    if (size > 1 && table_.comm_check && table_.comm_abort)
+      watchdog_ = std::make_unique<Watchdog>(context, table_, native_.get(), meet(size, rank));
   }
 
   ~VendorEngine() override {
@@ -40,6 +46,38 @@ public:
   bool combines(int typecode) const override { return table_.has_type(typecode) != 0; }
 
   void run(const Exchange &exchange) override {
+    if (!watchdog_) return void(queue(exchange));
+    watchdog_->run([&] {
+      const Mark mark = queue(exchange);
+      const auto held = context_.lock();
+      return context_.timeline().fence(mark, true);
+    });
+  }
+
+private:
+  Neighbours meet(int size, int rank) {
+    Neighbours neighbours;
+    std::vector<Neighbours::Name> names(size);
+    constexpr size_t each = sizeof(Neighbours::Name);
+    const Ref<Buffer> buffer = Buffer::allocate(context_, size * each);
+    const auto gather = [&] {
+      write(*buffer, rank * each, &neighbours.name(), each);
+      queue({{GA_COLLECTIVE_ALL_GATHER},
+             GA_UBYTE,
+             each,
+             {buffer.get(), rank * each},
+             {buffer.get(), 0}});
+      read(names.data(), *buffer, 0, size * each);
+    };
+    gather();
+    neighbours.connect(names);
+    // The second time, it only waits until all have connected.
+    gather();
+    neighbours.accept();
+    return neighbours;
+  }
+
+  Mark queue(const Exchange &exchange) {
     const auto &[operation, typecode, count, src, dst] = exchange;
     const ga_collective call{sizeof call,    operation.kind, typecode,       operation.opcode,
                              operation.root, count,          memory_of(src), src.offset,
@@ -55,16 +93,16 @@ public:
     held.unlock();
     check(table_.run(context_.native(), work.stream().native(), native_.get(), &call));
     held.lock();
-    work.commit({"collective", operation.name(), count * type_of(typecode).size});
+    return work.commit({"collective", operation.name(), count * type_of(typecode).size});
   }
 
-private:
   void check(int code) const { context_.device().plugin().check(code); }
 
   Context &context_;
   const ga_collectives_table &table_;
   Resource native_;
   History history_;
+  std::unique_ptr<Watchdog> watchdog_;
 };
 
 } // namespace
