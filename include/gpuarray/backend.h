@@ -60,6 +60,7 @@ typedef struct ga_device_info {
   size_t shared_per_mp;
   size_t shared_unit;     /**< A block gets a multiple of this many bytes, */
   size_t shared_reserved; /**< with this many more than it asks for. */
+  size_t loop_limit;      /**< The driver ends a thread's loops after this many rounds in all. */
 } ga_device_info;
 
 typedef enum ga_memory_kind {
@@ -102,6 +103,15 @@ typedef enum ga_merging {
   GA_MERGES_TABLES = 4 /**< Each block adds a table in shared memory to a global one. */
 } ga_merging;
 
+/** The memory that a kernel may use. Each after the first includes those before it. */
+typedef enum ga_reach {
+  GA_REACH_UNKNOWN = 0,   /**< The core goes by the types of its parameters. */
+  GA_REACH_ARGUMENTS = 1, /**< The buffers that it is given. */
+  GA_REACH_READS_VARIABLES = 2,
+  GA_REACH_WRITES_VARIABLES = 3,
+  GA_REACH_ANYWHERE = 4 /**< It follows an address that is not a pointer parameter's. */
+} ga_reach;
+
 typedef struct ga_kernel_info {
   size_t struct_size;
   const char *name;    /**< As users write it. */
@@ -110,6 +120,7 @@ typedef struct ga_kernel_info {
   size_t required_block[3];
   const ga_function_info *attributes; /**< As far as the compiler tells, or NULL. */
   int merging;                        /**< A ga_merging. */
+  size_t reach;                       /**< A ga_reach. */
 } ga_kernel_info;
 
 /** Takes the results of a build, and copies them. */
@@ -252,6 +263,9 @@ typedef struct ga_backend {
   /** Optional. Applies a gpusetting that is a hint. */
   int (*function_set)(ga_context context, ga_function function, int setting, size_t value);
   int (*launch)(ga_context context, ga_stream stream, const ga_launch *launch);
+  /** Optional. Whether the module, loaded from `image`, may have variables, listed or not. */
+  int (*module_has_variables)(ga_context context, ga_module module, const void *image, size_t size,
+                              int *has);
 } ga_backend;
 
 /** A step of a graph: a launch, else a copy if it has a `src`, else a fill. */

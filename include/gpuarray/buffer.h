@@ -112,10 +112,7 @@ GPUARRAY_PUBLIC int gpudata_transfer(gpudata *dst, size_t dstoff, gpudata *src, 
 /** Copies to the host, after the work that writes the buffer. Blocks. */
 GPUARRAY_PUBLIC int gpudata_read(void *dst, gpudata *src, size_t srcoff, size_t sz);
 
-/**
- * Copies from the host, and is done with `src` when it returns. A small copy may still be queued:
- * call gpudata_sync() before anything outside the context reaches the buffer by its address.
- */
+/** Copies from the host, in order with other work, and is done with `src` when it returns. */
 GPUARRAY_PUBLIC int gpudata_write(gpudata *dst, size_t dstoff, const void *src, size_t sz);
 
 /** Queues setting every byte from `dstoff` to the end to the low byte of `data`. */

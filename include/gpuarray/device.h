@@ -114,8 +114,9 @@ GPUARRAY_PUBLIC int gpudevice_set_current(gpudevice *device);
 GPUARRAY_PUBLIC int gpudevice_set_order(gpudevice *const *devices, unsigned int count);
 
 /**
- * The device that meets the most wishes; of equals, the preferred one. Wish i is that the property
- * names[i] is at least values[i]; for kinds, modes, PCI numbers and yes or no, that it is equal.
+ * The preferred device of those that meet all the wishes; with none, GA_NODEV_ERROR says what each
+ * lacks. Wish i is that the property names[i] is at least values[i]; for kinds, modes, PCI numbers
+ * and yes or no, that it is equal.
  */
 GPUARRAY_PUBLIC int gpudevice_choose(gpudevice **device, const char *const *names,
                                      const int64_t *values, unsigned int count);

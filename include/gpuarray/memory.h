@@ -37,8 +37,8 @@ GPUARRAY_PUBLIC int gpudata_view(gpudata **view, gpudata *buffer, size_t offset,
 /**
  * Uses a CUdeviceptr or cl_mem that someone else owns. `flags` is 0, GA_BUFFER_READ_ONLY or
  * GA_BUFFER_WRITE_ONLY. `release`, unless NULL, gets `owner` on any thread once the buffer is
- * released and its work is done; it is not called if this function fails. Each wrap is ordered
- * between streams by itself, so wrap a piece of memory once.
+ * released and its work is done; it is not called if this function fails. Buffers of one
+ * context that overlap are ordered with each other.
  */
 GPUARRAY_PUBLIC int gpudata_wrap(gpudata **buffer, gpucontext *ctx, void *native, size_t size,
                                  int flags, void (*release)(void *owner), void *owner);

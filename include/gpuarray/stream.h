@@ -2,7 +2,7 @@
  * @file Streams, and events, which are the futures of their work.
  *
  * Results are as if calls ran in the order they were made: between streams the library adds the
- * waits, from the buffers that each piece of work reads and writes.
+ * waits, from the memory that each piece of work reads and writes.
  */
 #ifndef GPUARRAY_STREAM_H
 #define GPUARRAY_STREAM_H

@@ -91,11 +91,13 @@ TEST(block_behind_an_address_is_reused_after_its_work) {
 
 TEST(sync_of_a_buffer_waits_for_work_that_has_its_address) {
   const Adder hidden = adder(build_file("indirect.cl"), "add_by_struct", word(0));
-  gpustream *stream = new_stream();
-  add_after(A_WHILE, hidden, stream);
-  gpuevent *added = record(stream);
+  void **args = ARGS(UINT(rounds_for(A_WHILE)), hidden.argument);
+  gpuevent **added = new_future();
+  OK(GpuKernel_launch(hidden.kernel,
+                      LAUNCH(.grid = {1}, .block = {1}, .args = args, .arg_count = 2),
+                      ORDER(.stream = new_stream(), .done = added)));
   OK(gpudata_sync(hidden.word));
-  assert_true(is_done(added));
+  assert_true(is_done(*added));
 }
 
 TEST(graph_that_is_given_an_address_is_ordered) {
@@ -164,6 +166,14 @@ TEST(variables_of_a_loaded_program_are_ordered_between_streams) {
     check_variables(load(data_file(*name)));
 }
 
+TEST(variables_of_opencl_c_2_are_ordered_between_streams) {
+  skip_unless(!on_cuda(), "the source is OpenCL C");
+  gpuprogram *program =
+      build(SOURCE(.path = data_file("variables.cl"), .options = LIST("-cl-std=CL3.0")));
+  skip_unless(gpuprogram_wait(program) == GA_NO_ERROR, "this OpenCL C has no such variables");
+  check_variable(kernel_of(program, "set_variable"), kernel_of(program, "get_variable"));
+}
+
 static gpudata *wrap_of(void *native, size_t size) {
   gpudata *wrap = NULL;
   OK(gpudata_wrap(&wrap, context, native, size, 0, NULL, NULL));
@@ -213,6 +223,26 @@ CHILD(counts_the_waits_of_ordinary_kernels) {
   add_after(0, hidden, NULL);
   assert_int_equal(counted.waits, 2);
   assert_int_equal(first_word(outs[1]), 6);
+}
+
+CHILD(counts_the_waits_of_a_program_with_variables) {
+  use_counted_context();
+  gpuprogram *program = build_file("variables.cu");
+  GpuKernel *scale = kernel_of(program, "scale");
+  GpuKernel *get = kernel_of(program, "get_variable");
+  gpudata *outs[] = {word(2), word(2)};
+  QUEUE(kernel_of(program, "set_variable"), NULL, UINT(0), UINT(5));
+  OK(gpucontext_sync(context));
+  gpustream *streams[] = {new_stream(), new_stream()};
+  for (int turn = 0; turn < 4; turn++)
+    QUEUE(turn < 2 ? get : scale, streams[turn % 2], UINT(0), outs[turn % 2]);
+  assert_int_equal(counted.waits, 0);
+  assert_int_equal(first_word(outs[0]), 15);
+}
+
+TEST(kernels_that_only_read_variables_do_not_wait_for_each_other) {
+  skip_unless(on_cuda(), "only CUDA tells what a kernel does with its variables");
+  run_with_faulty("counts_the_waits_of_a_program_with_variables", NULL);
 }
 
 TEST(kernels_that_hide_no_pointer_wait_for_no_other_stream) {

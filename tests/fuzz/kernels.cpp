@@ -11,6 +11,7 @@ void read_compilers_output(std::string_view input) {
   using namespace ga::cuda;
   auto kernels = read_ptx(input).kernels;
   take_resource_report(input, kernels);
+  find_reaches(input, kernels);
   ga::Binary binary;
   ga::BinarySink sink(binary);
   for (KernelEntry &kernel : kernels) {

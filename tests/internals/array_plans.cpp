@@ -119,6 +119,8 @@ void expect_to_compile(const KernelSource &generated) {
   const auto program = make_ref<Program>(Target::named("sm_90"), source);
   EXPECT_NO_THROW(program->binary());
   EXPECT_EQ(program->log().find("warning"), std::string::npos) << program->log();
+  // Else it would wait for every stream.
+  EXPECT_EQ(program->binary().kernels.at(0).reach, GA_REACH_ARGUMENTS) << generated.name;
 }
 
 TEST(GeneratedKernels, CompileForCuda) {

@@ -74,7 +74,9 @@ public:
     if (succeeded()) contents_ = read_ptx(ptx());
     log_ = take_resource_report(
         output(api_.nvrtcGetProgramLogSize, api_.nvrtcGetProgramLog).c_str(), contents_.kernels);
-    if (succeeded()) read_signatures();
+    if (!succeeded()) return;
+    read_signatures();
+    find_reaches(ptx(), contents_.kernels);
   }
 
   bool succeeded() const { return result_ == NVRTC_SUCCESS; }

@@ -1,3 +1,4 @@
+#include "ptx/module.hpp"
 #include "backends/cuda/driver.hpp"
 #include "backends/cuda/nvrtc.hpp"
 #include "backends/cuda/signature.hpp"
@@ -9,6 +10,8 @@
 
 namespace ga::cuda {
 namespace {
+
+constexpr std::string_view fatbin_magic = "\x50\xED\x55\xBA";
 
 template <class Header>
 Header header_of(const std::string &image) {
@@ -36,7 +39,7 @@ void check_image(const std::string &image) {
       fail(GA_VALUE_ERROR, "it is an ELF file for the host, and not a cubin");
     is_whole = fits(elf.e_shoff, uint64_t{elf.e_shnum} * elf.e_shentsize) &&
                fits(elf.e_phoff, uint64_t{elf.e_phnum} * elf.e_phentsize);
-  } else if (image.starts_with("\x50\xED\x55\xBA")) {
+  } else if (image.starts_with(fatbin_magic)) {
     const auto fatbin = header_of<FatbinHeader>(image);
     is_whole = fits(fatbin.header_size, fatbin.body_size);
   } else if (!std::strstr(image.c_str(), ".version")) {
@@ -131,6 +134,17 @@ void module_variable(ga_context context, ga_module module, const char *symbol, g
   *memory = memory_at(address);
 }
 
+void module_has_variables(ga_context, ga_module, const void *bytes, size_t size, int *has) {
+  const std::string_view image(static_cast<const char *>(bytes), size);
+  const auto holds = [&](std::string_view text) { return image.find(text) != image.npos; };
+  if (image.starts_with(ELFMAG))
+    // The sections of __device__ and __constant__ variables.
+    *has = holds(".nv.global") || holds(".nv.constant3");
+  else
+    // A fatbin's parts may be compressed.
+    *has = image.starts_with(fatbin_magic) || !ptx::read_module(image).variables.empty();
+}
+
 } // namespace
 
 void add_module_functions(ga_backend &table) {
@@ -138,6 +152,7 @@ void add_module_functions(ga_backend &table) {
   table.module_free = quiet_entry<module_free>;
   table.module_describe = entry<module_describe>;
   table.module_variable = entry<module_variable>;
+  table.module_has_variables = entry<module_has_variables>;
 }
 
 } // namespace ga::cuda

@@ -2,6 +2,7 @@
 
 #include "ptx/merging.hpp"
 #include "ptx/module.hpp"
+#include "ptx/reach.hpp"
 #include "ptx/tokens.hpp"
 
 #include <algorithm>
@@ -54,6 +55,15 @@ PtxContents read_ptx(std::string_view ptx) {
   for (const ptx::Kernel &kernel : module.kernels) contents.kernels.push_back(entry_of(kernel));
   std::erase_if(contents.variables, is_compilers_own);
   return contents;
+}
+
+void find_reaches(std::string_view ptx, std::vector<KernelEntry> &kernels) {
+  const ptx::Module module = ptx::read_module(ptx);
+  for (size_t k = 0; k < kernels.size(); ++k) {
+    std::vector<bool> pointers;
+    for (const KernelParam &param : kernels[k].params) pointers.push_back(is_pointer(param));
+    kernels[k].reach = ptx::reach_of(module, module.kernels.at(k), pointers);
+  }
 }
 
 std::string take_resource_report(std::string_view log, std::vector<KernelEntry> &kernels) {

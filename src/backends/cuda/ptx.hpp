@@ -15,6 +15,9 @@ struct PtxContents {
 
 PtxContents read_ptx(std::string_view ptx);
 
+/// Sets what the kernels of read_ptx() may reach, once their parameters have types.
+void find_reaches(std::string_view ptx, std::vector<KernelEntry> &kernels);
+
 /// Moves what ptxas -v said into the kernels' attributes, and returns the rest of the log.
 std::string take_resource_report(std::string_view log, std::vector<KernelEntry> &kernels);
 

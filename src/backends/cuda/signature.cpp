@@ -117,6 +117,12 @@ std::vector<KernelParam> probed_params(const std::string &lowered) {
   return params;
 }
 
+bool is_pointer(const KernelParam &param) {
+  const std::string &type = param.plain;
+  return type.ends_with('*') || type.ends_with('&') ||
+         (type.ends_with(']') && type.find(" (*) [") != std::string::npos);
+}
+
 void report_kernel(const KernelEntry &kernel, const ga_sink &sink) {
   const auto &block = kernel.required_block;
   const ga_kernel_info info{sizeof info,
@@ -125,7 +131,8 @@ void report_kernel(const KernelEntry &kernel, const ga_sink &sink) {
                             nullptr,
                             {block[0], block[1], block[2]},
                             kernel.attributes ? &*kernel.attributes : nullptr,
-                            kernel.merging};
+                            kernel.merging,
+                            kernel.reach};
   sink.kernel(sink.self, &info);
   for (const KernelParam &param : kernel.params) report_param(param, sink);
 }

@@ -24,6 +24,7 @@ struct KernelEntry {
   std::array<size_t, 3> required_block{};
   std::optional<ga_function_info> attributes{};
   ga_merging merging = GA_MERGES_NOTHING;
+  ga_reach reach = GA_REACH_UNKNOWN;
 };
 
 /// The name that users write, such as "ns::scale<float>".
@@ -35,6 +36,8 @@ bool take_types_from_symbol(KernelEntry &kernel);
 /// The name expression that asks probe.cu about a kernel, and the reading of its answer.
 std::string probe_expression(const std::string &kernel);
 std::vector<KernelParam> probed_params(const std::string &lowered);
+
+bool is_pointer(const KernelParam &param);
 
 void report_kernel(const KernelEntry &kernel, const ga_sink &sink);
 

@@ -26,11 +26,22 @@ void module_free(ga_context, ga_module module) {
   clReleaseProgram(static_cast<cl_program>(module));
 }
 
+// A driver from before OpenCL 2.0 has neither such variables nor the question.
+void module_has_variables(ga_context context, ga_module module, const void *, size_t, int *has) {
+  size_t bytes = 0;
+  *has =
+      clGetProgramBuildInfo(static_cast<cl_program>(module), Context::of(context).device.native()(),
+                            CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE, sizeof bytes, &bytes,
+                            nullptr) == CL_SUCCESS &&
+      bytes != 0;
+}
+
 } // namespace
 
 void add_module_functions(ga_backend &table) {
   table.module_load = entry<module_load>;
   table.module_free = module_free;
+  table.module_has_variables = entry<module_has_variables>;
 }
 
 } // namespace ga::opencl

@@ -219,7 +219,8 @@ void report_kernel(const Device &device, const cl::Kernel &kernel,
                             problem.empty() ? nullptr : problem.c_str(),
                             {block[0], block[1], block[2]},
                             &attributes,
-                            GA_MERGES_NOTHING};
+                            GA_MERGES_NOTHING,
+                            GA_REACH_UNKNOWN};
   sink.kernel(sink.self, &info);
   for (const Parameter &parameter : parameters) {
     const TypeFacts facts = types.facts(parameter.type);

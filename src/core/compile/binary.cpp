@@ -59,6 +59,7 @@ BinarySink::BinarySink(Binary &binary) : binary_(binary) {
       signature.name = kernel.name;
       signature.symbol = kernel.symbol;
       signature.merging = kernel.merging;
+      signature.reach = kernel.reach;
       if (kernel.problem) signature.problem = kernel.problem;
       std::copy_n(kernel.required_block, 3, signature.required_block.begin());
       if (kernel.attributes)

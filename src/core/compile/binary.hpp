@@ -42,6 +42,7 @@ struct Signature {
                               GA_UNKNOWN,
                               GA_UNKNOWN};
   int merging = GA_MERGES_NOTHING;
+  size_t reach = GA_REACH_UNKNOWN;
   std::vector<Param> params;
   size_t packed_size = 0;
 

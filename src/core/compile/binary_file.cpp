@@ -20,6 +20,7 @@ constexpr size_t binary_header_size = 8 + 8 + 8 + 32;
 struct Encoder {
   std::string bytes;
 
+  static bool has_more() { return true; }
   void field(uint64_t number) {
     bytes.append(reinterpret_cast<const char *>(&number), sizeof number);
   }
@@ -38,6 +39,7 @@ struct Decoder {
   std::string_view rest;
   std::string_view name;
 
+  bool has_more() const { return !rest.empty(); }
   std::string_view take(size_t size) {
     if (size > rest.size()) fail(GA_VALUE_ERROR, "{} is truncated: the file was cut short", name);
     const std::string_view taken = rest.substr(0, size);
@@ -76,6 +78,8 @@ void code_fields(Coder &coder, AnyBinary &binary) {
     });
   });
   coder.list(binary.variables, [&](auto &variable) { fields(variable.name, variable.symbol); });
+  if (coder.has_more())
+    for (auto &kernel : binary.kernels) fields(kernel.reach);
 }
 
 bool is_plausible(const Param &param) {

@@ -17,7 +17,7 @@ namespace {
 using SharedBinary = std::shared_ptr<const Binary>;
 
 /// Raise it when the library would make another binary or signature from the same input.
-constexpr int build_revision = 3;
+constexpr int build_revision = 4;
 
 class MemoryCache {
 public:

@@ -18,6 +18,15 @@ bool may_hide_pointer(const Param &param) {
   return param.is_pointer() && is_wide_integer(param.typecode);
 }
 
+Reach known_reach(size_t reported) {
+  switch (reported) {
+  case GA_REACH_ARGUMENTS: return Reach::arguments;
+  case GA_REACH_READS_VARIABLES: return Reach::reads_variables;
+  case GA_REACH_WRITES_VARIABLES: return Reach::writes_variables;
+  default: return Reach::anywhere;
+  }
+}
+
 } // namespace
 
 Function::Function(Module &module, const Signature &signature)
@@ -28,10 +37,9 @@ Function::Function(Module &module, const Signature &signature)
                         signature.params.size(), native.out(), &attributes);
   if (attributes.shared_bytes == 0 && signature.attributes.shared_bytes != GA_UNKNOWN)
     attributes.shared_bytes = signature.attributes.shared_bytes;
-  // A variable may hold an address too, and those of a file from the vendor's tools are not listed.
-  const Binary &binary = *module.binary();
-  if (!binary.variables.empty() || binary.architecture.empty() ||
-      std::ranges::any_of(signature.params, may_hide_pointer))
+  if (signature.reach != GA_REACH_UNKNOWN) reach = known_reach(signature.reach);
+  // A variable may hold an address too.
+  else if (std::ranges::any_of(signature.params, may_hide_pointer) || module.has_variables())
     reach = Reach::anywhere;
   else
     for (size_t i = 0; i < signature.params.size(); ++i)
@@ -66,6 +74,12 @@ void Module::load(const Binary &binary) {
   context_->call(&ga_backend::module_load,
                  binary.architecture.empty() ? nullptr : binary.architecture.c_str(),
                  binary.image.data(), binary.image.size(), native_.out());
+  // The variables of a file from the vendor's tools are not listed.
+  int has = binary.architecture.empty();
+  if (context_->backend().module_has_variables)
+    context_->call(&ga_backend::module_has_variables, native(), binary.image.data(),
+                   binary.image.size(), &has);
+  has_variables_ = has != 0 || !binary.variables.empty();
 }
 
 void Module::destroy(Module *module) noexcept {

@@ -36,10 +36,12 @@ public:
   Context &context() const { return *context_; }
   const std::shared_ptr<const Binary> &binary() const { return binary_; }
   ga_module native() const { return native_.get(); }
+  /// True where it is not known.
+  bool has_variables() const { return has_variables_; }
   /// What a launch does to the module. One that reaches anywhere needs all_memory() as well.
   Access access(Reach reach) {
-    const bool has_variables = reach == Reach::reads_variables || reach == Reach::writes_variables;
-    return {has_variables ? &variables_ : &code_, reach == Reach::writes_variables};
+    const bool uses_variables = reach == Reach::reads_variables || reach == Reach::writes_variables;
+    return {uses_variables ? &variables_ : &code_, reach == Reach::writes_variables};
   }
 
   /// `signature` is one of the binary's.
@@ -52,6 +54,7 @@ private:
   Ref<Context> context_;
   std::shared_ptr<const Binary> binary_;
   Resource native_;
+  bool has_variables_ = false;
   History code_;
   History variables_; ///< All of them, as one buffer.
   std::mutex mutex_;

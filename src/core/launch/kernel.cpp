@@ -88,7 +88,7 @@ void Kernel::prepare_arguments() {
 
 void Kernel::declare_no_addresses() {
   Function &function = *entry_.function;
-  if (!entry_.module->binary()->variables.empty()) return;
+  if (signature().reach != GA_REACH_UNKNOWN || entry_.module->has_variables()) return;
   function.reach = Reach::arguments;
   function.wide_integers.clear();
   all_memory_ = nullptr;

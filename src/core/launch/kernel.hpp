@@ -52,7 +52,8 @@ public:
   /// Checks the caller's own list, and keeps it for types().
   void declare_types(std::span<const int> types);
 
-  /// For the library's own kernels, whose structs and integers hold none. Comes before any launch.
+  /// For the library's own kernels, whose structs and integers hold none. It counts where the
+  /// backend did not read the code, and comes before any launch.
   void declare_no_addresses();
 
   void set_argument(size_t index, const void *value);

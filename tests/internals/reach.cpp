@@ -1,0 +1,63 @@
+#include "core/compile/binary_file.hpp"
+#include "core/compile/build.hpp"
+
+#include <gtest/gtest.h>
+
+namespace {
+
+struct ReachCase {
+  const char *name;
+  const char *params;
+  const char *body;
+  ga_reach reach;
+};
+
+constexpr const char *reach_prelude = R"(
+  struct Particle { double x, v; };
+  struct View { float *data; size_t n; };
+  __device__ float total, *target;
+  __constant__ float factors[64];
+  __device__ __noinline__ void apart(float *y) { *y += 1; }
+  #define LOOP for (size_t i = threadIdx.x; i < n; i += blockDim.x)
+)";
+
+constexpr ReachCase reach_cases[] = {
+    {"plain", "const float *x", "LOOP y[i] += x[i];", GA_REACH_ARGUMENTS},
+    {"structs", "Particle *p, Particle q", "LOOP p[i].x += p[i].v * q.v;", GA_REACH_ARGUMENTS},
+    {"gathers", "const long *at", "LOOP y[at[i]] = y[at[n]];", GA_REACH_ARGUMENTS},
+    {"chooses", "float *x", "LOOP atomicAdd(i % 3 ? x + i : y - i, 1);", GA_REACH_ARGUMENTS},
+    {"aligns", "char *x", "*(float4 *)((size_t)(x + n) & ~15UL) = {};", GA_REACH_ARGUMENTS},
+    {"stages", "int k",
+     "__shared__ float s[64]; float l[99]; LOOP l[i] = s[i] = y[i]; *y = l[k] + s[k];",
+     GA_REACH_ARGUMENTS},
+    {"prints", "double x", "printf(\"%g\", pow(x, x));", GA_REACH_ARGUMENTS},
+    {"scales", "int", "LOOP y[i] *= factors[i];", GA_REACH_READS_VARIABLES},
+    {"reads", "int", "*y = total;", GA_REACH_READS_VARIABLES},
+    {"adds", "int", "atomicAdd(&total, *y);", GA_REACH_WRITES_VARIABLES},
+    {"either", "int k", "*(k ? &total : y) = 1;", GA_REACH_WRITES_VARIABLES},
+    {"counts", "int", "static int calls; *y = calls++;", GA_REACH_WRITES_VARIABLES},
+    {"views", "View v", "LOOP v.data[i] = 0;", GA_REACH_ANYWHERE},
+    {"tables", "float **rows", "LOOP y[i] = rows[i][n];", GA_REACH_ANYWHERE},
+    {"numbers", "size_t address", "LOOP ((float *)address)[i] = 0;", GA_REACH_ANYWHERE},
+    {"bytes", "char *x", "(*(float **)x)[(size_t)y & 15] = 0;", GA_REACH_ANYWHERE},
+    {"walks", "void **p", "LOOP p = (void **)*p; *p = 0;", GA_REACH_ANYWHERE},
+    {"aimed", "int", "target[n] = 0;", GA_REACH_ANYWHERE},
+    {"calls", "int", "apart(y);", GA_REACH_UNKNOWN}};
+
+TEST(Reach, IsReadFromTheCompiledKernelAndSaved) {
+  ga::Source source;
+  source.text = reach_prelude;
+  std::map<std::string, size_t> expected;
+  for (const ReachCase &each : reach_cases) {
+    *source.text += ga::formatted("__global__ void {}(size_t n, float *y, {}) {{ {} }}\n",
+                                  each.name, each.params, each.body);
+    expected[each.name] = each.reach;
+  }
+  const auto built = ga::build(ga::Target::named("sm_90"), source, ga::DiskCache());
+  const ga::Binary saved = ga::decode_binary(ga::encode_binary(*built), "file");
+  ASSERT_EQ(saved.kernels.size(), expected.size());
+  for (const ga::Signature &kernel : saved.kernels)
+    EXPECT_EQ(kernel.reach, expected.at(kernel.name)) << kernel.name;
+}
+
+} // namespace
