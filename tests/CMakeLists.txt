@@ -1,4 +1,4 @@
-foreach(suite conformance internals project)
+foreach(suite conformance fake_cuda internals project)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${suite}/CMakeLists.txt)
     add_subdirectory(${suite})
   endif()

@@ -7,10 +7,12 @@ static void release_buffer(void *buffer) { gpudata_release(buffer); }
 /** Triples a word of any context, and adds 1, with a kernel. */
 static void triple(gpudata *word) {
   GpuKernel *k = empty_kernel();
-  const char **source = LIST(VALUE_KERNEL("*out * 3 + 1"));
-  OK(GpuKernel_init(k, gpudata_context(word), 1, source, NULL, "value", 1, (int[]){GA_BUFFER}, 0,
-                    NULL));
-  OK(call_once(k, ARGS(word)));
+  gpucontext *ctx = gpudata_context(word);
+  gpudata *zero = gpudata_alloc(ctx, 4, UINT(0), GA_BUFFER_INIT, NULL);
+  OK(GpuKernel_init(k, ctx, 1, LIST(read_file(data_file("basic.cl"), NULL)), NULL, "blend", 3,
+                    (int[]){GA_UINT, GA_BUFFER, GA_BUFFER}, 0, NULL));
+  OK(call_once(k, ARGS(UINT(0), zero, word)));
+  gpudata_release(zero);
   GpuKernel_clear(k);
 }
 

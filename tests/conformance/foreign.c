@@ -12,33 +12,49 @@ typedef struct {
 } Vendor;
 
 #ifdef HAVE_CUDA_RUNTIME
-#include <cuda_runtime_api.h>
+#include "cuda_driver.h"
+
+static CUdevice card(void) { return (CUdevice)strtol(device_id + strlen("cuda"), NULL, 10); }
+
+static void leave_primary_context(void *unused) {
+  (void)unused;
+  DRIVER(cuCtxPopCurrent, &(CUcontext){NULL});
+  DRIVER(cuDevicePrimaryCtxRelease, card());
+}
+
+/** Until the test ends, as the CUDA runtime would. */
+static void enter_primary_context(void) {
+  CUcontext primary = NULL;
+  DRIVER(cuDevicePrimaryCtxRetain, &primary, card());
+  DRIVER(cuCtxPushCurrent, primary);
+  defer(leave_primary_context, NULL);
+}
 
 static void *cuda_new_stream(void) {
-  cudaStream_t stream = NULL;
-  assert_int_equal(cudaSetDevice((int)strtol(device_id + strlen("cuda"), NULL, 10)), 0);
-  assert_int_equal(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), 0);
+  CUstream stream = NULL;
+  enter_primary_context();
+  DRIVER(cuStreamCreate, &stream, CU_STREAM_NON_BLOCKING);
   return stream;
 }
 
 static void *cuda_new_word(void) {
-  void *memory = NULL;
-  assert_int_equal(cudaMalloc(&memory, 4), 0);
-  return memory;
+  CUdeviceptr memory = 0;
+  DRIVER(cuMemAlloc, &memory, 4);
+  return (void *)memory;
 }
 
-static void cuda_free_stream(void *stream) { cudaStreamDestroy(stream); }
-static void cuda_free_word(void *memory) { cudaFree(memory); }
+static void cuda_free_stream(void *stream) { DRIVER(cuStreamDestroy, stream); }
+static void cuda_free_word(void *memory) { DRIVER(cuMemFree, (CUdeviceptr)memory); }
 
 static void cuda_write(void *stream, void *memory, uint32_t value) {
-  assert_int_equal(cudaMemcpyAsync(memory, &value, 4, cudaMemcpyHostToDevice, stream), 0);
-  assert_int_equal(cudaStreamSynchronize(stream), 0);
+  DRIVER(cuMemcpyHtoDAsync, (CUdeviceptr)memory, &value, 4, stream);
+  DRIVER(cuStreamSynchronize, stream);
 }
 
 static uint32_t cuda_read(void *stream, void *memory) {
   uint32_t value = 0;
-  assert_int_equal(cudaMemcpyAsync(&value, memory, 4, cudaMemcpyDeviceToHost, stream), 0);
-  assert_int_equal(cudaStreamSynchronize(stream), 0);
+  DRIVER(cuMemcpyDtoHAsync, &value, (CUdeviceptr)memory, 4, stream);
+  DRIVER(cuStreamSynchronize, stream);
   return value;
 }
 

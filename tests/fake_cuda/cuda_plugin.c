@@ -1,0 +1,121 @@
+/** @file The CUDA plugin on cards, drivers and failures that only the fake can show. */
+#include "harness/harness.h"
+
+#include <cuda.h>
+#include <dlfcn.h>
+#include <gpuarray/buffer_blas.h>
+#include <link.h>
+
+static uint32_t add_five(gpucontext *ctx) {
+  gpuprogram *program = NULL;
+  GpuKernel *k = empty_kernel();
+  gpudata *out = buffer_in(ctx, 4, UINT(1), 0);
+  OK(gpuprogram_build(&program, ctx, SOURCE(.path = data_file("basic.cl"))));
+  OK(GpuKernel_from_program(k, program, "add", 0));
+  gpuprogram_release(program);
+  OK(call_once(k, ARGS(SIZE(1), UINT(5), out)));
+  return first_word(out);
+}
+
+CHILD(launches_on_two_cards) {
+  assert_int_equal(add_five(context), 6);
+  assert_int_equal(add_five(new_context("cuda1")), 6);
+}
+
+TEST(oldest_driver_launches_on_cards_of_two_kinds) {
+  RUN_CHILD("launches_on_two_cards", "FAKE_CUDA_VERSION=11040", "FAKE_CUDA_CARDS=90 75");
+}
+
+CHILD(meets_a_fatal_error) {
+  OK(call_once(kernel("add"), ARGS(SIZE(1), UINT(1), zeros(4))));
+  FAILS(gpucontext_sync(context), GA_RUN_ERROR, "must restart", setting("FAKE_CUDA_KERNEL_FAULT"));
+  close_context();
+}
+
+TEST(every_fatal_error_says_that_the_process_must_restart) {
+  // Those of which cuda.h says so.
+  for (const char **code =
+           LIST("226", "700", "702", "710", "714", "715", "716", "717", "718", "719", "721", "810");
+       *code; code++)
+    RUN_CHILD("meets_a_fatal_error", format("FAKE_CUDA_KERNEL_FAULT=%s", *code));
+}
+
+/** The fake ends the process if the block goes first. */
+TEST(memory_is_freed_only_after_its_work) {
+  void *pinned = NULL;
+  gpudata *buffer = gpudata_alloc(context, 4, UINT(7), GA_BUFFER_INIT, NULL);
+  OK(gpucontext_alloc_pinned(context, 4, &pinned));
+  OK(gpudata_read_async(pinned, buffer, 0, 4, NULL));
+  OK(gpucontext_free_pinned(context, pinned));
+
+  gpudata *out = zeros(4);
+  CUdeviceptr address = (CUdeviceptr)native_memory(buffer);
+  blend_after(0.01, buffer, out, ORDER(.stream = new_stream()));
+  gpudata_release(buffer);
+  OK(gpucontext_clear_pool(context));
+  unsigned type = 1;
+  cuPointerGetAttributes(1, &(CUpointer_attribute){CU_POINTER_ATTRIBUTE_MEMORY_TYPE}, ARGS(&type),
+                         address);
+  assert_int_equal(type, 0);
+  assert_int_equal(first_word(out), 8);
+}
+
+HOST_TEST(targets_sm_88_and_sm_101_are_known) {
+  OK(gpuprogram_wait(build(SOURCE(STRING(VALUE_KERNEL("88")), .target = "sm_88"))));
+  OK(gpuprogram_wait(build(SOURCE(STRING(VALUE_KERNEL("101")), .target = "sm_101"))));
+}
+
+/** A conda prefix with these files, which are no libraries: a failure to load one names it. */
+static const char *prefix_with(const char **names) {
+  for (; *names; names++) write_text(scratch(format("prefix/lib/%s", *names)), "");
+  unsetenv("VIRTUAL_ENV");
+  unsetenv("GPUARRAY_NVRTC");
+  unsetenv("GPUARRAY_CUBLAS");
+  return format("CONDA_PREFIX=%s", scratch("prefix"));
+}
+
+CHILD(tries_nvrtc) {
+  FAILS(gpuprogram_wait(build_file("basic.cl")), GA_LOAD_ERROR, setting("WANTED"));
+}
+
+TEST(card_that_nvrtc_13_has_dropped_gets_12) {
+  const char *prefix = prefix_with(LIST("libnvrtc.so.12", "libnvrtc.so.13"));
+  RUN_CHILD("tries_nvrtc", prefix, "FAKE_CUDA_CARDS=75", "WANTED=libnvrtc.so.13");
+  RUN_CHILD("tries_nvrtc", prefix, "FAKE_CUDA_CARDS=70", "WANTED=libnvrtc.so.12");
+  RUN_CHILD("tries_nvrtc", prefix, "FAKE_CUDA_CARDS=90 61", "WANTED=libnvrtc.so.12");
+  RUN_CHILD("tries_nvrtc", prefix, "FAKE_CUDA_VERSION=12040", "WANTED=libnvrtc.so.12");
+}
+
+CHILD(builds_for_kepler) {
+  FAILS(gpuprogram_wait(build_file("basic.cl")), GA_DEVSUP_ERROR, "sm_30", "GPUARRAY_NVRTC");
+}
+
+TEST(card_that_the_only_nvrtc_has_dropped_is_told_the_setting) {
+  RUN_CHILD("builds_for_kepler", "FAKE_CUDA_CARDS=30");
+}
+
+CHILD(tries_cublas) {
+  FAILS(gpublas_setup(context), GA_LOAD_ERROR, "libcublas.so.13");
+  FAILS(gpublas_setup(new_context("cuda1")), GA_LOAD_ERROR, "libcublas.so.12", "sm_75",
+        "nvidia-cublas-cu12");
+}
+
+TEST(card_that_cublas_13_has_dropped_gets_12) {
+  RUN_CHILD("tries_cublas", prefix_with(LIST("libcublas.so.12", "libcublas.so.13")),
+            "FAKE_CUDA_CARDS=75 70");
+}
+
+static int is_nvrtc(struct dl_phdr_info *library, size_t size, void *unused) {
+  (void)size, (void)unused;
+  return strstr(library->dlpi_name, "/libnvrtc") != NULL;
+}
+
+CHILD(takes_a_build_from_the_disk) {
+  assert_int_equal(add_five(context), 6);
+  assert_false(dl_iterate_phdr(is_nvrtc, NULL));
+}
+
+TEST(build_from_the_disk_cache_does_not_load_nvrtc) {
+  OK(gpuprogram_wait(build_file("basic.cl")));
+  RUN_CHILD("takes_a_build_from_the_disk");
+}

@@ -1,0 +1,130 @@
+// Host versions of some kernels of the conformance suite. They tell what a launch reads and writes,
+// and give the results that its tests expect.
+#include "launch.hpp"
+#include "memory.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <span>
+
+namespace fake {
+namespace {
+
+struct Run {
+  const Launch &launch;
+  Work &work;
+
+  template <class Value>
+  Value value(size_t index) const {
+    Value value;
+    std::memcpy(&value, launch.args[index].data(), sizeof value);
+    return value;
+  }
+  /// The work writes them, unless Element is const.
+  template <class Element>
+  std::span<Element> at(CUdeviceptr address, size_t count) const {
+    if (count == 0) return {};
+    char *bytes = touch(work, address, count * sizeof(Element), !std::is_const_v<Element>);
+    return {reinterpret_cast<Element *>(bytes), count};
+  }
+  template <class Element>
+  std::span<Element> array(size_t index, size_t count) const {
+    return at<Element>(value<CUdeviceptr>(index), count);
+  }
+  template <class Element>
+  std::span<Element> variable(const char *name, size_t count) const {
+    CUmodule module = Handles<Function>::at(launch.function).module;
+    return at<Element>(Handles<Module>::at(module).variables.at(name), count);
+  }
+  size_t threads(size_t d = 0) const { return size_t{launch.grid[d]} * launch.block[d]; }
+  /// How many threads pass `if (i < n)`, where n is an argument.
+  size_t below(size_t index, size_t d = 0) const {
+    return std::min(value<size_t>(index), threads(d));
+  }
+};
+
+using Effect = std::function<void()>;
+
+Effect add_to(std::span<unsigned> out, unsigned amount) {
+  return [=] {
+    for (unsigned &each : out) each += amount;
+  };
+}
+
+Effect add(Run run) { return add_to(run.array<unsigned>(2, run.below(0)), run.value<unsigned>(1)); }
+
+Effect add_looping(Run run) {
+  return add_to(run.array<unsigned>(2, run.value<size_t>(0)), run.value<unsigned>(1));
+}
+
+Effect add_3d(Run run) {
+  const size_t nx = run.value<size_t>(0), ny = run.value<size_t>(1);
+  const size_t xs = run.below(0, 0), ys = run.below(1, 1), zs = run.below(2, 2);
+  return [=, out = run.array<unsigned>(3, nx * ny * zs)] {
+    for (size_t i = 0; i < out.size(); ++i) out[i] += i % nx < xs && i / nx % ny < ys;
+  };
+}
+
+Effect axpy(Run run) {
+  return [a = run.value<float>(1), x = run.array<const float>(2, run.below(0)),
+          y = run.array<float>(3, run.below(0))] {
+    for (size_t i = 0; i < y.size(); ++i) y[i] += a * x[i];
+  };
+}
+
+Effect blend(Run run) {
+  run.work.seconds = run.value<unsigned>(0) * 5e-9;
+  return [in = run.array<const unsigned>(1, run.threads()),
+          out = run.array<unsigned>(2, run.threads())] {
+    for (size_t i = 0; i < out.size(); ++i) out[i] = out[i] * 3 + in[i] + 1;
+  };
+}
+
+Effect store_at(Run run) {
+  const CUdeviceptr place = run.value<CUdeviceptr>(2) + run.value<size_t>(0) * sizeof(unsigned);
+  return [out = run.at<unsigned>(place, 1), value = run.value<unsigned>(1)] { out[0] = value; };
+}
+
+Effect reverse(Run run) {
+  const auto data = run.array<unsigned>(1, run.value<unsigned>(0));
+  if (run.launch.shared < data.size_bytes()) misuse("reverse has too little shared memory");
+  return [=] { std::ranges::reverse(data); };
+}
+
+Effect accumulate(Run run) {
+  return [weight = run.value<unsigned>(0), factors = run.variable<const unsigned>("factors", 4),
+          total = run.variable<unsigned>("total", 1)] {
+    for (const unsigned factor : factors) total[0] += weight * factor;
+  };
+}
+
+Effect rendezvous(Run run) {
+  if (!run.launch.is_cooperative) misuse("rendezvous is not launched as cooperative");
+  return add_to(run.array<unsigned>(1, run.launch.grid[0]), run.launch.grid[0]);
+}
+
+struct Twin {
+  std::string_view name;
+  std::vector<size_t> param_sizes;
+  Effect (*prepare)(Run);
+};
+
+struct Twins {
+  std::vector<Twin> all{{"accumulate", {4}, accumulate},    {"add", {8, 4, 8}, add},
+                        {"add_3d", {8, 8, 8, 8}, add_3d},   {"add_looping", {8, 4, 8}, add_looping},
+                        {"axpy", {8, 4, 8, 8}, axpy},       {"blend", {4, 8, 8}, blend},
+                        {"rendezvous", {8, 8}, rendezvous}, {"reverse", {4, 8}, reverse},
+                        {"store_at", {8, 4, 8}, store_at}};
+};
+
+} // namespace
+
+bool run_twin(const Launch &launch, Work &work) {
+  const Function &kernel = Handles<Function>::at(launch.function);
+  for (const Twin &twin : lasting<Twins>().all)
+    if (twin.name == kernel.name && twin.param_sizes == kernel.param_sizes)
+      work.effect = twin.prepare({launch, work});
+  return work.effect != nullptr;
+}
+
+} // namespace fake
