@@ -28,6 +28,20 @@ typedef struct ga_interop_table {
   int (*memory_import)(ga_context context, const GpuArrayIpcMemHandle *handle, ga_memory *memory,
                        size_t *size);
   ga_free import_free;
+
+  /** Makes the stream wait for all the work now in the driver's context, whoever queued it. */
+  int (*follow_context)(ga_context context, ga_stream stream);
+  /** Makes all later work in the driver's context wait for the event. */
+  int (*hold_context)(ga_context context, ga_event event);
+
+  /** Whether the stream's work goes into a graph of another library's, and does not run. */
+  int (*stream_is_captured)(ga_context context, ga_stream stream, int *captured);
+  /**
+   * Gives `owner` to that graph. `release` gets it when the graph has gone, or if this fails. It is
+   * called on any thread, and must not use the driver.
+   */
+  int (*capture_keep)(ga_context context, ga_stream stream, void (*release)(void *owner),
+                      void *owner);
 } ga_interop_table;
 
 GPUARRAY_END_C

@@ -179,6 +179,7 @@ GPUARRAY_PUBLIC gpucontext *gpukernel_context(gpukernel *k);
 #define GA_CTX_PROP_MAXLSIZE2 17        /**< size_t */
 #define GA_CTX_PROP_UNIQUE_ID 19        /**< char[16]: the PCI address, or GA_DEVSUP_ERROR */
 #define GA_CTX_PROP_LARGEST_MEMBLOCK 20 /**< size_t: a bound on the next allocation */
+#define GA_CTX_PROP_QUEUED_WRITE 64     /**< size_t: gpudata_write() of more waits for its stream */
 
 #define GA_BUFFER_PROP_START 512
 #define GA_BUFFER_PROP_CTX 512    /**< gpucontext *, borrowed */

@@ -158,6 +158,7 @@ GPUARRAY_PUBLIC int gpudevice_sync(gpudevice *device);
  * Waits for the device's work, then frees all that this library holds on it, pinned and mapped
  * host memory too. Other libraries keep theirs. Its contexts and all their handles then give
  * GA_INVALID_ERROR, and can still be released. A new context sets the device up afresh.
+ * It is refused, with GA_INVALID_ERROR, while memory is lent through gpudata_shared_view().
  */
 GPUARRAY_PUBLIC int gpudevice_reset(gpudevice *device);
 

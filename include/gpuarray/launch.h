@@ -97,6 +97,11 @@ typedef struct gpucall {
   GpuKernel *kernel;
   const gpuorder *order;
   size_t rest_size; /**< The bytes that follow. With 0, the launch is the one that was staged. */
+  /**
+   * Bit i says that pointer argument i is a CUdeviceptr or cl_mem, and no buffer. Nothing checks
+   * it, keeps it alive or orders it, so launch on its owner's stream. A graph cannot record it.
+   */
+  uint64_t natives;
 } gpucall;
 
 /** Describes the kernel. */

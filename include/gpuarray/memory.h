@@ -49,9 +49,34 @@ GPUARRAY_PUBLIC int gpudata_wrap(gpudata **buffer, gpucontext *ctx, void *native
  */
 GPUARRAY_PUBLIC int gpudata_use(gpudata *buffer, gpustream *stream, int writes);
 
+/** Who else uses a buffer's memory. */
+typedef enum gpushare_flag {
+  /**
+   * It is lent to another library, whose work may outlast the view. The memory is used again only
+   * after all the work that was in the driver's context by then; on OpenCL, it is not pooled.
+   */
+  GA_SHARE_LENT = 0x1,
+  /**
+   * Another library uses it on streams that are not known, so work on it is ordered with all of
+   * them. OpenCL cannot: there, as with GA_SHARE_HOST, the call that queues the work waits for it.
+   */
+  GA_SHARE_ANY_STREAM = 0x2,
+  GA_SHARE_HOST = 0x4 /**< The host uses it, so each call that queues work on it waits for that. */
+} gpushare_flag;
+
+/**
+ * Makes a view of the whole buffer that stands for another user of its memory. Until that view and
+ * its views are released, all later work on the memory follows what is in `stream`, and holds
+ * `stream` back. `stream` may be NULL. GA_SHARE_LENT and GA_SHARE_HOST keep the device from a
+ * reset.
+ */
+GPUARRAY_PUBLIC int gpudata_shared_view(gpudata **view, gpudata *buffer, gpustream *stream,
+                                        int flags);
+
 /**
  * The host's address of a GA_BUFFER_HOST or GA_BUFFER_MANAGED buffer, valid until the buffer is
- * released or its device reset. Call gpudata_sync() before touching it.
+ * released or its device reset. Call gpudata_sync() before touching it, or once, and then keep
+ * a gpudata_shared_view() with GA_SHARE_HOST.
  */
 GPUARRAY_PUBLIC int gpudata_host_pointer(gpudata *buffer, void **pointer);
 

@@ -30,6 +30,10 @@ GA_BUFFER_READ_ONLY = 0x01
 GA_BUFFER_HOST = 0x08
 GA_BUFFER_MANAGED = 0x20
 GA_BUFFER_PROP_SIZE = 514
+GA_CTX_PROP_QUEUED_WRITE = 64
+GA_SHARE_LENT = 0x1
+GA_SHARE_ANY_STREAM = 0x2
+GA_SHARE_HOST = 0x4
 
 GA_C_CONTIGUOUS = 0x0001
 GA_F_CONTIGUOUS = 0x0002
@@ -142,7 +146,12 @@ class gpulaunch(Sized):
 
 
 class gpucall(Sized):
-    _fields_ = (("kernel", c_void_p), ("order", c_void_p), ("rest_size", c_size_t))
+    _fields_ = (
+        ("kernel", c_void_p),
+        ("order", c_void_p),
+        ("rest_size", c_size_t),
+        ("natives", ctypes.c_uint64),
+    )
 
 
 class gpusource(Sized):

@@ -17,6 +17,7 @@ from ._context import Context
 from ._creation import asarray
 from ._dtypes import WIDEST_ALIGNMENT
 from ._handles import BufferHandle
+from ._host_memory import await_copies
 from ._library import error, lib, unchecked
 from ._parameters import Parameter, described
 from ._signature import Signature
@@ -76,6 +77,7 @@ def _move(destination: Array, source: Array) -> None:
 
 
 def _copy_back(host: NDArray[Any], array: Array) -> None:
+    await_copies(host, writes=True)
     if host.flags.c_contiguous and host.dtype == array.dtype:
         array._await_host_copy()
         lib.GpuArray_read(host.ctypes.data, host.nbytes, array._pointer)
@@ -125,7 +127,7 @@ class Arguments:
         return not self._stand_ins
 
     def finish(self) -> None:
-        """Copies results back to where they belong, and returns what was borrowed."""
+        """Copies results back to where they belong."""
         for step in reversed(self._afterwards.values()):
             step()
 
@@ -160,16 +162,19 @@ class Arguments:
     def _on_device(self, parameter: Parameter, value: Any) -> Array:
         if isinstance(value, np.ndarray):
             return self._uploaded(parameter, value)
-        if _foreign.on_host(value):
-            return self._uploaded(parameter, np.from_dlpack(value))
-        if not _foreign.on_device(value):
+        hosted = _foreign.on_host(value)
+        if not hosted and not _foreign.on_device(value):
             raise TypeError(parameter._refusal(f"which takes an array, got {described(value)}"))
+        # What a kernel writes to its producer's copy would be lost.
+        copy = False if parameter.writeable else None
         try:
-            array = self._stand_in(id(value), lambda: _foreign.borrow(value, self._context))
+            if not hosted:
+                borrow = functools.partial(_foreign.borrow, value, self._context, copy)
+                return self._stand_in((id(value), copy), borrow)
+            host = _foreign.host_array(value, copy)
         except (BufferError, ValueError) as problem:
             raise ValueError(parameter._refusal(f"but: {problem}")) from problem
-        self._afterwards[id(value)] = functools.partial(_foreign.give_back, array, value)
-        return array
+        return self._uploaded(parameter, host)
 
     def _uploaded(self, parameter: Parameter, host: NDArray[Any]) -> Array:
         parameter._check_elements(host.dtype.newbyteorder("="))

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 
-from . import _abi, _export, _host_memory, _take, _ufuncs
+from . import _abi, _dlpack, _export, _host_memory, _take, _ufuncs
 from ._context import Context
 from ._dtypes import WIDEST_ALIGNMENT, check_cast, device_dtype, typecode
 from ._handles import ArrayHandle, BufferHandle, create
@@ -29,8 +29,6 @@ if TYPE_CHECKING:
 
 ORDERS = {"C": _abi.GA_C_ORDER, "F": _abi.GA_F_ORDER}
 _PLAIN = _abi.GA_C_CONTIGUOUS | _abi.GA_WRITEABLE
-# The library can queue a write of this size to a GPU, so waiting first would only cost time.
-_QUEUED_WRITE_BYTES = 16 << 10
 _SUITED = {
     "C": _abi.GA_C_CONTIGUOUS,
     "F": _abi.GA_F_CONTIGUOUS,
@@ -288,7 +286,7 @@ class Array(Operators, Reductions):
     def host_view(self) -> NDArray[Any]:
         """Waits for the array's work, and gives its "mapped" or "managed" memory to NumPy.
 
-        Call `synchronize()` before touching the view after any later launch.
+        While the view lives, each call that queues work on this memory waits for that work.
         """
         self.synchronize()
         return _host_memory.mapped_view(self)
@@ -299,7 +297,7 @@ class Array(Operators, Reductions):
         return np.asarray(self.numpy(), dtype)
 
     def __dlpack_device__(self) -> tuple[int, int]:
-        return _export.dlpack_device(self.context.device)
+        return _dlpack.device_of(self.context.device)
 
     def __dlpack__(
         self,
@@ -363,7 +361,8 @@ class Array(Operators, Reductions):
     def _write(self, host: NDArray[Any]) -> None:
         """Fills a contiguous array from as many elements on the host."""
         host = np.asarray(host, self.dtype, order="C")
-        if host.nbytes > _QUEUED_WRITE_BYTES or self.context.device.kind == "cpu":
+        _host_memory.await_copies(host, writes=False)
+        if host.nbytes > self.context._largest_queued_write:
             self._await_host_copy()
         lib.GpuArray_write(self._pointer, host.ctypes.data, host.nbytes)
 

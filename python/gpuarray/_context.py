@@ -15,6 +15,7 @@ from ._waiting import wait
 
 if TYPE_CHECKING:
     from ._expressions import Expression
+    from ._foreign_streams import ForeignStream
 
 
 class PoolInfo(NamedTuple):
@@ -42,6 +43,13 @@ class Context:
                 weakref.WeakValueDictionary({id(self._stream): self._stream})
             )
             self._foreign_streams: dict[int, object] = {}
+            self._lasting_streams: dict[int, ForeignStream] = {}
+            self._largest_queued_write = output(
+                ctypes.c_size_t,
+                lib.gpucontext_property,
+                self._handle,
+                _abi.GA_CTX_PROP_QUEUED_WRITE,
+            ).value
             self._expressions: dict[tuple[object, ...], Expression] = {}
             self.device._contexts.add(self)
 

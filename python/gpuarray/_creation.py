@@ -76,6 +76,7 @@ def asarray(value: Any, dtype: DTypeLike | None = None, *, context: ContextLike 
         array = value if context is None else _moved(value, as_context(context))
     elif _foreign.on_device(value):
         array = _foreign.borrow(value, context)
+        array = array if context is None else _moved(array, as_context(context))
     else:
         array = uploaded(np.asarray(value, dtype), as_context(context))
     if dtype is None or device_dtype(dtype) == array.dtype:
@@ -85,19 +86,35 @@ def asarray(value: Any, dtype: DTypeLike | None = None, *, context: ContextLike 
     return converted
 
 
-def from_dlpack(value: Any, /, *, context: ContextLike = None, copy: bool | None = None) -> Array:
-    """The same memory as an array of another library, after the work that it has queued.
+def from_dlpack(
+    value: Any,
+    /,
+    *,
+    device: ContextLike = None,
+    copy: bool | None = None,
+    context: ContextLike = None,
+) -> Array:
+    """The same memory as an array of another library, ordered with that library's work on it.
 
-    An array on the host is copied. `copy=True` always copies, and `copy=False` never does.
+    An array on the host or on another device is copied. `copy=True` always copies, and `copy=False`
+    shares or raises BufferError. `device` is the array API's name for `context`.
     """
-    if not hasattr(value, "__dlpack_device__"):
-        raise TypeError(f"{type(value).__name__} does not support DLPack")
-    hosted = _foreign.on_host(value)
-    moved = isinstance(value, Array) and as_context(context or value.context) is not value.context
-    if copy is False and (hosted or moved):
-        raise BufferError("the array is on the host or in another context, so it needs a copy")
-    array = asarray(np.from_dlpack(value) if hosted else value, context=context)
-    return array.copy() if copy and not (hosted or moved) else array
+    if not hasattr(value, "__dlpack__") or not hasattr(value, "__dlpack_device__"):
+        raise AttributeError(f"{type(value).__name__} does not support DLPack")
+    if device is not None and context is not None:
+        raise TypeError("give device= or context=, and not both")
+    wanted = context if device is None else device
+    if _foreign.on_host(value):
+        if copy is False:
+            raise BufferError("the array is on the host, so it needs a copy")
+        return uploaded(_foreign.host_array(value), as_context(wanted))
+    shares = False if copy is False else None
+    array = value if isinstance(value, Array) else _foreign.borrow(value, wanted, shares)
+    if wanted is None or as_context(wanted) is array.context:
+        return array.copy() if copy else array
+    if copy is False:
+        raise BufferError(f"{array!r} is in another context, so it needs a copy")
+    return _moved(array, as_context(wanted))
 
 
 def _moved(array: Array, context: Context) -> Array:

@@ -133,8 +133,8 @@ class Device:
         with self._lock:
             if self._lent:
                 raise DeviceError(
-                    f"{self.id} cannot be reset: {len(self._lent)} arrays of NumPy or other "
-                    "libraries still point into its pinned, mapped or exported memory"
+                    f"{self.id} cannot be reset: {len(self._lent)} arrays of NumPy still "
+                    "point into its pinned memory"
                 )
             lib.gpudevice_reset(self._handle)
             self._default_context = None

@@ -1,17 +1,35 @@
-"""DLPack's structs and numbers."""
+"""DLPack's structs, numbers and capsules."""
 
 import ctypes
+import functools
+import sys
+from collections.abc import Callable
 from ctypes import POINTER, c_int32, c_int64, c_uint8, c_uint16, c_uint32, c_uint64, c_void_p
 from typing import Any
 
 import numpy as np
 
+from ._device import Device, devices
+
 VERSION = (1, 0)
 CPU, CUDA, CUDA_HOST, OPENCL, CUDA_MANAGED = 1, 2, 3, 4, 13
-DEVICE_TYPES = {"cuda": CUDA, "opencl": OPENCL}
+_DEVICE_TYPES = {"cuda": CUDA, "opencl": OPENCL}
 READ_ONLY, COPIED = 0x1, 0x2
 
 _KINDS = {0: "i", 1: "u", 2: "f", 5: "c", 6: "b"}
+
+
+def numbered_devices(backend: str) -> list[Device]:
+    """A backend's devices, in the order of their DLPack ids."""
+    found = [device for device in devices() if device.backend == backend]
+    return sorted(found, key=lambda device: [*map(int, device.id[len(backend) :].split(":"))])
+
+
+@functools.cache
+def device_of(device: Device) -> tuple[int, int]:
+    if device.backend not in _DEVICE_TYPES:
+        raise BufferError(f"DLPack has no device type for {device.id}")
+    return _DEVICE_TYPES[device.backend], numbered_devices(device.backend).index(device)
 
 
 class Tensor(ctypes.Structure):
@@ -48,6 +66,25 @@ class Versioned(ctypes.Structure):
     )
 
 
+class _Unversioned(ctypes.Structure):
+    _fields_ = (("tensor", Tensor), ("manager", c_void_p), ("deleter", c_void_p))
+
+
+class Exchange(ctypes.Structure):
+    """The table of C functions that a producer's type may have. Each needs the GIL."""
+
+    _fields_ = (
+        ("major", c_uint32),
+        ("minor", c_uint32),
+        ("older", c_void_p),
+        ("allocate", c_void_p),
+        ("export", c_void_p),
+        ("adopt", c_void_p),
+        ("describe", ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.py_object, c_void_p)),
+        ("current_stream", ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.c_int, c_int32, c_void_p)),
+    )
+
+
 # Prototypes of our own, since those on ctypes.pythonapi are shared with every other package.
 _name = ctypes.PYFUNCTYPE(ctypes.c_char_p, ctypes.py_object)(
     ("PyCapsule_GetName", ctypes.pythonapi)
@@ -55,6 +92,56 @@ _name = ctypes.PYFUNCTYPE(ctypes.c_char_p, ctypes.py_object)(
 _contents = ctypes.PYFUNCTYPE(c_void_p, ctypes.py_object, ctypes.c_char_p)(
     ("PyCapsule_GetPointer", ctypes.pythonapi)
 )
+_rename = ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.py_object, ctypes.c_char_p)(
+    ("PyCapsule_SetName", ctypes.pythonapi)
+)
+_Deleter = ctypes.PYFUNCTYPE(None, c_void_p)
+# A capsule points to its name, and does not copy it.
+_USED = {b"dltensor": b"used_dltensor", b"dltensor_versioned": b"used_dltensor_versioned"}
+
+
+@functools.lru_cache(256)
+def exchange(kind: type) -> Exchange | None:
+    """The type's table in the version that is known here, if it has one."""
+    capsule = getattr(kind, "__dlpack_c_exchange_api__", None)
+    address = _contents(capsule, b"dlpack_exchange_api") if _is_capsule(capsule) else None
+    while address and Exchange.from_address(address).major != VERSION[0]:
+        address = Exchange.from_address(address).older
+    return Exchange.from_address(address) if address else None
+
+
+def _is_capsule(value: object) -> bool:
+    return type(value).__name__ == "PyCapsule"
+
+
+def capsule_of(value: Any, stream: int | None, copy: bool | None) -> object:
+    """Asks a producer for its memory. One from before DLPack 1 has no options, and never copies."""
+    options = {} if copy is None else {"copy": copy}
+    try:
+        capsule = value.__dlpack__(stream=stream, max_version=VERSION, **options)
+    except TypeError:
+        capsule = value.__dlpack__(stream=stream)
+    if not _is_capsule(capsule) or _name(capsule) not in _USED:
+        raise BufferError(f"{type(value).__name__}.__dlpack__ gave no unused capsule: {capsule!r}")
+    if copy is False and opened(capsule).flags & COPIED:
+        raise BufferError(f"this {type(value).__name__} cannot share its memory, and gave a copy")
+    return capsule
+
+
+class Consumed:
+    """Takes over a capsule's tensor, and gives it back to its producer when it is dropped."""
+
+    def __init__(self, capsule: object) -> None:
+        name = _name(capsule)
+        self._address = _contents(capsule, name)
+        kind = _Unversioned if name == b"dltensor" else Versioned
+        deleter = kind.from_address(self._address).deleter
+        self._deleter = _Deleter(deleter) if deleter else None
+        _rename(capsule, _USED[name])
+
+    def __del__(self, exiting: Callable[[], bool] = sys.is_finalizing) -> None:
+        if self._deleter and not exiting():
+            self._deleter(self._address)
 
 
 def opened(capsule: object) -> Versioned:

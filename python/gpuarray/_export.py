@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import ctypes
 import operator
+import weakref
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
-from . import _dlpack
-from ._device import Device, devices
-from ._foreign_streams import LEGACY, hand_over
+from . import _abi, _dlpack
+from ._errors import UnsupportedError
+from ._foreign_streams import LEGACY, ForeignStream, current_streams, lasting, wrapped
+from ._handles import BufferHandle, create
 from ._host_memory import Lease
-from ._library import lib, output, unchecked
+from ._library import lib, output
 
 if TYPE_CHECKING:
     from ._array import Array
@@ -18,21 +21,39 @@ if TYPE_CHECKING:
 _UNORDERED = -1
 
 
-def numbered_devices(backend: str) -> list[Device]:
-    """A backend's devices, in the order of their DLPack ids."""
-    found = [device for device in devices() if device.backend == backend]
-    return sorted(found, key=lambda device: [*map(int, device.id[len(backend) :].split(":"))])
+class _Lent:
+    """While this lives, another library may use the array on `streams`, and after it on any.
 
+    Those streams follow the work that is queued on the array. The ones that the library can hold on
+    to stay ordered with it, both ways.
+    """
 
-def dlpack_device(device: Device) -> tuple[int, int]:
-    if device.backend not in _dlpack.DEVICE_TYPES:
-        raise BufferError(f"DLPack has no device type for {device.id}")
-    return _dlpack.DEVICE_TYPES[device.backend], numbered_devices(device.backend).index(device)
+    def __init__(self, array: Array, streams: Iterable[int]) -> None:
+        self._shares: list[BufferHandle] = []
+        self._streams: list[ForeignStream] = []
+        self.streams = frozenset(streams)
+        for native in self.streams:
+            kept = lasting(array.context, native)
+            stream = kept or wrapped(array.context, native)
+            lib.gpudata_use(array._handle.data, stream.handle, True)
+            self._streams += [kept] if kept else []
+        for handle in [stream.handle.value for stream in self._streams] or [None]:
+            arguments = array._handle.data, handle, _abi.GA_SHARE_LENT
+            self._shares.append(create(BufferHandle, lib.gpudata_shared_view, *arguments))
+        self.is_ordered = len(self._streams) == len(self.streams)
+
+    def __del__(self) -> None:
+        self._shares.clear()  # They use the streams.
 
 
 def _native(array: Array) -> int:
     """The buffer's CUdeviceptr or cl_mem."""
     return ctypes.c_size_t.from_address(array._handle.data).value
+
+
+def _runs_backwards(array: Array) -> bool:
+    axes = zip(array.shape, array.strides, strict=True)
+    return bool(array.size) and any(size > 1 and step < 0 for size, step in axes)
 
 
 def dlpack(
@@ -42,55 +63,84 @@ def dlpack(
     wanted_device: tuple[int, int] | None,
     copy: bool | None,
 ) -> Any:
-    device = dlpack_device(array.context.device)
+    device = _dlpack.device_of(array.context.device)
+    if wanted_device is not None and tuple(wanted_device) == (_dlpack.CPU, 0):
+        return _for_the_host(array, max_version, copy)
     if wanted_device is not None and tuple(wanted_device) != device:
-        if tuple(wanted_device) != (_dlpack.CPU, 0) or copy is False:
-            raise BufferError(f"{array!r} is on DLPack device {device}, not {wanted_device}")
-        capsule = array.numpy().__dlpack__(max_version=max_version)
-        _dlpack.opened(capsule).flags |= _dlpack.COPIED
-        return capsule
-
+        raise BufferError(f"{array!r} is on DLPack device {device}, not {wanted_device}")
     consumer = LEGACY if stream is None else operator.index(stream)
     if not _UNORDERED <= consumer < 1 << 64:
         raise ValueError(f"stream must be None, -1 or a stream's handle, got {consumer}")
     if copy:
         array = array.copy()
-    with array.context.device._lock:
-        capsule = _capsule(array, device, max_version)
-    if consumer != _UNORDERED and device[0] == _dlpack.CUDA:
-        hand_over(array, consumer)
-    elif consumer != _UNORDERED:
+    elif _runs_backwards(array):
+        raise BufferError(
+            f"{array!r} has the strides {array.strides}, and a negative one crashes some "
+            "libraries; export its .copy()"
+        )
+
+    is_ordered, is_cuda = consumer != _UNORDERED, device[0] == _dlpack.CUDA
+    if is_ordered and not is_cuda:
         array.synchronize()
+    lent = _Lent(array, {LEGACY, consumer} if is_ordered and is_cuda else ())
+    capsule = _capsule(array, lent, device, max_version)
     if copy:
         _dlpack.opened(capsule).flags |= _dlpack.COPIED
     return capsule
 
 
-def _capsule(array: Array, device: tuple[int, int], max_version: tuple[int, int] | None) -> Any:
+def _for_the_host(array: Array, max_version: tuple[int, int] | None, copy: bool | None) -> Any:
+    if not copy and not _runs_backwards(array):
+        try:
+            return array.host_view().__dlpack__(max_version=max_version)
+        except (ValueError, UnsupportedError):
+            pass
+    if copy is False:
+        raise BufferError(f"{array!r} cannot be given to the host without a copy")
+    capsule = array.numpy().__dlpack__(max_version=max_version)
+    _dlpack.opened(capsule).flags |= _dlpack.COPIED
+    return capsule
+
+
+def _capsule(
+    array: Array, lent: _Lent, device: tuple[int, int], max_version: tuple[int, int] | None
+) -> Any:
     """NumPy makes the capsule, from a stand-in that it never reads, and it is then corrected.
 
     That leaves the deleter in C, safe on any thread and while the interpreter exits.
     """
-    # The block must not be reused before the consumer's work on the legacy stream is done.
-    lease = Lease(array.context, lambda: unchecked.gpudata_use(array._handle.data, None, True))
-    lib.gpudata_poll(array._handle.data, 0.0, ctypes.byref(ctypes.c_int()))  # Fails after a reset.
-    layout = array._layout
+    lease = Lease(lent, array)
+    # A stride that is still negative here is of an axis that has no second element.
+    layout = array._layout._replace(strides=tuple(map(abs, array.strides)))
     capsule = lease.ndarray(id(lease), layout, array.dtype, array.writeable).__dlpack__(
         max_version=max_version
     )
     tensor = _dlpack.tensor_of(capsule)
     tensor.device_type, tensor.device_id = device
-    if device[0] == _dlpack.CUDA:
+    if not array.size:
+        tensor.data, tensor.byte_offset = None, 0
+    elif device[0] == _dlpack.CUDA:
         tensor.data, tensor.byte_offset = _native(array) + layout.offset, 0
     else:
         tensor.data, tensor.byte_offset = _native(array), layout.offset
     return capsule
 
 
+# By the id of each living array whose interface was read. Its consumers keep that array alive, and
+# do not say when they are done.
+_described: dict[int, _Lent] = {}
+
+
 def cuda_array_interface(array: Array) -> dict[str, Any]:
     if array.context.device.backend != "cuda":
         raise AttributeError(f"{array!r} is not on a CUDA device")
-    hand_over(array, LEGACY)
+    # A consumer does not name its stream, and PyTorch does not wait for the one named here.
+    streams = {LEGACY, *current_streams(array.context)}
+    lent = _described.get(id(array))
+    if lent is None:
+        weakref.finalize(array, _described.pop, id(array), None).atexit = False
+    if lent is None or lent.streams != streams or not lent.is_ordered:
+        _described[id(array)] = _Lent(array, streams)
     address = _native(array) + array._layout.offset if array.size else 0
     return {
         "version": 3,

@@ -5,8 +5,9 @@ from __future__ import annotations
 import ctypes
 import functools
 import sys
+import types
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -15,31 +16,43 @@ from ._array import Array, allocate, over
 from ._context import Context, ContextLike, as_context
 from ._device import Device
 from ._dtypes import device_dtype
-from ._export import numbered_devices
-from ._foreign_streams import LEGACY, hand_over, take_over
+from ._foreign_streams import LEGACY, ForeignStream, lasting, stream_of
 from ._handles import BufferHandle, create
 from ._layout import Layout, dense
 from ._library import lib, output
 from ._waiting import Semaphore, watcher
 
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
 _BACKENDS = {_dlpack.CUDA: "cuda", _dlpack.CUDA_MANAGED: "cuda", _dlpack.OPENCL: "opencl"}
+
+
+# By the address of a loan's semaphore, what the garbage collector must not finalize with the loan.
+_outstanding: dict[int | None, object] = {}
 
 
 def _returned(released: Semaphore, _lender: object) -> bool:
     if not released.take():
         return False
+    del _outstanding[released.address.value]
     released.free()
     return True
 
 
 class Loan:
-    """Keeps a lender alive until the library is done with its memory.
+    """Keeps a lender and its stream alive until the library is done with its memory.
 
     That can be after the last Array has gone: work may be running, or a graph may hold the buffer.
     """
 
-    def __init__(self, lender: object, address: int, released: Semaphore) -> None:
+    def __init__(
+        self, lender: object, stream: ForeignStream | None, address: int, released: Semaphore
+    ) -> None:
         self.address = address
+        # Any other lender may refer to the array, and would then never be freed.
+        consumed = lender if isinstance(lender, _dlpack.Consumed) else None
+        _outstanding[released.address.value] = consumed, stream
         self._returned = functools.partial(_returned, released, lender)
         self._watcher = watcher()
 
@@ -48,27 +61,44 @@ class Loan:
             self._watcher.watch(self._returned)
 
 
-def _borrowed(
-    lender: object,
-    native: int,
-    layout: Layout,
-    dtype: np.dtype[Any],
-    writeable: bool,
-    context: Context,
-) -> Array:
-    dtype = device_dtype(dtype)
+class _Offer(NamedTuple):
+    """Another library's array. `stream` is the one that it is working on, if it tells."""
+
+    lender: object
+    native: int
+    layout: Layout
+    dtype: np.dtype[Any]
+    writeable: bool
+    stream: int | None
+    immutable: bool = False
+
+
+def _borrowed(offer: _Offer, context: Context) -> Array:
+    dtype, layout = device_dtype(offer.dtype), offer.layout
     if 0 in layout.shape:
         return allocate(layout.shape, dtype, context)
     start, end = layout.span(dtype.itemsize)
     # A CUDA pointer can be moved to the lowest element, and a cl_mem cannot.
-    moved = start if context.device.backend == "cuda" else 0
+    is_cuda = context.device.backend == "cuda"
+    moved = start if is_cuda else 0
+    stream = None if offer.stream is None else lasting(context, offer.stream)
     released = Semaphore()
-    flags = 0 if writeable else _abi.GA_BUFFER_READ_ONLY
-    arguments = native + moved, end - moved, flags, released.post, released.address
-    buffer = create(BufferHandle, lib.gpudata_wrap, context._handle, *arguments)
-    loan = Loan(lender, native + moved if context.device.backend == "cuda" else 0, released)
+    flags = 0 if offer.writeable else _abi.GA_BUFFER_READ_ONLY
+    arguments = offer.native + moved, end - moved, flags, released.post, released.address
+    try:
+        buffer = create(BufferHandle, lib.gpudata_wrap, context._handle, *arguments)
+    except Exception:
+        released.free()
+        raise
+    loan = Loan(offer.lender, stream, offer.native + moved if is_cuda else 0, released)
+    if offer.stream is None:
+        # The producer has made the context's stream wait, and the others must learn of that.
+        lib.gpudata_use(buffer, None, True)
+    if not offer.immutable:
+        order = (stream.handle, 0) if stream else (None, _abi.GA_SHARE_ANY_STREAM)
+        buffer = create(BufferHandle, lib.gpudata_shared_view, buffer, *order)
     layout = layout._replace(offset=layout.offset - moved)
-    return over(buffer, layout, dtype, context, writeable, loan)
+    return over(buffer, layout, dtype, context, offer.writeable, loan)
 
 
 def on_host(value: Any) -> bool:
@@ -85,34 +115,59 @@ def on_device(value: Any) -> bool:
     return hasattr(value, "__cuda_array_interface__")
 
 
-def borrow(value: Any, context: ContextLike) -> Array:
-    """The same memory as an `on_device` array, ordered after the work that its owner has queued."""
-    if hasattr(value, "__dlpack_device__"):
-        return _through_dlpack(value, context)
-    return _through_interface(value, as_context(context))
+def _is_of(library: str, kind: str, value: object) -> bool:
+    return isinstance(value, getattr(sys.modules.get(library), kind, ()))
 
 
-def _device_of(value: Any) -> Device:
+def _plain(value: Any) -> Any:
+    """PyTorch's lazy negation and conjugation are flags that neither protocol carries."""
+    if not _is_of("torch", "Tensor", value):
+        return value
+    for flag, cure in ((value.is_neg(), "resolve_neg"), (value.is_conj(), "resolve_conj")):
+        if flag:
+            raise BufferError(f"the tensor's memory does not hold its values; pass its .{cure}()")
+    return value.detach() if value.requires_grad else value
+
+
+def host_array(value: Any, copy: bool | None = None) -> NDArray[Any]:
+    """NumPy's view of an `on_host` array."""
+    capsule = _dlpack.capsule_of(_plain(value), None, copy)
+    return np.from_dlpack(types.SimpleNamespace(__dlpack__=lambda **_: capsule))
+
+
+def borrow(value: Any, wanted: ContextLike, copy: bool | None = None) -> Array:
+    """The memory of an `on_device` array, ordered both ways with its owner's work.
+
+    It is in the `wanted` context if that is on the array's device. With `copy=False` the owner must
+    not hand over a copy.
+    """
+    value = _plain(value)
+    if not hasattr(value, "__dlpack_device__"):
+        context = as_context(wanted)
+        return _borrowed(_through_interface(value, context), context)
+    context = _context_for(value, None if wanted is None else as_context(wanted))
+    return _borrowed(_through_dlpack(value, context, copy), context)
+
+
+def _context_for(value: Any, wanted: Context | None) -> Context:
     kind, number = map(int, value.__dlpack_device__())
-    found = numbered_devices(_BACKENDS[kind]) if kind in _BACKENDS else []
+    found: list[Device] = _dlpack.numbered_devices(_BACKENDS[kind]) if kind in _BACKENDS else []
+    if kind == _dlpack.CUDA_MANAGED and found:
+        # Every CUDA device reaches managed memory, whose id is 0 wherever it was made.
+        context = wanted or as_context(None)
+        return context if context.device in found else as_context(found[0])
     if not 0 <= number < len(found):
-        raise ValueError(f"the array is on DLPack device {(kind, number)}, which is not available")
-    return found[number]
+        raise BufferError(f"the array is on DLPack device {(kind, number)}, which is not available")
+    return wanted if wanted and wanted.device is found[number] else as_context(found[number])
 
 
-def _through_dlpack(value: Any, wanted: ContextLike) -> Array:
-    device = _device_of(value)
-    context = as_context(device if wanted is None else wanted)
-    if context.device is not device:
-        raise ValueError(f"the array is on {device.id}, and the context on {context.device.id}")
-    stream = None
-    if device.backend == "cuda":
-        stream = output(ctypes.c_void_p, lib.gpustream_native, context._stream).value
-    try:
-        capsule = value.__dlpack__(stream=stream, max_version=_dlpack.VERSION)
-    except TypeError:
-        capsule = value.__dlpack__(stream=stream)
-
+def _through_dlpack(value: Any, context: Context, copy: bool | None) -> _Offer:
+    theirs, consumer = stream_of(value, context), None
+    if context.device.backend == "cuda":
+        # Naming the producer's own stream leaves all waits to the library.
+        ours = output(ctypes.c_void_p, lib.gpustream_native, context._stream).value
+        consumer = ours if theirs is None else theirs or LEGACY
+    capsule = _dlpack.capsule_of(value, consumer, copy)
     contents = _dlpack.opened(capsule)
     tensor = contents.tensor
     dtype, shape = tensor.dtype(), tuple(tensor.shape[: tensor.ndim])
@@ -123,15 +178,13 @@ def _through_dlpack(value: Any, wanted: ContextLike) -> Array:
         strides = tuple(ctypes.c_int64(step * dtype.itemsize).value for step in steps)
     layout = Layout(shape, strides, tensor.byte_offset)
     # JAX's arrays are immutable, and its capsules do not say so.
-    is_immutable = isinstance(value, getattr(sys.modules.get("jax"), "Array", ()))
-    writeable = not (contents.flags & _dlpack.READ_ONLY or is_immutable)
-    # The capsule is ours alone, so it can stay unconsumed: its destructor calls the deleter.
-    array = _borrowed(capsule, tensor.data or 0, layout, dtype, writeable, context)
-    take_over(array)
-    return array
+    immutable = _is_of("jax", "Array", value)
+    writeable = not (contents.flags & _dlpack.READ_ONLY or immutable)
+    lender = _dlpack.Consumed(capsule)
+    return _Offer(lender, tensor.data or 0, layout, dtype, writeable, theirs, immutable)
 
 
-def _through_interface(value: Any, context: Context) -> Array:
+def _through_interface(value: Any, context: Context) -> _Offer:
     if context.device.backend != "cuda":
         raise ValueError(f"the array is on a CUDA device, and the context on {context.device.id}")
     described = value.__cuda_array_interface__
@@ -144,27 +197,6 @@ def _through_interface(value: Any, context: Context) -> Array:
         raise TypeError(f"a device array must be in native byte order, got {dtype}")
     layout = Layout(shape, tuple(described.get("strides") or dense(shape, dtype.itemsize).strides))
     address, read_only = described["data"]
-    array = _borrowed(value, address, layout, dtype, not read_only, context)
-    take_over(array, described.get("stream") or LEGACY)
-    return array
-
-
-def give_back(array: Array, value: Any) -> None:
-    """Makes the owner's later work on `value` follow the library's work on the borrowed array."""
-    stream = _current_stream(value) if array.context.device.backend == "cuda" else None
-    if stream is None:
-        array.synchronize()
-    else:
-        hand_over(array, stream)
-
-
-def _current_stream(value: Any) -> int | None:
-    """The stream that the array's owner is working on, if it tells."""
-    torch = sys.modules.get("torch")
-    if torch is not None and isinstance(value, torch.Tensor):
-        return int(torch.cuda.current_stream(value.device).cuda_stream)
-    try:
-        stream: int | None = value.__cuda_array_interface__.get("stream")
-    except Exception:  # Each library refuses in its own way the types that the interface lacks.
-        return None
-    return stream
+    # Before version 3 there is no telling what its stream is.
+    stream = (described.get("stream") or LEGACY) if described.get("version", 0) >= 3 else None
+    return _Offer(value, address, layout, dtype, not read_only, stream)

@@ -1,40 +1,116 @@
-"""Orders an array's work with the CUDA streams of other libraries.
-
-All of it goes through the context's default stream, and by events, so that the library keeps no
-reference to a stream that its owner may destroy. That stream is a blocking one, which the driver
-itself orders with the legacy default stream.
-"""
+"""The streams that other libraries work on, and which of those the library may hold on to."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+import ctypes
+import sys
+from collections.abc import Iterator
+from typing import Any
 
-from ._handles import EventHandle, StreamHandle, create
-from ._library import lib
-
-if TYPE_CHECKING:
-    from ._array import Array
+from . import _abi, _dlpack
+from ._context import Context
+from ._handles import StreamHandle, create
+from ._library import lib, output
 
 LEGACY, _PER_THREAD = 1, 2
+_MOST_KEPT = 64
 
 
-def _wrapped(array: Array, stream: int) -> StreamHandle:
-    # The driver orders the per-thread stream, which cannot be wrapped, with the legacy one.
-    native = LEGACY if stream == _PER_THREAD else stream
-    return create(StreamHandle, lib.gpustream_wrap, array.context._handle, native)
+# By the id of a handle, the object that would destroy its stream. Were that an attribute, the
+# garbage collector could finalize it first.
+_owners: dict[int, object] = {}
 
 
-def hand_over(array: Array, stream: int) -> None:
-    """Makes later work on `stream` wait for all the library's work on the array."""
-    lib.gpudata_use(array._handle.data, None, True)
-    if stream > LEGACY:
-        ready = create(EventHandle, lib.gpuevent_record, array.context._stream)
-        lib.gpustream_wait(_wrapped(array, stream), ready)
+class _WrapHandle(StreamHandle):
+    def __del__(self, owners: dict[int, object] = _owners) -> None:
+        super().__del__()
+        owners.pop(id(self), None)
 
 
-def take_over(array: Array, stream: int = LEGACY) -> None:
-    """Makes the library's later work on the array wait for what is now in `stream`."""
-    if stream > LEGACY:
-        foreign = _wrapped(array, stream)
-        lib.gpustream_wait(array.context._stream, create(EventHandle, lib.gpuevent_record, foreign))
-    lib.gpudata_use(array._handle.data, None, True)
+class ForeignStream:
+    """The library's handle to a stream, and the order of work on it."""
+
+    def __init__(self, handle: ctypes.c_void_p) -> None:
+        self.handle = handle
+        self.order = _abi.gpuorder(stream=handle.value)
+        self.order_address = ctypes.addressof(self.order)
+
+
+def _native(handle: ctypes.c_void_p) -> int:
+    return output(ctypes.c_void_p, lib.gpustream_native, handle).value or 0
+
+
+def _torch(context: Context) -> Any:
+    """PyTorch, if it may be working on this device."""
+    torch = sys.modules.get("torch")
+    is_in_use = hasattr(torch, "cuda") and sys.modules["torch.cuda"].is_initialized()
+    return torch if is_in_use and context.device.backend == "cuda" else None
+
+
+def _cupy(context: Context) -> Any:
+    return sys.modules.get("cupy.cuda") if context.device.backend == "cuda" else None
+
+
+def _ordinal(context: Context) -> int:
+    return int(context.device.id.removeprefix("cuda"))
+
+
+def current_streams(context: Context) -> Iterator[int]:
+    """The streams that PyTorch and CuPy are working on, where they are in use."""
+    if torch := _torch(context):
+        yield torch.cuda.current_stream(_ordinal(context)).cuda_stream
+    if cupy := _cupy(context):
+        yield cupy.get_current_stream(_ordinal(context)).ptr
+
+
+def stream_of(value: Any, context: Context) -> int | None:
+    """The stream that an array's library is working on, if it tells."""
+    if table := _dlpack.exchange(value.__class__):
+        device = _dlpack.device_of(context.device)
+        stream = output(ctypes.c_void_p, table.current_stream, *device).value
+        return stream or (0 if context.device.backend == "cuda" else None)
+    if (torch := _torch(context)) and isinstance(value, torch.Tensor):
+        return int(torch.cuda.current_stream(_ordinal(context)).cuda_stream)
+    if (cupy := _cupy(context)) and isinstance(value, sys.modules["cupy"].ndarray):
+        return int(cupy.get_current_stream(_ordinal(context)).ptr)
+    return None
+
+
+def wrapped(context: Context, native: int, owner: object = None) -> ForeignStream:
+    handle = create(_WrapHandle, lib.gpustream_wrap, context._handle, native)
+    _owners[id(handle)] = owner
+    with context.device._lock:
+        context._streams[id(handle)] = handle
+    return ForeignStream(handle)
+
+
+def lasting(context: Context, native: int) -> ForeignStream | None:
+    """A stream that can be used after this call. None if its owner might destroy it meanwhile."""
+    with context.device._lock:
+        kept = context._lasting_streams
+        if native not in kept and (found := _find_lasting(context, native)):
+            if len(kept) == _MOST_KEPT:
+                del kept[next(iter(kept))]
+            kept[native] = found
+        return kept.get(native)
+
+
+def _find_lasting(context: Context, native: int) -> ForeignStream | None:
+    # The driver orders the context's stream with the legacy one, and that with each thread's own.
+    if native in (0, LEGACY, _native(context._stream)):
+        return ForeignStream(context._stream)
+    if native == _PER_THREAD:
+        return wrapped(context, LEGACY)
+    for handle in list(context._streams.values()):
+        if type(handle) is StreamHandle and _native(handle) == native:
+            return ForeignStream(handle)
+    if torch := _torch(context):
+        # PyTorch never destroys its own streams, and numbers an external one by its handle.
+        stream = torch.cuda.current_stream(_ordinal(context))
+        if stream.cuda_stream == native and stream.stream_id != native:
+            return wrapped(context, native)
+    if cupy := _cupy(context):
+        stream = cupy.get_current_stream(_ordinal(context))
+        if stream.ptr == native and not isinstance(stream, cupy.ExternalStream):
+            return wrapped(context, native, stream)
+    return None

@@ -190,11 +190,10 @@ class Kernel(functools.partial[None]):
         """
         done, awaited = EventHandle(), list(after)
         buffers = [item._handle.data for item in awaited if isinstance(item, Array)]
-        events = [event_handle(item).value for item in awaited if not isinstance(item, Array)]
-        order = order_on(stream, done)
-        order.wait_events = (ctypes.c_void_p * len(events))(*events)
+        events = [event_handle(item) for item in awaited if not isinstance(item, Array)]
+        order = order_on(stream, done, events)
         order.wait_buffers = (ctypes.c_void_p * len(buffers))(*buffers)
-        order.wait_event_count, order.wait_buffer_count = len(events), len(buffers)
+        order.wait_buffer_count = len(buffers)
         launcher = self._launcher
         launcher.run(*launcher.prepare(args, named, n, grid, block, shared, cooperative), order)
         return Event(done)

@@ -21,6 +21,7 @@ PROTOTYPES = {
     # buffer.h
     "gpucontext_open": "pp",
     "gpucontext_deref": "p:v",
+    "gpucontext_property": "pip",
     "gpucontext_error": "pi:s",
     "gpudata_alloc": "pzpip:p",
     "gpudata_release": "p:v",
@@ -94,6 +95,7 @@ PROTOTYPES = {
     "gpudata_view": "ppzz",
     "gpudata_wrap": "pppzipp",
     "gpudata_use": "ppi",
+    "gpudata_shared_view": "pppi",
     "gpudata_host_pointer": "pp",
     "gpucontext_alloc_pinned": "pzp",
     "gpucontext_free_pinned": "pp",

@@ -12,7 +12,7 @@ from ._library import lib, output
 from ._values import natural
 
 if TYPE_CHECKING:
-    from collections.abc import Generator
+    from collections.abc import Generator, Sequence
     from concurrent.futures import Future
 
 
@@ -139,7 +139,13 @@ def stream_handle(stream: Stream | None) -> int | None:
     return stream._handle.value
 
 
-def order_on(stream: Stream | None, done: EventHandle | None = None) -> _abi.gpuorder:
-    """The order of work on `stream`, whose event `done` receives."""
+def order_on(
+    stream: Stream | None, done: EventHandle | None = None, after: Sequence[EventHandle] = ()
+) -> _abi.gpuorder:
+    """The order of work on `stream` that starts `after` these events. `done` receives its own."""
     address = None if done is None else ctypes.addressof(done)
-    return _abi.gpuorder(stream=stream_handle(stream), done=address)
+    order = _abi.gpuorder(stream=stream_handle(stream), done=address)
+    if after:
+        order.wait_events = (ctypes.c_void_p * len(after))(*after)
+        order.wait_event_count = len(after)
+    return order

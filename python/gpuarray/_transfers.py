@@ -9,10 +9,11 @@ import numpy as np
 
 from ._array import Array
 from ._handles import EventHandle
+from ._host_memory import pinned_base
 from ._library import lib, unchecked
 from ._stream import Stream, order_on
 from ._values import natural
-from ._waiting import watcher
+from ._waiting import wait, watcher
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -40,8 +41,8 @@ def copy_async(
 ) -> None:
     """Queues a copy between contiguous arrays of one shape and type. One may be NumPy's.
 
-    The host's array is kept alive, and must be left alone until the stream has done the copy. On
-    CUDA the call may block unless that array comes from `pinned_empty`.
+    If that one comes from `pinned_empty`, the call returns at once, and NumPy must leave the array
+    alone until the stream has done the copy. With any other, the call waits for the copy.
     """
     to = _place(destination, "the destination", written=True)
     start = _place(source, "the source", written=False)
@@ -52,26 +53,41 @@ def copy_async(
     arguments = *to, *start, source.nbytes
     if isinstance(destination, Array) and isinstance(source, Array):
         lib.gpudata_move_async(*arguments, ctypes.byref(order_on(stream)))
-    elif isinstance(destination, Array):
-        _with_host(lib.gpudata_write_async, arguments, source, stream)
-    elif isinstance(source, Array):
-        _with_host(lib.gpudata_read_async, arguments, destination, stream)
+    elif isinstance(destination, Array) and isinstance(source, np.ndarray):
+        _with_host(lib.gpudata_write_async, arguments, source, stream, writes=False)
+    elif isinstance(source, Array) and isinstance(destination, np.ndarray):
+        _with_host(lib.gpudata_read_async, arguments, destination, stream, writes=True)
     else:
         raise TypeError("the source or the destination must be a device array")
 
 
 def _with_host(
-    function: Any, arguments: tuple[int, ...], host: object, stream: Stream | None
+    function: Any,
+    arguments: tuple[int, ...],
+    host: NDArray[Any],
+    stream: Stream | None,
+    *,
+    writes: bool,
 ) -> None:
-    done = EventHandle()
+    done, pinned = EventHandle(), pinned_base(host)
+    earlier = pinned.conflicts(host, writes=writes) if pinned else []
+    function(*arguments, ctypes.byref(order_on(stream, done, earlier)))
+    forget = pinned.note(host, done, writes=writes) if pinned else None
 
     def finished(_kept: object = host) -> bool:
         reached = ctypes.c_int()
-        return bool(unchecked.gpuevent_poll(done, 0.0, ctypes.byref(reached)) or reached)
+        if not unchecked.gpuevent_poll(done, 0.0, ctypes.byref(reached)) and not reached:
+            return False
+        if forget:
+            forget()
+        return True
 
-    function(*arguments, ctypes.byref(order_on(stream, done)))
-    if not finished():
-        watcher().watch(finished)
+    try:
+        if not pinned:
+            wait(lib.gpuevent_poll, done)
+    finally:
+        if not finished():
+            watcher().watch(finished)
 
 
 def memset_async(array: Array, byte: int, *, stream: Stream | None = None) -> None:

@@ -104,9 +104,9 @@ def future(
     result: T, done: Callable[[], bool], notify: Callable[..., None], handle: object
 ) -> Future[T]:
     """A future that gives `result` once `done` says so, or what `done` raises."""
-    from concurrent.futures import Future  # It takes longer to import than this whole package.
+    from ._promise import Promise  # Its imports take longer than this whole package's.
 
-    promise: Future[T] = Future()
+    promise: Future[T] = Promise()
     promise.set_running_or_notify_cancel()
 
     def settle() -> bool:

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/error.hpp"
+#include "core/memory/sharing.hpp"
 #include "core/process.hpp"
 
 #include <algorithm>
@@ -17,6 +18,7 @@ int guard(Body &&body) noexcept {
            "this process was made by fork after its parent had used a device, and "
            "drivers do not survive that; fork earlier, or use exec or spawn");
     body();
+    if (threads_owing_waits.load(std::memory_order_relaxed) != 0) pay_owed_waits();
     return GA_NO_ERROR;
   } catch (...) {
     return report_exception();

@@ -141,6 +141,8 @@ int GpuKernel_set_stream(GpuKernel *k, gpustream *stream) {
     Kernel &kernel = unwrap(head.kernel);
     if (head.rest_size == 0) return kernel.launch_staged(checked);
     const gpulaunch given = launch_after(call, head.rest_size);
-    kernel.launch(launch_of(kernel, given), arguments_of(kernel, given), checked);
+    GivenArguments arguments = arguments_of(kernel, given);
+    arguments.natives = head.natives;
+    kernel.launch(launch_of(kernel, given), arguments, checked);
   });
 }

@@ -59,6 +59,13 @@ int gpudata_use(gpudata *buffer, gpustream *stream, int writes) {
   });
 }
 
+int gpudata_shared_view(gpudata **view, gpudata *buffer, gpustream *stream, int flags) {
+  return guard([&] {
+    auto &made = result(view, "view");
+    made = unwrap(buffer).share(static_cast<Stream *>(stream), flags).detach();
+  });
+}
+
 int gpudata_host_pointer(gpudata *buffer, void **pointer) {
   return guard([&] {
     auto &address = result(pointer, "pointer");

@@ -3,6 +3,7 @@
 #include "core/device/properties.hpp"
 #include "core/memory/error_buffer.hpp"
 #include "core/memory/pool.hpp"
+#include "core/memory/staging.hpp"
 
 using namespace ga;
 
@@ -59,6 +60,7 @@ void context_property(Context &context, int property, void *res) {
     return answer<size_t>(res,
                           std::min(info.max_allocation,
                                    free_memory(context) + context.part<Pool>().info().idle_bytes));
+  case GA_CTX_PROP_QUEUED_WRITE: return answer<size_t>(res, largest_ring_copy(context));
   default: fail(GA_VALUE_ERROR, "{} is no property of this kind of handle", property);
   }
 }

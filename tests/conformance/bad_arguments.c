@@ -250,6 +250,7 @@ static void probe_buffers(void) {
   PROBE(gpudata_wrap(P(&made.buffer), P(context), P(native_memory(buffer)), Z(4), N(0),
                      ANY_P(ignore_release), ANY_P(out)));
   PROBE(gpudata_use(P(buffer), ANY_P(stream), ANY_N(1)));
+  PROBE(gpudata_shared_view(P(&made.buffer), P(buffer), ANY_P(stream), N(0)));
   PROBE(gpudata_host_pointer(P(mapped), P(out)));
 }
 
@@ -335,7 +336,7 @@ static void probe_kernels(const char *text) {
                                 .packed = P(ARGS(NULL, NULL, P(buffer)))),
                          NULL));
   PROBE(GpuKernel_submit(
-      P(&((Submitted){{Z(sizeof(gpucall)), P(add), SOME_ORDER, Z(rest_size)},
+      P(&((Submitted){{Z(sizeof(gpucall)), P(add), SOME_ORDER, Z(rest_size), 0},
                       {.struct_size = Z(sizeof(gpulaunch)), .grid = {Z(1)}, .block = {1}},
                       {NULL, NULL, P(buffer)}})
              .call)));

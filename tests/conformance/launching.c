@@ -84,7 +84,7 @@ TEST(launch_is_submitted_as_one_block_of_bytes) {
     size_t n;
     uint32_t step;
     gpudata *out;
-  } all = {{sizeof all.call, kernel("add"), NULL, sizeof all - sizeof all.call},
+  } all = {{sizeof all.call, kernel("add"), NULL, sizeof all - sizeof all.call, 0},
            *LAUNCH(.grid = {1}, .block = {1}),
            1,
            5,

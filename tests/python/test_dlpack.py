@@ -7,14 +7,8 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import gpuarray as ga
-
-
-class Foreign:
-    """Shows nothing of an array but the protocol."""
-
-    def __init__(self, array):
-        self.__dlpack__ = array.__dlpack__
-        self.__dlpack_device__ = array.__dlpack_device__
+from gpuarray import _dlpack
+from stand_ins import Foreign
 
 
 class Unversioned(Foreign):
@@ -24,7 +18,7 @@ class Unversioned(Foreign):
 
 
 @pytest.mark.parametrize("kind", [Foreign, Unversioned])
-@pytest.mark.parametrize("index", [..., np.s_[1:, ::2], np.s_[::-1, 1], np.s_[2, 3], np.s_[:0]])
+@pytest.mark.parametrize("index", [..., np.s_[1:, ::2], np.s_[1:0:-1, 1], np.s_[2, 3], np.s_[:0]])
 def test_a_view_crosses_with_no_copy(context, kind, index):
     host = np.arange(12, dtype="int32").reshape(3, 4)
     array = ga.asarray(host, context=context)
@@ -49,14 +43,76 @@ def test_a_foreign_array_goes_straight_to_a_kernel(context, axpy, slow_fill):
         axpy(2, 2, Foreign(x[::2]), y, n=2)
 
 
-def test_the_lender_lasts_until_the_work_is_done(context, slow_fill, eventually):
+class Copying(Foreign):
+    """Gives a copy. One that `obeys` does so only where it may."""
+
+    def __init__(self, array, obeys):
+        super().__init__(array)
+        self.__dlpack__ = lambda copy=None, **options: array.__dlpack__(
+            copy=not (obeys and copy is False), **options
+        )
+
+
+def test_copy_false_shares_or_raises(context, axpy):
     array = ga.zeros(4, "float32", context=context)
-    alive = weakref.ref(array)
-    borrowed = ga.from_dlpack(Foreign(array))[:2]
-    event = slow_fill(borrowed, 1, 0.3)
+    ga.from_dlpack(Copying(array, obeys=True), copy=False)[...] = 1
+    assert array.numpy().tolist() == [1] * 4
+    with pytest.raises(BufferError, match="gave a copy"):
+        ga.from_dlpack(Copying(array, obeys=False), copy=False)
+    with pytest.raises(BufferError, match="context"):
+        ga.from_dlpack(array, context=ga.Context(context.device), copy=False)
+
+
+@pytest.mark.parametrize("hosted", [False, True])
+def test_a_kernel_never_writes_to_a_producers_copy(context, axpy, hosted):
+    x = np.ones(4, "float32") if hosted else ga.asarray(np.ones(4, "float32"), context=context)
+    y = x.copy()
+    axpy(4, 2, Copying(x, obeys=False), Copying(y, obeys=True), n=4)
+    assert np.asarray(y).tolist() == [3] * 4
+    with pytest.raises(ValueError, match=r"\(y\).*gave a copy"):
+        axpy(4, 2, x, Copying(y, obeys=False), n=4)
+
+
+@pytest.mark.parametrize("version", [None, (1, 0)])
+def test_a_capsule_is_consumed_once(context, version, eventually):
+    array = ga.zeros(4, context=context)
+    producer, alive = Foreign(ga.zeros(0, context=context)), weakref.ref(array)
+    capsule = array.__dlpack__(max_version=version)
+    producer.__dlpack__ = lambda **_: capsule
+    borrowed = ga.from_dlpack(producer)
+    assert '"used_dltensor' in repr(capsule)
+    with pytest.raises(BufferError, match="no unused capsule"):
+        ga.from_dlpack(producer)
     del array, borrowed
-    assert alive() is not None and not event.done()
-    assert eventually(lambda: alive() is None) and event.done()
+    assert eventually(lambda: alive() is None)
+
+
+def test_an_empty_export_has_no_address(context):
+    capsule = ga.zeros(4, context=context)[:0].__dlpack__()
+    assert _dlpack.tensor_of(capsule).data is None
+
+
+def test_a_negative_stride_is_not_exported(context):
+    backwards = ga.asarray([1, 2, 3], context=context)[::-1]
+    with pytest.raises(BufferError, match="negative"):
+        backwards.__dlpack__()
+    assert ga.from_dlpack(Copying(backwards, obeys=False)).numpy().tolist() == [3, 2, 1]
+
+
+def test_managed_memory_is_on_every_cuda_device(cuda):
+    array = ga.zeros(4, context=cuda, memory="managed")
+    producer = Foreign(array)
+    producer.__dlpack_device__ = lambda: (13, 0)
+    ga.from_dlpack(producer, context=cuda, copy=False)[...] = 2
+    assert array.numpy().tolist() == [2] * 4
+
+
+def test_from_dlpack_takes_a_device(context):
+    host = np.arange(4.0)
+    for source in (host, *(Foreign(ga.asarray(host, context=one)) for one in ga.devices())):
+        array = ga.from_dlpack(source, device=context.device)
+        assert array.context is context
+        assert_array_equal(array.numpy(), host)
 
 
 def test_an_unused_capsule_frees_its_array(context):
@@ -88,8 +144,12 @@ def test_a_host_array_of_another_library_is_copied_back(axpy):
 
 def test_mistakes(context):
     array = ga.zeros(4, context=context)
-    with pytest.raises(TypeError, match="DLPack"):
+    with pytest.raises(AttributeError, match="DLPack"):
         ga.from_dlpack([1])
+    elsewhere = Foreign(array)
+    elsewhere.__dlpack_device__ = lambda: (10, 0)
+    with pytest.raises(BufferError, match="not available"):
+        ga.from_dlpack(elsewhere)
     with pytest.raises(ValueError, match="stream"):
         array.__dlpack__(stream=-2)
     assert hasattr(array, "__cuda_array_interface__") == (context.device.backend == "cuda")

@@ -80,7 +80,9 @@ def test_cupy_shares_memory_both_ways(gpu, cupy):
     array, theirs = ga.asarray(host, context=gpu), cupy.asarray(host)
     for index in (np.s_[:], np.s_[1:, ::2], np.s_[::-1, 1]):
         address = array[index].__cuda_array_interface__["data"][0]
-        for lent in (cupy.from_dlpack(array[index]), cupy.asarray(InterfaceOnly(array[index]))):
+        takers = [lambda ours: cupy.asarray(InterfaceOnly(ours)), cupy.from_dlpack]
+        for take in takers[: 1 if array[index].strides[0] < 0 else 2]:
+            lent = take(array[index])
             assert lent.data.ptr == address
             assert_array_equal(lent.get(), host[index])
         view = theirs[index]
@@ -157,6 +159,80 @@ def test_an_export_to_stream_minus_one_adds_no_wait(gpu, slow_fill):
     capsule = array.__dlpack__(stream=-1)
     ga.Stream.default(gpu).synchronize()
     assert capsule and not event.done()
+
+
+@pytest.mark.parametrize("protocol", ["dlpack", "cai"])
+def test_an_export_outlasts_the_work_on_a_side_stream(gpu, torch, protocol):
+    side = torch.cuda.Stream()
+    for _ in range(3):
+        array = ga.asarray(np.ones(1 << 20, "float32"), context=gpu)
+        take = torch.from_dlpack if protocol == "dlpack" else torch.as_tensor
+        tensor = take(array if protocol == "dlpack" else InterfaceOnly(array))
+        side.wait_stream(torch.cuda.current_stream())
+        with torch.cuda.stream(side):
+            torch.cuda._sleep(200_000_000)
+            total = tensor.sum()
+        del array, tensor
+        fresh = ga.zeros(1 << 20, "float32", context=gpu)
+        side.synchronize()
+        assert total.item() == 1 << 20 and not fresh.numpy().any()
+
+
+@pytest.mark.parametrize("crossing", ["import", "export", "export by interface"])
+@pytest.mark.parametrize("theirs_apart", [False, True])
+def test_a_shared_array_stays_ordered_with_torch(gpu, torch, slow_fill, crossing, theirs_apart):
+    with torch.cuda.stream(torch.cuda.Stream() if theirs_apart else torch.cuda.default_stream()):
+        if crossing == "import":
+            tensor = torch.zeros(N, device="cuda")
+            array = ga.asarray(tensor)
+        else:
+            array = ga.zeros(N, "float32", context=gpu)
+            is_dlpack = crossing == "export"
+            tensor = (
+                torch.from_dlpack(array) if is_dlpack else torch.as_tensor(InterfaceOnly(array))
+            )
+        for value, stream in enumerate((None, None, ga.Stream(context=gpu))):
+            event = slow_fill(array, value, stream=stream)
+            assert not event.done()
+            assert (tensor + 1).tolist() == [value + 1] * N
+            torch.cuda._sleep(100_000_000)
+            tensor.fill_(10 + value)
+            assert (array + 1).numpy().tolist() == [11 + value] * N
+
+
+@pytest.mark.parametrize("protocol", [lambda array: array, InterfaceOnly], ids=["dlpack", "cai"])
+@pytest.mark.parametrize("kind", ["own", "external", "per thread"])
+def test_an_import_stays_ordered_with_cupy(gpu, cupy, slow_fill, protocol, kind):
+    spin, own = cupy.RawKernel(SPIN, "spin"), cupy.cuda.Stream(non_blocking=True)
+    streams = {"own": own, "per thread": cupy.cuda.Stream.ptds}
+    with streams.get(kind) or cupy.cuda.ExternalStream(own.ptr):
+        theirs = cupy.zeros(N, "float32")
+        array = ga.asarray(protocol(theirs), context=gpu)
+        for value in (1, 2):
+            event = slow_fill(array, value)
+            assert not event.done()
+            assert (theirs + 1).get().tolist() == [value + 1] * N
+            spin((1,), (N,), (np.float32(10 + value), theirs))
+            assert array.numpy().tolist() == [10 + value] * N
+
+
+def test_an_import_outlives_the_stream_that_it_came_from(gpu, cupy):
+    for value in range(100):
+        with cupy.cuda.Stream(non_blocking=True):
+            array = ga.asarray(cupy.full(N, value, "float32"))
+        assert (array + 1).numpy().tolist() == [value + 1] * N
+    gpu.synchronize()
+
+
+@pytest.mark.parametrize("where", ["cuda", "cpu"])
+def test_a_lazily_negated_or_conjugated_tensor_is_refused(torch, axpy, where):
+    conjugated = torch.full((1,), 1 + 2j, device=where).conj()
+    for tensor, cure in ((conjugated, "resolve_conj"), (conjugated.imag, "resolve_neg")):
+        for take in (ga.from_dlpack, ga.asarray):
+            with pytest.raises((BufferError, RuntimeError), match=cure):
+                take(tensor)
+    with pytest.raises(ValueError, match="resolve_neg"):
+        axpy(1, 1, conjugated.imag, torch.zeros(1, device="cuda"), n=1)
 
 
 def test_a_kernel_runs_on_torchs_stream(gpu, torch, slow_fill):

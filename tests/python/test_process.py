@@ -80,6 +80,10 @@ def test_a_reset_never_leaves_a_view_dangling(script):
         for lend in lenders:
             view = lend()
             assert "still point into" in refusal(device.reset)
+        if device.backend == "cuda":
+            view = x[1:]
+            view.__cuda_array_interface__
+            assert "still point into" in refusal(device.reset)
         del view
         device.reset()
         for stale in (x.numpy, bound, x.__dlpack__, lambda: x.__dlpack__(stream=-1)):

@@ -83,6 +83,8 @@ void start_driver() {
   find(driver.list_functions, "cuModuleEnumerateFunctions", 12040);
   find(driver.function_name, "cuFuncGetName", 12030);
   find(driver.param_info, "cuFuncGetParamInfo", 12040);
+  find(driver.record_context, "cuCtxRecordEvent", 12050);
+  find(driver.hold_context, "cuCtxWaitEvent", 12050);
   driver_has_started = true;
 }
 

@@ -41,7 +41,10 @@ using namespace plugin;
   X(cuGraphInstantiateWithFlags, 11040) X(cuGraphExecKernelNodeSetParams, 10010) \
   X(cuGraphExecDestroy, 10000) X(cuGraphLaunch, 10000) X(cuCtxGetDevice, 2000) \
   X(cuCtxDestroy, 4000) X(cuMemGetAddressRange, 3020) X(cuIpcGetMemHandle, 4010) \
-  X(cuIpcOpenMemHandle, 11000) X(cuIpcCloseMemHandle, 4010) X(cuCtxSynchronize, 2000)
+  X(cuIpcOpenMemHandle, 11000) X(cuIpcCloseMemHandle, 4010) X(cuCtxSynchronize, 2000) \
+  X(cuStreamIsCapturing, 10000) X(cuStreamGetCaptureInfo, 11030) X(cuUserObjectCreate, 11030) \
+  X(cuUserObjectRelease, 11030) X(cuGraphRetainUserObject, 11030) \
+  X(cuThreadExchangeStreamCaptureMode, 10010)
 // clang-format on
 
 /// cuda.h renames most functions with macros, so a member is called by its plain name too.
@@ -55,6 +58,9 @@ struct Driver {
   CUresult (*list_functions)(CUfunction *, unsigned, CUmodule) = nullptr;
   CUresult (*function_name)(const char **, CUfunction) = nullptr;
   CUresult (*param_info)(CUfunction, size_t, size_t *, size_t *) = nullptr;
+  // Null before CUDA 12.5.
+  CUresult (*record_context)(CUcontext, CUevent) = nullptr;
+  CUresult (*hold_context)(CUcontext, CUevent) = nullptr;
 };
 
 /// Filled by start_driver(), which the core has called before it knows of any device.
@@ -116,6 +122,19 @@ public:
 
 private:
   bool pushed_;
+};
+
+/// While any thread captures a stream, the driver takes a wait or a poll for a mistake, and ruins
+/// that capture. The library's are for work that is not part of it.
+class OutsideCaptures {
+public:
+  OutsideCaptures() { driver.cuThreadExchangeStreamCaptureMode(&mode_); }
+  OutsideCaptures(const OutsideCaptures &) = delete;
+  OutsideCaptures &operator=(const OutsideCaptures &) = delete;
+  ~OutsideCaptures() { driver.cuThreadExchangeStreamCaptureMode(&mode_); }
+
+private:
+  CUstreamCaptureMode mode_ = CU_STREAM_CAPTURE_MODE_RELAXED;
 };
 
 inline CUdeviceptr address_of(ga_memory memory, size_t offset = 0) {

@@ -66,6 +66,56 @@ void import_free(ga_context context, ga_memory memory) {
   driver.cuIpcCloseMemHandle(address_of(memory));
 }
 
+// A driver before CUDA 12.5 has no event for a whole context, so there the host waits.
+void follow_context(ga_context context, ga_stream stream) {
+  constexpr auto action = "waiting for the work of other libraries";
+  const Current current(context);
+  if (!driver.record_context) return check(driver.cuCtxSynchronize(), action);
+  CUevent event = nullptr;
+  check(driver.cuEventCreate(&event, CU_EVENT_DISABLE_TIMING), "making an event");
+  CUresult result = driver.record_context(Context::of(context).native(), event);
+  if (result == CUDA_SUCCESS)
+    result = driver.cuStreamWaitEvent(static_cast<CUstream>(stream), event, 0);
+  driver.cuEventDestroy(event);
+  check(result, action);
+}
+
+void hold_context(ga_context context, ga_event event) {
+  const Current current(context);
+  check(driver.hold_context
+            ? driver.hold_context(Context::of(context).native(), static_cast<CUevent>(event))
+            : driver.cuEventSynchronize(static_cast<CUevent>(event)),
+        "making the work of other libraries wait");
+}
+
+// The legacy stream cannot be captured, and asking is an error while a blocking one is.
+void stream_is_captured(ga_context context, ga_stream stream, int *captured) {
+  if (address_of(stream) <= address_of(CU_STREAM_LEGACY)) return;
+  const Current current(context);
+  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+  check(driver.cuStreamIsCapturing(static_cast<CUstream>(stream), &status),
+        "inspecting the stream");
+  *captured = status != CU_STREAM_CAPTURE_STATUS_NONE;
+}
+
+void capture_keep(ga_context context, ga_stream stream, void (*release)(void *), void *owner) {
+  constexpr auto action = "giving memory to the graph that is being captured";
+  const Current current(context);
+  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+  CUgraph graph = nullptr;
+  CUuserObject object = nullptr;
+  CUresult result = driver.cuStreamGetCaptureInfo(static_cast<CUstream>(stream), &status, nullptr,
+                                                  &graph, nullptr, nullptr);
+  if (result == CUDA_SUCCESS)
+    result =
+        driver.cuUserObjectCreate(&object, owner, release, 1, CU_USER_OBJECT_NO_DESTRUCTOR_SYNC);
+  if (result != CUDA_SUCCESS) release(owner);
+  check(result, action);
+  result = driver.cuGraphRetainUserObject(graph, object, 1, 0);
+  driver.cuUserObjectRelease(object, 1);
+  check(result, action);
+}
+
 } // namespace
 
 const ga_interop_table &interop_table() {
@@ -77,7 +127,11 @@ const ga_interop_table &interop_table() {
                                           .memory_retain = nullptr,
                                           .memory_export = entry<memory_export>,
                                           .memory_import = entry<memory_import>,
-                                          .import_free = quiet_entry<import_free>};
+                                          .import_free = quiet_entry<import_free>,
+                                          .follow_context = entry<follow_context>,
+                                          .hold_context = entry<hold_context>,
+                                          .stream_is_captured = entry<stream_is_captured>,
+                                          .capture_keep = entry<capture_keep>};
   return table;
 }
 

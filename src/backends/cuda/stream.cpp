@@ -34,6 +34,7 @@ void stream_check(ga_context context, ga_stream stream, int *priority) {
 
 void stream_sync(ga_context context, ga_stream stream) {
   const Current current(context);
+  const OutsideCaptures outside;
   check(driver.cuStreamSynchronize(static_cast<CUstream>(stream)), "waiting for a stream");
 }
 
@@ -61,6 +62,7 @@ void event_free(ga_context context, ga_event event) {
 
 void event_poll(ga_context context, ga_event event, int *done) {
   const Current current(context);
+  const OutsideCaptures outside;
   const CUresult result = driver.cuEventQuery(static_cast<CUevent>(event));
   *done = result != CUDA_ERROR_NOT_READY;
   if (*done) check(result, "polling an event");
@@ -68,6 +70,7 @@ void event_poll(ga_context context, ga_event event, int *done) {
 
 void event_wait(ga_context context, ga_event event) {
   const Current current(context);
+  const OutsideCaptures outside;
   check(driver.cuEventSynchronize(static_cast<CUevent>(event)), "waiting for an event");
 }
 

@@ -16,6 +16,7 @@ Device::Device(Plugin &plugin, ga_device address)
     : plugin_(plugin), address_(address), id_(device_id(plugin, address)) {
   info_.struct_size = sizeof info_;
   plugin.check(plugin.backend().device_info(address, &info_));
+  if (const auto *table = plugin.table<ga_interop_table>(GA_INTEROP_TABLE)) interop_ = *table;
 }
 
 int Device::flags() const {
@@ -47,6 +48,11 @@ void Device::sync() {
 }
 
 void Device::reset() {
+  if (borrowers_ != 0)
+    fail(GA_INVALID_ERROR,
+         "{} cannot be reset: arrays or graphs of the host or another library still point into its "
+         "memory; release them, and the arrays that were lent to them",
+         id_);
   // A context that is opened meanwhile is ended in the next round.
   for (;;) {
     for (const auto &context : contexts()) {

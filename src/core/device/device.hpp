@@ -4,6 +4,9 @@
 #include "core/device/plugin.hpp"
 #include "core/ref.hpp"
 
+#include <gpuarray/backend_interop.h>
+
+#include <atomic>
 #include <unordered_set>
 
 struct gpudevice {};
@@ -28,6 +31,9 @@ public:
   const std::string &id() const { return id_; }
   const ga_device_info &info() const { return info_; }
 
+  /// All its functions are null if the plugin has no such table.
+  const ga_interop_table &interop() const { return interop_; }
+
   /// An optional function of the backend, or GA_DEVSUP_ERROR for the lack of `feature`.
   template <class Function>
   Function offered(Function function, const char *feature) const {
@@ -40,6 +46,9 @@ public:
   bool reaches(const Device &peer) const;
   void sync();
   void reset();
+  /// Borrowers are those outside the library who use its memory. A reset is refused for their sake.
+  void add_borrower() { ++borrowers_; }
+  void drop_borrower() { --borrowers_; }
 
   /// Lists the context until it is removed. Gives `foreign`, or else opens the device if need be.
   NativeContext add(Context &context, const NativeContext &foreign);
@@ -52,6 +61,8 @@ private:
   ga_device address_;
   std::string id_;
   ga_device_info info_{};
+  ga_interop_table interop_{};
+  std::atomic<size_t> borrowers_{0};
   std::mutex mutex_;
   NativeContext native_;
   std::unordered_set<Context *> contexts_;

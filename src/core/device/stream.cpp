@@ -13,12 +13,14 @@ std::shared_ptr<Resource> new_native_stream(Context &context, int priority, bool
 }
 
 Ref<Stream> started(Context &context, std::unique_lock<std::mutex> &held,
-                    std::shared_ptr<Resource> native, int priority) {
+                    std::shared_ptr<Resource> native, int priority, bool is_foreign) {
   auto stream = make_ref<Stream>(context, std::move(native), priority, false);
   // After a failure, the stream's destructor takes the lock.
   const auto moved = std::move(held);
   Timeline &timeline = context.timeline();
-  if (!timeline.start().is_done()) timeline.follow(stream->lane(), timeline.start());
+  stream->lane().is_foreign = is_foreign;
+  if (!timeline.start().is_done() && !stream->is_captured())
+    timeline.follow(stream->lane(), timeline.start());
   return stream;
 }
 
@@ -35,7 +37,7 @@ Ref<Stream> Stream::make(Context &context, int priority) {
            device.id(), most);
   }
   auto held = context.lock();
-  return started(context, held, new_native_stream(context, priority, false), priority);
+  return started(context, held, new_native_stream(context, priority, false), priority, false);
 }
 
 Ref<Stream> Stream::wrap(Context &context, ga_stream native) {
@@ -44,7 +46,7 @@ Ref<Stream> Stream::wrap(Context &context, ga_stream native) {
   context.call(&ga_backend::stream_check, native, &priority);
   auto borrowed = context.new_resource(nullptr);
   *borrowed->out() = native;
-  return started(context, held, std::move(borrowed), priority);
+  return started(context, held, std::move(borrowed), priority, true);
 }
 
 std::unique_ptr<Stream> Stream::make_default(Context &context) {

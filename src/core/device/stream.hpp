@@ -24,6 +24,9 @@ public:
   ga_stream native() const { return native_; }
   int priority() const { return priority_; }
 
+  /// Whether its work goes into a graph of another library's, and does not run.
+  bool is_captured() const { return lane_.is_foreign && context_.timeline().is_captured(native_); }
+
   /// The caller was lent this stream, and has no reference to release.
   void mark_as_lent() { is_lent_ = true; }
   bool is_lent() const { return is_lent_; }

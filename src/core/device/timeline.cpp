@@ -26,6 +26,7 @@ Lane &Timeline::open(std::shared_ptr<Resource> stream) {
   }
   lane->events.clear();
   lane->followed.clear();
+  lane->is_foreign = false;
   lane->is_behind = !barrier_.is_done();
   lane->stream = std::move(stream);
   return *lane;
@@ -42,7 +43,16 @@ void Timeline::close(Lane &lane) noexcept {
   lane.stream.reset();
 }
 
+bool Timeline::is_captured(ga_stream foreign) const {
+  context_.check_alive();
+  int captured = 0;
+  if (const auto ask = context_.device().interop().stream_is_captured)
+    context_.device().plugin().check(ask(context_.native(), foreign, &captured));
+  return captured != 0;
+}
+
 Fence Timeline::record(Lane &lane, bool timed) {
+  if (lane.is_foreign && is_captured(lane.stream->get())) fail_as_captured();
   Fence fence{{&lane, lane.last}, context_.new_resource(context_.backend().event_free), nullptr};
   context_.call(&ga_backend::event_record, lane.stream->get(), timed, fence.event->out());
   if (lane.events.size() == events_per_lane) lane.events.erase(lane.events.begin());
@@ -101,6 +111,11 @@ std::vector<Fence> Timeline::fences(bool pollable) {
   for (size_t number = 0; number < lanes_.size(); ++number)
     if (auto fence = last_fence(number, pollable)) all.push_back(std::move(*fence));
   return all;
+}
+
+void fail_as_captured() {
+  fail(GA_INVALID_ERROR, "another library is capturing a stream that this work must be ordered "
+                         "with, and only a kernel's launch on that stream can be captured");
 }
 
 void note_done(Mark mark) {

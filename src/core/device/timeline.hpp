@@ -37,7 +37,8 @@ struct Lane {
   size_t number = 0;
   std::shared_ptr<Resource> stream;
   uint64_t last = 0;
-  bool is_behind = false; ///< It has yet to follow the timeline's barrier.
+  bool is_foreign = false; ///< Its stream is another library's.
+  bool is_behind = false;  ///< It has yet to follow the timeline's barrier.
   std::atomic<uint64_t> done{0};
   std::vector<Fence> events;                           ///< The latest few, oldest first.
   std::unordered_map<const Lane *, uint64_t> followed; ///< Other lanes' steps that it waits for.
@@ -58,6 +59,11 @@ public:
   /// The work that every new stream waits for.
   Mark start() const { return start_; }
   void start_streams_after(Mark mark) { start_ = mark; }
+
+  /// The step of the latest work.
+  uint64_t now() const { return clock_; }
+  /// Whether the work of a foreign lane goes into a graph of its owner's. Needs no lock.
+  bool is_captured(ga_stream foreign) const;
 
   /// Numbers the work that was just queued.
   Mark advance(Lane &lane) { return {&lane, lane.last = ++clock_}; }
@@ -88,6 +94,8 @@ private:
   std::deque<Lane> lanes_;
   std::deque<Lane *> closed_;
 };
+
+[[noreturn]] void fail_as_captured();
 
 /// Notes that the host has seen the work finish.
 void note_done(Mark mark);

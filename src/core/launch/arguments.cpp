@@ -152,6 +152,18 @@ void Arguments::set(size_t index, const void *value) {
     std::memcpy(addresses_[index], value, param.host_size);
     slots_[index].buffer = nullptr;
   }
+  mark_as_set(index);
+}
+
+void Arguments::set_native(size_t index, const void *handle) {
+  if (slots_[index].kind != Slot::Kind::pointer)
+    fail(GA_VALUE_ERROR, "{}, got a device address", signature_.describe(index));
+  std::memcpy(addresses_[index], handle, sizeof(ga_memory));
+  slots_[index].buffer = nullptr;
+  mark_as_set(index);
+}
+
+void Arguments::mark_as_set(size_t index) {
   if (!std::exchange(slots_[index].is_set, true))
     is_complete_ =
         std::all_of(slots_.rbegin(), slots_.rend(), [](const Slot &slot) { return slot.is_set; });
@@ -165,11 +177,15 @@ void Arguments::set_list(void *const *values) {
   }
 }
 
-void Arguments::set_packed(const void *packed, size_t size) {
+void Arguments::set_packed(const void *packed, size_t size, uint64_t natives) {
   if (size != signature_.packed_size) check_padded_size(signature_, size);
   size_t index = 0;
   for (Slot &slot : slots_) {
     const void *value = static_cast<const char *>(packed) + slot.packed_offset;
+    if (std::exchange(natives, natives >> 1) & 1) {
+      set_native(index++, value);
+      continue;
+    }
     const bool is_pointer = slot.kind == Slot::Kind::pointer;
     if (is_pointer ||
         (slot.kind == Slot::Kind::other && may_take_buffer(signature_.params[index]))) {

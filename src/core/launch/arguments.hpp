@@ -23,12 +23,13 @@ public:
   /// `value` is a gpudata * or an address. A failure changes nothing.
   void set(size_t index, const void *value);
   void set_list(void *const *values);
-  void set_packed(const void *packed, size_t size);
+  /// `natives` has a bit for each pointer that is the driver's handle, and no gpudata *.
+  void set_packed(const void *packed, size_t size, uint64_t natives = 0);
   void check_complete() const {
     if (!is_complete_) fail_as_incomplete();
   }
 
-  /// Null for a scalar, and for an argument that is not set.
+  /// Null for a scalar, for a native handle, and for an argument that is not set.
   Buffer *buffer(size_t index) const { return slots_[index].buffer; }
   bool writes(size_t index) const { return slots_[index].writes; }
   /// Writes an access for each buffer, count() at most.
@@ -56,7 +57,9 @@ private:
   };
 
   bool set_quickly(Slot &slot, const void *value) const;
+  void set_native(size_t index, const void *handle);
   void set_buffer(size_t index, const void *handle);
+  void mark_as_set(size_t index);
   [[noreturn]] void fail_as_incomplete() const;
 
   const Signature &signature_;

@@ -2,6 +2,7 @@
 
 #include "core/device/properties.hpp"
 #include "core/launch/attributes.hpp"
+#include "core/launch/capture.hpp"
 #include "core/launch/graph.hpp"
 #include "core/launch/reach.hpp"
 #include "core/launch/shape.hpp"
@@ -195,7 +196,8 @@ const Arguments &Kernel::arguments_for(const GivenArguments &given) {
   if (given.list) {
     scratch_.set_list(given.list);
   } else if (given.packed) {
-    scratch_.set_packed(given.packed, given.packed_size);
+    if (given.natives != 0) context_.refuse_recording("memory that is not a buffer");
+    scratch_.set_packed(given.packed, given.packed_size, given.natives);
   } else {
     stored_->values().check_complete();
     return stored_->values();
@@ -220,10 +222,25 @@ void Kernel::submit(const Launch &launch, const Arguments &arguments, const gpuo
   work.commit({"launch", name()});
 }
 
+[[gnu::noinline]] void Kernel::launch_captured(const Launch &launch, const GivenArguments &given,
+                                               const gpuorder &order) {
+  check(launch);
+  auto &stream = static_cast<Stream &>(*order.stream);
+  const KeptArguments arguments = keep_arguments(given);
+  prepare_capture(stream, order, *entry_.module, arguments.values());
+  const auto held = context_.lock();
+  context_.refuse_recording("a launch that another library captures");
+  apply_hints(context_, *entry_.function, hints_in_force());
+  const ga_launch native = native_launch(*entry_.function, launch, arguments.values());
+  context_.call(&ga_backend::launch, stream.native(), &native);
+}
+
 // The driver's launch evicts this code from the processor's cache each time, so it is kept short
 // and in one piece.
 [[gnu::flatten]] void Kernel::launch(const Launch &launch, const GivenArguments &given,
                                      const gpuorder &order) {
+  if (order.stream && static_cast<Stream *>(order.stream)->is_captured()) [[unlikely]]
+    return launch_captured(launch, given, order);
   await_foreign_events(context_, order);
   const auto held = context_.lock();
   if (!checked_ || launch != *checked_) {

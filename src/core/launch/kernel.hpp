@@ -24,6 +24,7 @@ struct GivenArguments {
   void *const *list = nullptr;
   const void *packed = nullptr;
   size_t packed_size = 0;
+  uint64_t natives = 0; ///< As in a gpucall.
 };
 
 /// The form that a backend takes. It points into `arguments`.
@@ -84,6 +85,7 @@ private:
   void check(const Launch &launch) const;
   void check_cooperative(const Launch &launch) const;
   const Arguments &arguments_for(const GivenArguments &given);
+  void launch_captured(const Launch &launch, const GivenArguments &given, const gpuorder &order);
   void submit(const Launch &launch, const Arguments &arguments, const gpuorder &order);
   Hints hints_in_force() const;
 

@@ -1,6 +1,7 @@
 #include "core/memory/buffer.hpp"
 
 #include "core/memory/pool.hpp"
+#include "core/memory/sharing.hpp"
 #include "core/process.hpp"
 
 namespace ga {
@@ -93,6 +94,7 @@ Ref<Buffer> Buffer::view(size_t offset, size_t size) {
   view->whole_ = whole_ ? whole_ : Ref(this);
   view->offset_ = offset_ + offset;
   view->history_ = history_;
+  view->sharer_ = sharer_;
   if (host_) view->host_ = static_cast<char *>(host_) + offset;
   view->native = view->whole_->native;
   if (has_addresses(context_)) {
@@ -102,6 +104,13 @@ Ref<Buffer> Buffer::view(size_t offset, size_t size) {
     view->native = view->memory_.get();
   }
   return hand_out(std::move(view), size, flags_);
+}
+
+Ref<Buffer> Buffer::share(Stream *stream, int flags) {
+  Ref<Buffer> shared = view(0, size_);
+  shared->sharer_ =
+      std::make_shared<Sharer>(context_, *history_, stream, flags, is_foreign(), sharer_);
+  return shared;
 }
 
 void Buffer::destroy(Buffer *buffer) noexcept {

@@ -24,6 +24,8 @@ public:
   Ref<Buffer> view(size_t offset, size_t size);
   /// What it is a view of, or itself.
   Buffer &whole() { return whole_ ? *whole_ : *this; }
+  /// A view of all of it. While that or a view of that lives, the memory has one more Sharer.
+  Ref<Buffer> share(Stream *stream, int flags);
 
   /// Whether an address is that of a buffer.
   static bool exists(const void *address);
@@ -33,6 +35,7 @@ public:
   int flags() const { return flags_; }
   /// Whether it is device memory of the library's own, and not the host's or another library's.
   bool is_pooled() const { return !host_ && (whole_ ? whole_->capacity_ : capacity_) != 0; }
+  bool is_foreign() const { return bool((whole_ ? *whole_ : *this).on_release_); }
   Access access(bool writes) const { return {history_, writes}; }
 
   /// Its address where the backend has addresses, and else its offset in the whole allocation.
@@ -80,6 +83,7 @@ private:
   Ref<Buffer> whole_; ///< Of a view.
   size_t offset_ = 0; ///< In the whole.
   History own_history_;
+  std::shared_ptr<Sharer> sharer_; ///< Ends before the whole, which has its history.
   Resource memory_;
   Footprint footprint_; ///< Ends before the driver can give the address out again.
   std::function<void()> on_release_;

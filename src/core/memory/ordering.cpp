@@ -2,6 +2,7 @@
 
 #include "core/device/notifier.hpp"
 #include "core/memory/buffer.hpp"
+#include "core/memory/sharing.hpp"
 
 #include <algorithm>
 
@@ -73,6 +74,8 @@ void Submission::follow_order() {
 }
 
 void Submission::follow_history(const Access &access) {
+  if ((access.history->sharers || access.history->was_lent) && !std::exchange(is_shared_, true))
+    Sharer::follow_all(stream_, accesses_);
   wait_for_conflicts(stream_.context().timeline(), stream_.lane(), *access.history, access.writes);
   if (!access.writes) read_slot(*access.history, stream_.lane());
 }
@@ -97,8 +100,9 @@ bool Submission::note(const Access &access, Mark mark) {
   return false;
 }
 
-void Submission::record_events(const Label &label, bool was_contended) {
+void Submission::record_events(const Label &label, Mark mark, bool was_contended) {
   Lane &lane = stream_.lane();
+  if (is_shared_) Sharer::hold_all(stream_, accesses_, mark);
   // The work is queued, so only the lack of an event that the caller asked for is an error.
   if (traced_start_ && label.name)
     succeeds([&] { end_device_span(label, lane, std::move(traced_start_)); });

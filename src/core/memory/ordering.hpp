@@ -9,6 +9,8 @@
 
 namespace ga {
 
+class Sharer;
+
 /// The work that may still be using a piece of memory. The context's lock guards it.
 struct History {
   Mark write;
@@ -16,6 +18,8 @@ struct History {
   std::vector<Mark> other_reads; ///< The same, for each further stream.
   bool is_contended = false;     ///< A second stream has touched it since the last write.
   bool is_everything = false;    ///< See all_memory().
+  bool was_lent = false;     ///< Another library has given it back, and may have work on it queued.
+  Sharer *sharers = nullptr; ///< Those who use it now.
 
   /// If all of that work is on one lane, more work there needs no waits. Null is always safe.
   const Lane *only_lane = nullptr;
@@ -76,13 +80,13 @@ public:
   /// Notes the work, which is now queued, in the history of its memory.
   Mark commit(const Label &label) {
     const Mark mark = stream_.context().timeline().advance(stream_.lane());
-    bool was_contended = false;
+    bool was_contended = is_shared_;
     for (const Access &access : accesses_)
       if (access.history->only_lane == mark.lane)
         (access.writes ? access.history->write : access.history->read) = mark;
       else
         was_contended |= note(access, mark);
-    if (traced_start_ || order_.done || was_contended) record_events(label, was_contended);
+    if (traced_start_ || order_.done || was_contended) record_events(label, mark, was_contended);
     return mark;
   }
 
@@ -91,12 +95,13 @@ private:
   void follow_history(const Access &access);
   /// Whether it is a write to memory that a second stream has touched.
   bool note(const Access &access, Mark mark);
-  void record_events(const Label &label, bool was_contended);
+  void record_events(const Label &label, Mark mark, bool was_contended);
 
   Stream &stream_;
   const gpuorder &order_;
   std::span<const Access> accesses_;
   Ref<Event> traced_start_;
+  bool is_shared_ = false;
 };
 
 /// Fences after all the work that may use a history's memory. Needs the context's lock.

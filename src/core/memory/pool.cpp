@@ -1,5 +1,7 @@
 #include "core/memory/pool.hpp"
 
+#include "core/memory/sharing.hpp"
+
 #include <algorithm>
 #include <bit>
 
@@ -48,6 +50,8 @@ void Pool::give_back(std::unique_ptr<Buffer> block) noexcept {
   const size_t capacity = block->capacity_;
   std::unique_lock lock(mutex_);
   info_.used_bytes -= capacity;
+  // Only the driver knows when the borrower's work on it ends.
+  if (block->history_->was_lent && !can_follow_borrowers(context_)) return lock.unlock();
   if (capacity <= limit_ && info_.idle_bytes > limit_ - capacity) {
     // The sizes in use have changed, and the newest is the likeliest to be wanted again.
     lock.unlock();

@@ -156,8 +156,12 @@ bool copy_in_stages(Context &context, ga_stream stream, const HostCopy &copy) {
   return true;
 }
 
+size_t largest_ring_copy(const Context &context) {
+  return context.info().shares_host_memory ? 0 : StagingRing::largest_copy;
+}
+
 bool copy_through_ring(Context &context, const HostCopy &copy, bool is_idle) {
-  if (copy.size > StagingRing::largest_copy || context.info().shares_host_memory) return false;
+  if (copy.size > largest_ring_copy(context)) return false;
   // Queued work may have yet to fill a pinned source.
   if (copy.to_device && !is_idle && context.part<PinnedMemory>().contains(copy.host)) return false;
   auto &ring = context.part<StagingRing>();

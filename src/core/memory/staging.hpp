@@ -20,6 +20,9 @@ struct HostCopy {
 /// Needs Context::keep_alive().
 bool copy_in_stages(Context &context, ga_stream stream, const HostCopy &copy);
 
+/// The most bytes of a small copy.
+size_t largest_ring_copy(const Context &context);
+
 /// The same for a small copy on the context's own stream, but a write is only queued.
 bool copy_through_ring(Context &context, const HostCopy &copy, bool is_idle);
 
