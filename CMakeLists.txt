@@ -6,6 +6,7 @@ option(GPUARRAY_TESTS "Build the tests" OFF)
 option(GPUARRAY_BENCH "Build the benchmarks" OFF)
 option(GPUARRAY_WERROR "Treat warnings as errors" OFF)
 option(GPUARRAY_COUNT_WORK "Let the tests count the basic blocks that the library runs" OFF)
+option(GPUARRAY_FUZZ "Build for libFuzzer, with Clang and the address sanitizer" OFF)
 set(GPUARRAY_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thread")
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -33,6 +34,10 @@ if(GPUARRAY_SANITIZE)
   add_compile_options(-fsanitize=${GPUARRAY_SANITIZE} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer -g1)
   add_link_options(-fsanitize=${GPUARRAY_SANITIZE})
+  # Clang would link the runtime into each program, where the tests cannot wrap operator new.
+  if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+    add_link_options(-shared-libsan -frtlib-add-rpath)
+  endif()
 endif()
 
 include(GNUInstallDirs)
@@ -53,6 +58,10 @@ target_include_directories(gpuarray_internal SYSTEM INTERFACE "${GPUARRAY_FMT_IN
 target_compile_options(gpuarray_internal INTERFACE -fvisibility=hidden -fvisibility-inlines-hidden
                        -fno-semantic-interposition)
 target_link_libraries(gpuarray_internal INTERFACE Threads::Threads ${CMAKE_DL_LIBS})
+if(GPUARRAY_FUZZ)
+  target_compile_options(gpuarray_internal INTERFACE -fsanitize=fuzzer-no-link)
+  target_compile_definitions(gpuarray_internal INTERFACE _GLIBCXX_ASSERTIONS)
+endif()
 if(GPUARRAY_COUNT_WORK)
   target_compile_options(gpuarray_internal INTERFACE -fsanitize-coverage=trace-pc)
   add_compile_definitions(GPUARRAY_COUNT_WORK)

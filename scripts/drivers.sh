@@ -10,27 +10,17 @@ unpack_rusticl() {
   command -v apt-get >/dev/null || fail "rusticl is taken from Debian, and there is no apt-get"
   say "Unpacking into build/drivers, and installing what it depends on: mesa-opencl-icd"
   mkdir -p "$1"
-  as_root apt-get update -qq
+  apt_get update
   (cd "$1" && apt-get download -qq mesa-opencl-icd)
-  as_root env DEBIAN_FRONTEND=noninteractive apt-get satisfy -y -qq --no-install-recommends \
-    "$(dpkg-deb -f "$1"/mesa-opencl-icd_*.deb Depends)"
+  apt_get satisfy "$(dpkg-deb -f "$1"/mesa-opencl-icd_*.deb Depends)"
   dpkg -x "$1"/mesa-opencl-icd_*.deb "$1"
-}
-
-# create_conda_prefix FOLDER PACKAGE
-create_conda_prefix() {
-  command -v micromamba >/dev/null ||
-    fail "$2 is taken from conda-forge, and there is no micromamba on the PATH"
-  say "Installing into build/drivers with micromamba: $2"
-  micromamba create --quiet --yes --prefix "$1" --override-channels --channel conda-forge "$2"
 }
 
 check_driver_name() {
   [[ " ${all_drivers[*]} " == *" $1 "* ]] || fail "no driver is called $1, of: ${all_drivers[*]}"
 }
 
-# install_driver NAME: does nothing if it is there.
-install_driver() {
+fetch_driver() {
   local folder=$drivers/$1
   check_driver_name "$1"
   [[ ! -e $folder/installed ]] || return 0
@@ -42,6 +32,9 @@ install_driver() {
   esac
   touch "$folder/installed"
 }
+
+# install_driver NAME: does nothing if it is there.
+install_driver() { alone drivers fetch_driver "$1"; }
 
 # use_driver NAME: makes it the only platform of this shell, so call it in a subshell.
 use_driver() {

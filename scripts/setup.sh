@@ -1,11 +1,13 @@
 # shellcheck shell=bash
 # What the scripts beside this file share: getting the machine ready, and building.
-# All that they make or download, system packages aside, goes under build/.
+# All that they make or download goes under build/, but for system packages and the caches that
+# pip, micromamba and ccache keep for the user.
 set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 venv=$root/build/venv
 original=$root/build/original
+llvm=$root/build/llvm
 
 say() { printf '==> %s\n' "$*"; }
 
@@ -16,6 +18,20 @@ fail() {
 
 as_root() {
   if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+# alone NAME COMMAND...: waits until no other stage runs a command under that name.
+alone() {
+  local lock
+  mkdir -p "$root/build/locks"
+  exec {lock}>"$root/build/locks/$1"
+  flock "$lock"
+  "${@:2}"
+  exec {lock}>&-
+}
+
+apt_get() {
+  alone apt as_root env DEBIAN_FRONTEND=noninteractive apt-get -y -qq --no-install-recommends "$@"
 }
 
 # install_packages GROUP...: installs what is missing of those groups of packages.txt.
@@ -35,9 +51,26 @@ install_packages() {
   ((EUID == 0)) || command -v sudo >/dev/null ||
     fail "there is no sudo. As root, run: apt-get install ${missing[*]}"
   say "Installing with apt-get: ${missing[*]}"
-  as_root apt-get update -qq
-  as_root env DEBIAN_FRONTEND=noninteractive \
-    apt-get install -y -qq --no-install-recommends "${missing[@]}"
+  apt_get update
+  apt_get install "${missing[@]}"
+}
+
+# create_conda_prefix FOLDER PACKAGE...
+create_conda_prefix() {
+  command -v micromamba >/dev/null ||
+    fail "$2 is taken from conda-forge, and there is no micromamba on the PATH"
+  say "Installing into ${1#"$root"/} with micromamba: ${*:2}"
+  alone conda micromamba create --quiet --yes --prefix "$1" --override-channels \
+    --channel conda-forge "${@:2}"
+}
+
+# This Clang compiles for the sanitizers in little more than half of GCC's time, and its clang-tidy
+# leaves out the system's headers.
+install_llvm() {
+  [[ ! -e $llvm/installed ]] || return 0
+  rm -rf "$llvm"
+  create_conda_prefix "$llvm" clang-22 clang-tools=22.1 llvm-tools-22
+  touch "$llvm/installed"
 }
 
 make_venv() {
@@ -104,7 +137,7 @@ fetch_original() {
 # Lets every build with the same flags, the Python package's too, share one compilation.
 use_ccache() {
   export CMAKE_C_COMPILER_LAUNCHER=ccache CMAKE_CXX_COMPILER_LAUNCHER=ccache
-  export CC=${CC:-cc} CXX=${CXX:-c++} CCACHE_BASEDIR=$root CCACHE_DIR=${CCACHE_DIR:-$root/build/ccache}
+  export CC=${CC:-cc} CXX=${CXX:-c++} CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1
 }
 
 # python_on BUILD ARGUMENT...: runs Python with the checkout's package on that build's library.

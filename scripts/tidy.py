@@ -1,6 +1,6 @@
 """Runs clang-tidy on every source of a build folder: tidy.py BUILD [PATH]...
 
-Nearly all of clang-tidy's time goes on the standard library's headers, so C++ files that have the
+Most of clang-tidy's time goes on reading the standard library's headers, so C++ files that have the
 same flags are checked as one unit. A unit whose files clash is halved until it parses.
 """
 
@@ -17,7 +17,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-PARSE_ONLY = "--checks=-*,misc-unused-alias-decls"
 
 
 @dataclass(frozen=True)
@@ -52,24 +51,24 @@ def units_of(build: Path, wanted: list[Path]) -> list[Unit]:
     return sorted(units, key=lambda unit: (unit.files[0].suffix == ".c", -len(unit.files)))
 
 
-def clang_tidy(unit: Unit, *options: str) -> subprocess.CompletedProcess[str]:
+def clang_tidy(unit: Unit) -> subprocess.CompletedProcess[str]:
     with tempfile.NamedTemporaryFile("w", suffix=".cpp") as joined:
         for index, file in enumerate(unit.files):
             joined.write(f'#define main main_{index}\n#include "{file}" // NOLINT\n#undef main\n')
         joined.flush()
         source = joined.name if len(unit.files) > 1 else str(unit.files[0])
-        command = ["clang-tidy", "--quiet", f"--config-file={ROOT / '.clang-tidy'}", *options]
+        command = ["clang-tidy", "--quiet", f"--config-file={ROOT / '.clang-tidy'}"]
         # The compiler that builds the project gives the warnings.
         command += [source, "--", *unit.flags, "-w"]
         return subprocess.run(command, capture_output=True, text=True, check=False)
 
 
 def findings(unit: Unit) -> str:
-    if len(unit.files) > 1 and clang_tidy(unit, PARSE_ONLY).returncode != 0:
+    result = clang_tidy(unit)
+    if len(unit.files) > 1 and "[clang-diagnostic-error" in result.stdout:
         middle = len(unit.files) // 2
         halves = unit.files[:middle], unit.files[middle:]
         return "".join(findings(Unit(unit.flags, half)) for half in halves)
-    result = clang_tidy(unit)
     return "" if result.returncode == 0 else result.stdout + result.stderr
 
 

@@ -15,7 +15,8 @@ static size_t code_count;
 static bool (*_Atomic watcher)(size_t size);
 
 static Owner owner_of_file(const char *file) {
-  if (!*file || strstr(file, "san.so") || strstr(file, "libc.so") || strstr(file, "libstdc++"))
+  if (!*file || strstr(file, "san.so") || strstr(file, "libclang_rt") || strstr(file, "libc.so") ||
+      strstr(file, "libstdc++"))
     return RUNTIME;
   const bool is_plugin = strcmp(file, "cuda.so") == 0 || strcmp(file, "opencl.so") == 0;
   return is_plugin || strstr(file, "libgpuarray") == file ? LIBRARY : DRIVER;
