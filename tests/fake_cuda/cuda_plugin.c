@@ -26,6 +26,73 @@ TEST(oldest_driver_launches_on_cards_of_two_kinds) {
   RUN_CHILD("launches_on_two_cards", "FAKE_CUDA_VERSION=11040", "FAKE_CUDA_CARDS=90 75");
 }
 
+/** A saved program has its cubin in one piece, and what follows that does no harm. */
+static const char *cubin_of(const char *name) {
+  size_t size = 0;
+  OK(gpuprogram_save(build_file(name), scratch("saved")));
+  const char *saved = read_file(scratch("saved"), &size);
+  const char *cubin = memmem(saved, size, "\177ELF", 4);
+  return write_bytes(scratch("cubin"), cubin, saved + size - cubin);
+}
+
+static int try_load(const char *path) {
+  gpuprogram *program = NULL;
+  const int code = gpuprogram_load(&program, context, path, 0);
+  gpuprogram_release(program);
+  return code;
+}
+
+CHILD(cannot_list_a_cubin) {
+  FAILS(try_load(scratch("cubin")), GA_DEVSUP_ERROR, "12.4", "CUDA 12.2");
+}
+CHILD(cannot_run_a_cubin) {
+  FAILS(try_load(scratch("cubin")), GA_VALUE_ERROR, "another device", "sm_80");
+}
+
+TEST(cubin_runs_where_the_card_suits_and_the_driver_can_list_it) {
+  skip_unless(CUDA_VERSION >= 12040, "the fake was built with an older cuda.h");
+  gpudata *out = zeros(4);
+  OK(call_once(kernel_of(load(cubin_of("basic.cl")), "add"), ARGS(SIZE(1), UINT(5), out)));
+  assert_int_equal(first_word(out), 5);
+  RUN_CHILD("cannot_list_a_cubin", "FAKE_CUDA_VERSION=12020");
+  RUN_CHILD("cannot_run_a_cubin", "FAKE_CUDA_CARDS=80");
+}
+
+static void release_graph(void *graph) { gpugraph_release(graph); }
+
+TEST(step_of_a_graph_stays_cooperative_when_it_changes) {
+  GpuKernel *k = kernel_of(build_file("native.cu"), "rendezvous");
+  void **args = ARGS(zeros(4), zeros(12));
+  gpudata *seen = zeros(12);
+  gpugraph *graph = NULL;
+  OK(gpugraph_begin(&graph, context));
+  defer(release_graph, graph);
+  OK(GpuKernel_launch(k,
+                      LAUNCH(.flags = GA_LAUNCH_COOPERATIVE, .grid = {3}, .block = {1},
+                             .args = args, .arg_count = 2),
+                      NULL));
+  OK(gpugraph_end(graph));
+  OK(gpugraph_setarg(graph, 0, 1, seen));
+  OK(gpugraph_launch(graph, NULL));
+  assert_int_equal(first_word(seen), 3);
+}
+
+static void clear_array(void *array) { GpuArray_clear(array); }
+
+static GpuArray *new_array(int typecode, unsigned int nd, ga_order order) {
+  GpuArray *array = defer(clear_array, host_memory(sizeof *array));
+  OK(GpuArray_empty(array, context, typecode, nd, SIZES(700, 700), order));
+  return array;
+}
+
+/** Their results are not known here: the fake checks the launches. */
+TEST(array_kernels_get_the_arguments_and_shapes_that_their_cubins_allow) {
+  GpuArray *matrix = new_array(GA_FLOAT, 2, GA_C_ORDER);
+  OK(GpuArray_setarray(matrix, new_array(GA_SHORT, 2, GA_F_ORDER)));
+  OK(GpuArray_reduce_axes(new_array(GA_FLOAT, 1, GA_C_ORDER), matrix, GA_REDUCE_SUM, 1, UINT(0)));
+  OK(GpuArray_cumsum(new_array(GA_FLOAT, 2, GA_C_ORDER), matrix, 1));
+}
+
 CHILD(meets_a_fatal_error) {
   OK(call_once(kernel("add"), ARGS(SIZE(1), UINT(1), zeros(4))));
   FAILS(gpucontext_sync(context), GA_RUN_ERROR, "must restart", setting("FAKE_CUDA_KERNEL_FAULT"));
@@ -84,6 +151,12 @@ TEST(card_that_nvrtc_13_has_dropped_gets_12) {
   RUN_CHILD("tries_nvrtc", prefix, "FAKE_CUDA_CARDS=70", "WANTED=libnvrtc.so.12");
   RUN_CHILD("tries_nvrtc", prefix, "FAKE_CUDA_CARDS=90 61", "WANTED=libnvrtc.so.12");
   RUN_CHILD("tries_nvrtc", prefix, "FAKE_CUDA_VERSION=12040", "WANTED=libnvrtc.so.12");
+}
+
+TEST(nvrtc_is_found_on_the_loaders_path) {
+  prefix_with(LIST("libnvrtc.so.13"));
+  RUN_CHILD("tries_nvrtc", "CONDA_PREFIX", format("WANTED=%s", scratch("prefix/lib")),
+            format("LD_LIBRARY_PATH=%s:%s", scratch("prefix/lib"), setting("LD_LIBRARY_PATH")));
 }
 
 CHILD(builds_for_kepler) {

@@ -54,10 +54,12 @@ void queue(const std::shared_ptr<Lane> &lane, Moment &end, Work work) {
   for (const auto &[history, access] : work.accesses) history->add(work.name, tick, end, access);
   auto &effects = lasting<Effects>();
   if (work.effect) effects.emplace_back(tick, std::move(work.effect));
-  if (effects.size() > most_pending_effects) {
-    effects.front().second();
-    effects.pop_front();
-  }
+  if (effects.size() > most_pending_effects) run_ahead();
+}
+
+void run_ahead() {
+  for (const auto &[tick, effect] : lasting<Effects>()) effect();
+  lasting<Effects>().clear();
 }
 
 CUresult poll(const Moment &moment) {

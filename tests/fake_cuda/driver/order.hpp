@@ -67,6 +67,9 @@ struct Work {
 /// Adds work after `end`, and moves `end` past it.
 void queue(const std::shared_ptr<Lane> &lane, Moment &end, Work work);
 
+/// Runs the effects of all queued work, and tells the host nothing of it.
+void run_ahead();
+
 /// Both give the error that FAKE_CUDA_KERNEL_FAULT names, once a kernel has been launched.
 CUresult poll(const Moment &moment);
 CUresult wait(Call &call, Moment moment);
