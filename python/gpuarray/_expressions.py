@@ -15,7 +15,7 @@ from ._dtypes import device_dtype, typecode
 from ._errors import CompileError
 from ._handles import ArrayHandle, ElementwiseHandle
 from ._library import error, lib, text, unchecked
-from ._values import c_string
+from ._values import c_string, unmasked
 
 if TYPE_CHECKING:
     from ._array import Array
@@ -78,15 +78,23 @@ def context_of(values: Sequence[object]) -> Context | None:
     return next((value.context for value in values if isinstance(value, _array.Array)), None)
 
 
+def _has_own_arithmetic(value: object) -> bool:
+    """As a matrix has, whose `*` is another product, or an array with units."""
+    return isinstance(value, np.ndarray) and (
+        isinstance(value, np.matrix)
+        or type(value).__array_ufunc__ is not np.ndarray.__array_ufunc__
+    )
+
+
 def as_operand(value: Any, context: Context) -> Any:
     """An Array, a NumPy scalar or one of Python's numbers. An array on the host is copied in."""
     if type(value) in WEAK:
         return value
-    if not is_operand(value) or isinstance(value, np.ma.MaskedArray):
+    if not is_operand(value) or _has_own_arithmetic(value):
         raise TypeError(
             f"an operand is a number or an array, got {type(value).__name__}; see asarray"
         )
-    operand = value if isinstance(value, _array.Array) else np.asarray(value)
+    operand = value if isinstance(value, _array.Array) else np.asarray(unmasked(value))
     if device_dtype(operand.dtype).kind == "V":
         raise TypeError(f"there is no arithmetic on {operand.dtype}")
     if isinstance(operand, _array.Array):

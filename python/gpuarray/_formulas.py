@@ -123,6 +123,13 @@ def formulas(name: str, operands: tuple[np.dtype[Any], ...]) -> list[str]:
         sign = COMPARISONS[name]
         signed, below = ("a", f"0 {sign} 1") if kinds == "iu" else ("b", f"1 {sign} 0")
         return [f"{signed} < 0 ? {below} : (U)a {sign} (U)b"]
+    if name == "power_by_one_number":
+        # NumPy takes other functions for these, and the root of -inf is NaN.
+        if operands[0].char in "fd":
+            return [
+                "b == 0.5f ? sqrt(a) : b == 2 ? a * a : b == 1 ? a : b == -1 ? 1 / a : pow(a, b)"
+            ]
+        name = "power"
     for listed, formula in _FORMULAS[name].items():
         if kinds[0] in listed:
             return formula.split("; ")

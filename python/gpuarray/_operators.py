@@ -11,7 +11,7 @@ from ._expressions import WEAK, c_value, is_operand
 from ._formulas import is_offered
 from ._matmul import matmul
 from ._numpy_functions import offered
-from ._ufuncs import apply
+from ._ufuncs import apply, fill
 
 if TYPE_CHECKING:
     from ._array import Array
@@ -42,6 +42,25 @@ def _reflected(ufunc: np.ufunc) -> Callable[[Any, Any], Any]:
 
 def _all_three(ufunc: np.ufunc) -> tuple[_Binary, _Binary, _Binary]:
     return _forward(ufunc), _reflected(ufunc), lambda self, other: apply(ufunc, (self, other), self)
+
+
+def _equality(ufunc: np.ufunc, name: str) -> _Binary:
+    """Python's answer where neither side has one would be a single bool, from their identities."""
+    forward = _forward(ufunc)
+
+    def method(self: Array, other: Any) -> Any:
+        if other is None or isinstance(other, (str, bytes)):
+            result = self._empty_like(np.dtype(bool), "K")
+            fill(result, np.bool_(ufunc is np.not_equal))
+            return result
+        result = forward(self, other)
+        if result is NotImplemented:
+            result = getattr(type(other), name)(other, self)
+        if result is NotImplemented:
+            raise TypeError(f"an array cannot be compared with {type(other).__name__}; see asarray")
+        return result
+
+    return method
 
 
 def _unary(ufunc: np.ufunc) -> Callable[[Any], Array]:
@@ -78,8 +97,8 @@ class Operators:
     __rpow__, __rdivmod__ = _reflected(np.power), _reflected(np.divmod)
     __lt__, __le__ = _forward(np.less), _forward(np.less_equal)
     __gt__, __ge__ = _forward(np.greater), _forward(np.greater_equal)
-    __eq__ = _forward(np.equal)  # type: ignore[assignment]
-    __ne__ = _forward(np.not_equal)  # type: ignore[assignment]
+    __eq__ = _equality(np.equal, "__eq__")  # type: ignore[assignment]
+    __ne__ = _equality(np.not_equal, "__ne__")  # type: ignore[assignment]
     __neg__, __pos__ = _unary(np.negative), _unary(np.positive)
     __abs__, __invert__ = _unary(np.absolute), _unary(np.invert)
 

@@ -74,6 +74,20 @@ def _delivered(result: Array, out: Array | None) -> Array:
     return out
 
 
+def _check_running_value(dtype: np.dtype[Any], out: Array | None, *, wraps: bool) -> None:
+    """NumPy keeps its running value in `out`, so what a cast there loses depends on its loops."""
+    if out is None:
+        return
+    stored = check_output(out).dtype
+    rounds = stored.kind == "c" or (stored.kind == "f" and (wraps or dtype.kind != "c"))
+    if not (
+        rounds or np.can_cast(dtype, stored) or (wraps and {dtype.kind, stored.kind} <= {"i", "u"})
+    ):
+        raise TypeError(
+            f"an output of {stored} cannot hold every {dtype}; assign the result to it instead"
+        )
+
+
 def _total_type(
     source: Array, dtype: DTypeLike | None, out: Array | None, integers: str
 ) -> np.dtype[Any]:
@@ -122,6 +136,7 @@ class Reductions:
     ) -> Array:
         """The sum over the axes, or over all. It has the same bits on every run."""
         total = _total_type(self._self, dtype, out, "int64")
+        _check_running_value(total, out, wraps=True)
         return self._reduce(_abi.GA_REDUCE_SUM, axis, total, out, keepdims)
 
     def prod(
@@ -133,6 +148,7 @@ class Reductions:
     ) -> Array:
         """The product over the axes, or over all."""
         total = _total_type(self._self, dtype, out, "int64")
+        _check_running_value(total, out, wraps=True)
         return self._reduce(_abi.GA_REDUCE_PROD, axis, total, out, keepdims)
 
     def mean(
@@ -155,10 +171,12 @@ class Reductions:
 
     def min(self, axis: Axis = None, out: Array | None = None, keepdims: bool = False) -> Array:
         """The least element, or NaN where there is one."""
+        _check_running_value(self._self.dtype, out, wraps=False)
         return self._reduce(_abi.GA_REDUCE_MIN, axis, self._self.dtype, out, keepdims)
 
     def max(self, axis: Axis = None, out: Array | None = None, keepdims: bool = False) -> Array:
         """The greatest element, or NaN where there is one."""
+        _check_running_value(self._self.dtype, out, wraps=False)
         return self._reduce(_abi.GA_REDUCE_MAX, axis, self._self.dtype, out, keepdims)
 
     def argmin(

@@ -10,13 +10,14 @@ from numpy.lib.array_utils import normalize_axis_index
 from . import _abi, _array
 from ._library import error, unchecked
 from ._reductions import check_shape
+from ._values import unmasked
 
 if TYPE_CHECKING:
     from ._array import Array
 
 
 def _checked_on_host(indices: Any, source: Array, axis: int) -> Array:
-    host = np.asarray(indices)
+    host = np.asarray(unmasked(indices))
     if host.dtype.kind not in "biu" and (host.size or isinstance(indices, np.ndarray)):
         raise TypeError(f"indices must be integers, got {host.dtype}")
     size = source.shape[axis]

@@ -105,6 +105,11 @@ def _refuse_negative(exponent: Any) -> None:
         raise ValueError("integers cannot be raised to negative integer powers")
 
 
+def _is_repeated(base: Any, exponent: Any) -> bool:
+    """Whether NumPy's loop would see one exponent for all elements."""
+    return not getattr(exponent, "ndim", 0) or exponent.size == 1 < getattr(base, "size", 1)
+
+
 def apply(ufunc: np.ufunc, given: Sequence[Any], out: Any = None) -> Any:
     """`ufunc(*given, out=out)`, on the device of the arrays among them."""
     name = ufunc.__name__
@@ -118,12 +123,13 @@ def apply(ufunc: np.ufunc, given: Sequence[Any], out: Any = None) -> Any:
     if name in COMPARISONS:
         operands = [_comparable(*operands), _comparable(*reversed(operands))]
 
-    key = _key(name, operands, outs)
+    formula = "power_by_one_number" if name == "power" and _is_repeated(*operands) else name
+    key = _key(formula, operands, outs)
     expression = context._expressions.get(key)
     if expression is None:
         wanted = (*map(_type_of, operands), *(None if out is None else out.dtype for out in outs))
         loop = tuple(map(device_dtype, ufunc.resolve_dtypes(wanted)))
-        expression = _compiled(context, formulas(name, loop[: ufunc.nin]), loop, operands, outs)
+        expression = _compiled(context, formulas(formula, loop[: ufunc.nin]), loop, operands, outs)
         context._expressions[key] = expression
     if name == "power" and np.result_type(*(getattr(x, "dtype", x) for x in operands)).kind == "i":
         shapes = [getattr(each, "shape", ()) for each in operands]

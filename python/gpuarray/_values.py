@@ -4,7 +4,9 @@ import ctypes
 import operator
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, SupportsIndex, TypeVar
+from typing import Any, SupportsIndex, TypeVar, cast
+
+import numpy as np
 
 Extent = SupportsIndex | Sequence[SupportsIndex]
 Path = str | os.PathLike[str]
@@ -34,6 +36,18 @@ def choice(value: str, choices: Mapping[str, T], what: str) -> T:
     if value not in choices:
         raise ValueError(f"{what} must be one of {', '.join(map(repr, choices))}, got {value!r}")
     return choices[value]
+
+
+def unmasked(value: T) -> T:
+    """Refuses host data with masked elements, whose hidden values would count on the device."""
+    if isinstance(value, list | tuple):
+        if value and isinstance(value[0], list | tuple | np.ndarray):
+            for row in value:
+                unmasked(row)
+    # The mask of a struct has a byte for each field.
+    elif hasattr(value, "mask") and b"\1" in np.ma.getmask(cast("Any", value)).tobytes():
+        raise TypeError("a device array has no mask; choose the values with .filled(value)")
+    return value
 
 
 def c_string(value: Path | bytes, what: str) -> bytes:

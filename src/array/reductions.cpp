@@ -43,7 +43,19 @@ std::string worst(const Element &type, bool greatest) {
   return greatest ? formatted("(-{} - 1)", highest) : std::to_string(highest);
 }
 
+/// Whether the cast to `to` keeps every two values in their order, though it may round them.
+bool keeps_order(const Element &from, const Element &to) {
+  if (from.kind == Kind::boolean || to.kind == Kind::complex) return true;
+  if (to.kind == Kind::real) return from.kind != Kind::complex;
+  if (from.kind == to.kind) return to.size >= from.size;
+  return from.kind == Kind::unsigned_integer && to.kind == Kind::signed_integer &&
+         to.size > from.size;
+}
+
 Fold extremum(const Element &from, const Element &to, bool greatest) {
+  if (!keeps_order(from, to))
+    fail(GA_VALUE_ERROR, "the {} of {} may not fit in an output of {}",
+         greatest ? "maximum" : "minimum", from.name, to.name);
   const Element value = computed_as(from);
   return {{{output("out", to), input("x", from)}, {}},
           value,

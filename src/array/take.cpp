@@ -76,9 +76,17 @@ void gather(Array result, Array source, const Array &indices, Buffer *failed) {
 
 void take(Array result, Array source, Array indices, bool checked) {
   check_operands(result, source, indices, checked ? GA_INVALID_ERROR : GA_VALUE_ERROR);
-  if (result.layout.count() == 0) return;
   Context &context = result.context();
   const size_t rows = source.layout.shape[0];
+  if (result.layout.count() == 0) {
+    if (!checked || indices.layout.count() == 0) return;
+    // The rows are empty, so rows of one byte stand in while the indices are checked.
+    const Element byte = element_of(GA_UBYTE);
+    result = allocate(context, byte, contiguous(indices.layout.shape, 1, Order::c));
+    source = allocate(context, byte, contiguous({1}, 1, Order::c));
+    fill(*source.buffer, 0, 1, 0);
+    broadcast(source.layout, {rows});
+  }
   uint32_t has_failed = 0;
   Ref<Buffer> failed;
   if (checked) {

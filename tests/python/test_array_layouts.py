@@ -72,7 +72,8 @@ def test_take(context, data, shape):
     axis = data.draw(st.none() | st.integers(-len(shape) - 1, len(shape)))
     indices = np.array(data.draw(st.lists(st.integers(-3, 3), min_size=1, max_size=6)))
     indices = indices.reshape(data.draw(st.sampled_from([(-1,), (1, -1, 1)])))[::-1]
-    if source[0].size or axis is None:
+    # NumPy leaves the indices unchecked where an axis before theirs is empty.
+    if axis is None or 0 not in shape[:axis]:
         agree(lambda a: a.take(indices, axis), source)
         agree(lambda a, chosen: a.take(chosen, axis), source, both(context, indices))
 
