@@ -5,7 +5,7 @@
 
 typedef struct {
   uint64_t address;
-  uint32_t value;
+  uint64_t value;
 } Errand;
 
 static gpudata *word(uint32_t value) { return buffer_of(&value, sizeof value); }
@@ -89,15 +89,27 @@ TEST(block_behind_an_address_is_reused_after_its_work) {
   assert_int_equal(first_word(next), 100);
 }
 
+static gpuevent *add_slowly(Adder adder) {
+  void **args = ARGS(UINT(rounds_for(A_WHILE)), adder.argument);
+  gpuevent **added = new_future();
+  OK(GpuKernel_launch(adder.kernel, LAUNCH(.grid = {1}, .block = {1}, .args = args, .arg_count = 2),
+                      ORDER(.stream = new_stream(), .done = added)));
+  return *added;
+}
+
 TEST(sync_of_a_buffer_waits_for_work_that_has_its_address) {
   const Adder hidden = adder(build_file("indirect.cl"), "add_by_struct", word(0));
-  void **args = ARGS(UINT(rounds_for(A_WHILE)), hidden.argument);
-  gpuevent **added = new_future();
-  OK(GpuKernel_launch(hidden.kernel,
-                      LAUNCH(.grid = {1}, .block = {1}, .args = args, .arg_count = 2),
-                      ORDER(.stream = new_stream(), .done = added)));
+  gpuevent *added = add_slowly(hidden);
   OK(gpudata_sync(hidden.word));
-  assert_true(is_done(*added));
+  assert_true(is_done(added));
+}
+
+TEST(block_behind_an_address_goes_back_to_the_driver_after_its_work) {
+  gpudata *block = gpudata_alloc(context, 4, NULL, 0, NULL);
+  gpuevent *added = add_slowly(adder(build_file("indirect.cl"), "add_by_struct", block));
+  gpudata_release(block);
+  OK(gpucontext_clear_pool(context));
+  assert_true(is_done(added));
 }
 
 TEST(graph_that_is_given_an_address_is_ordered) {

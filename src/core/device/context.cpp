@@ -194,6 +194,15 @@ void Context::settle() noexcept {
   }
 }
 
+void Context::settle_barrier() noexcept {
+  const auto pinned = resources_.pin();
+  std::unique_lock held(mutex_);
+  if (resources_.is_freed() || timeline_.barrier().is_done()) return;
+  const Fence fence = timeline_.fence(timeline_.barrier(), false);
+  held.unlock();
+  outwait(*this, fence);
+}
+
 void Context::end() noexcept {
   const std::lock_guard ending(ending_);
   if (const std::lock_guard held(mutex_); ended_.exchange(true)) return;

@@ -132,6 +132,8 @@ public:
   void sync();
   /// Waits for the work before something is freed. It needs no memory, and ignores errors.
   void settle() noexcept;
+  /// The same for the work that may use memory without the driver's knowledge.
+  void settle_barrier() noexcept;
   /// Waits for the work, and frees every driver handle.
   void end() noexcept;
 

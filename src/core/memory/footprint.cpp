@@ -39,6 +39,7 @@ std::pair<Spot, Spot> range_of(const Context &context, ga_memory memory, size_t 
 
 Footprint::~Footprint() {
   if (!context_) return;
+  if (!is_wrap_) context_->settle_barrier();
   auto &all = immortal<Footprints>();
   const std::lock_guard lock(all.mutex);
   const Spot start = spot_of(*context_, start_);
@@ -48,7 +49,7 @@ Footprint::~Footprint() {
     all.wrapped.erase(range);
 }
 
-void Footprint::own(const Context &context, ga_memory memory, size_t size) {
+void Footprint::own(Context &context, ga_memory memory, size_t size) {
   const auto [start, end] = range_of(context, memory, size);
   auto &all = immortal<Footprints>();
   const std::lock_guard lock(all.mutex);

@@ -13,13 +13,13 @@ public:
   Footprint &operator=(const Footprint &) = delete;
   ~Footprint();
 
-  /// For an allocation of the library's.
-  void own(const Context &context, ga_memory memory, size_t size);
+  /// For an allocation of the library's. Its end waits for the work that may have its address.
+  void own(Context &context, ga_memory memory, size_t size);
   /// For foreign memory. The history orders it with all that it overlaps, and lasts as this does.
   History &wrap(Context &context, ga_memory memory, size_t size);
 
 private:
-  const Context *context_ = nullptr;
+  Context *context_ = nullptr;
   uintptr_t start_ = 0;
   bool is_wrap_ = false;
 };

@@ -4,7 +4,7 @@
 
 typedef struct {
   ga_ulong address;
-  ga_uint value;
+  ga_ulong value;
 } Errand;
 
 typedef struct {
