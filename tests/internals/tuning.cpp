@@ -1,6 +1,8 @@
+#include "core/compile/former_identity.hpp"
 #include "core/compile/identity.hpp"
 #include "core/file.hpp"
 #include "core/launch/tuning/results_file.hpp"
+#include "core/launch/tuning/tuned_shapes.hpp"
 
 #include <gtest/gtest.h>
 
@@ -29,6 +31,43 @@ TEST(TuningResults, KernelOfVersion1KeepsItsKeyWhateverTheDialectBecomes) {
       ga::code_identity(source, ga::resolve_includes(source, "int another_dialect;", nullptr));
   EXPECT_EQ(ga::result_key({code, "scale", true, "cuda", "NVIDIA H200", 132}),
             ga::parse_results(frozen("tuning-1.txt")).at(0).key);
+}
+
+ga::Source source_with_once() {
+  ga::Source source;
+  source.text = frozen("once/scale.cl");
+  source.headers = {{"factor.h", frozen("once/factor.h")}, {"shift.h", frozen("once/shift.h")}};
+  return source;
+}
+
+TEST(TuningResults, KeyOfTheFirstReleaseIsFoundForHeadersWithPragmaOnce) {
+  const std::string code = ga::former_identity(source_with_once(), nullptr);
+  EXPECT_EQ(ga::result_key({code, "scale", false, "opencl", "pthread-haswell-AMD EPYC", 2}),
+            ga::parse_results(frozen("tuning-once.txt")).at(0).key);
+}
+
+TEST(TuningResults, IdentityOfTheFirstReleaseCountsTheToolkitsHeaders) {
+  const std::string toolkit = SAMPLES "once/toolkit";
+  const char *const folders[] = {toolkit.c_str(), nullptr};
+  // From a program that the release saved for sm_90, with that folder as its toolkit's.
+  EXPECT_EQ(ga::former_identity(source_with_once(), folders), "15a275a3f764e8806961c785ac3e6822");
+}
+
+TEST(TuningResults, ResultUnderAFormerKeyServesUntilThereIsANewerOne) {
+  const ga::Shape open{1, {0, 1, 1}, {0, 1, 1}};
+  const auto result = [&](size_t n, size_t block) {
+    return ga::TunedShape{ga::ProblemClass::of({n, 1, 1}, open, 0), {}, {block, 1, 1}};
+  };
+  ga::TunedShapes::publish("former", result(1000, 32));
+  ga::TunedShapes::publish("former", result(4000, 32));
+  ga::TunedShapes::publish("present", result(4000, 64));
+  ga::TunedShapes::inherit("present", "former");
+  ga::TunedShapes shapes("present");
+  for (const auto &[n, block] : {std::pair<size_t, size_t>(1000, 32), {4000, 64}}) {
+    const ga::TunedShape *found = shapes.find({n, 1, 1}, open, {});
+    ASSERT_TRUE(found);
+    EXPECT_EQ(found->block[0], block);
+  }
 }
 
 } // namespace

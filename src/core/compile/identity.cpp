@@ -25,19 +25,23 @@ void append_tokens(std::string &out, std::string_view text) {
 
 } // namespace
 
-std::string code_identity(const Source &source, const Unit &unit) {
+std::string token_digest(const Source &source, const std::vector<std::string_view> &texts) {
   std::string all = source.debug ? "debug\n" : "\n";
   std::vector<std::string> defines = source.defines;
   std::sort(defines.begin(), defines.end());
   for (const std::string &define : defines) all += "-D" + define + '\n';
   for (const std::string &option : source.options) all += option + '\n';
-  for (const UnitFile &file : unit.files) {
-    std::string_view text = file.text;
-    // The first file begins with the defines, in the order that they were given.
-    if (&file == unit.files.data() && !defines.empty()) text.remove_prefix(text.find("\n#line "));
-    if (file.is_users) append_tokens(all += '\0', text);
-  }
+  for (const std::string_view text : texts) append_tokens(all += '\0', text);
   return digest(all);
+}
+
+std::string code_identity(const Source &source, const Unit &unit) {
+  std::vector<std::string_view> texts;
+  for (const UnitFile &file : unit.files)
+    if (file.is_users) texts.emplace_back(file.text);
+  // The first file begins with the defines, in the order that they were given.
+  if (!source.defines.empty()) texts[0].remove_prefix(texts[0].find("\n#line "));
+  return token_digest(source, texts);
 }
 
 } // namespace ga

@@ -1,5 +1,6 @@
 #include "core/launch/tuning/tuned_shapes.hpp"
 
+#include "core/compile/identity.hpp"
 #include "core/launch/tuning/results_file.hpp"
 #include "core/process.hpp"
 
@@ -20,6 +21,18 @@ struct TunedShapes::Known {
     }
   }
 
+  List latest(const std::string &key) const {
+    const auto found = lists.find(key);
+    return found == lists.end() ? List() : found->second.front();
+  }
+
+  void replace(const std::string &key, List list) {
+    std::forward_list<List> next{std::move(list)};
+    auto &versions = lists[key];
+    versions.splice_after(versions.before_begin(), next);
+    ++revision;
+  }
+
   static void put(List &list, const TunedShape &shape) {
     std::erase_if(list, [&](const TunedShape &old) { return old.problem == shape.problem; });
     list.push_back(shape);
@@ -28,9 +41,25 @@ struct TunedShapes::Known {
 
 TunedShapes::TunedShapes(const Entry &entry, bool loops) {
   const Device &device = entry.module->context().device();
-  key_ = result_key({entry.module->binary()->identity, entry.function->signature.symbol, loops,
-                     device.plugin().name(), device.info().name, device.info().multiprocessors});
+  const auto key_of = [&](std::string_view code) {
+    return result_key({code, entry.function->signature.symbol, loops, device.plugin().name(),
+                       device.info().name, device.info().multiprocessors});
+  };
+  const auto [present, former] = split_identity(entry.module->binary()->identity);
+  key_ = key_of(present);
+  if (!former.empty()) inherit(key_, key_of(former));
   refresh();
+}
+
+void TunedShapes::inherit(const std::string &key, const std::string &former_key) {
+  auto &known = immortal<Known>();
+  const std::lock_guard lock(known.mutex);
+  const auto former = known.lists.find(former_key);
+  if (former == known.lists.end()) return;
+  const List own = known.latest(key);
+  List merged = former->second.front();
+  for (const TunedShape &shape : own) Known::put(merged, shape);
+  if (merged.size() > own.size()) known.replace(key, std::move(merged));
 }
 
 void TunedShapes::refresh() {
@@ -52,12 +81,9 @@ const TunedShape *TunedShapes::find_in(const List &list, const Extent &n, const 
 void TunedShapes::publish(const std::string &key, const TunedShape &shape) {
   auto &known = immortal<Known>();
   const std::lock_guard lock(known.mutex);
-  const auto found = known.lists.find(key);
-  std::forward_list<List> next{found == known.lists.end() ? List() : found->second.front()};
-  Known::put(next.front(), shape);
-  auto &versions = known.lists[key];
-  versions.splice_after(versions.before_begin(), next);
-  ++revision;
+  List list = known.latest(key);
+  Known::put(list, shape);
+  known.replace(key, std::move(list));
 }
 
 } // namespace ga

@@ -25,6 +25,8 @@ public:
 
   /// For every handle with this key.
   static void publish(const std::string &key, const TunedShape &shape);
+  /// Gives `key` the results under the former one, for the classes in which it has none.
+  static void inherit(const std::string &key, const std::string &former_key);
 
 private:
   using List = std::vector<TunedShape>;

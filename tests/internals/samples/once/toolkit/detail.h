@@ -1,0 +1,1 @@
+// It shifts the number of each later file.
