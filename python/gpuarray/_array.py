@@ -15,11 +15,11 @@ from . import _abi, _dlpack, _export, _host_memory, _take, _ufuncs
 from ._context import Context
 from ._dtypes import WIDEST_ALIGNMENT, check_cast, device_dtype, typecode
 from ._handles import ArrayHandle, BufferHandle, create
-from ._layout import Layout, dense_like, resolved_shape
+from ._layout import Layout, dense_like, has_ellipsis, resolved_shape
 from ._library import lib, unchecked
 from ._operators import Operators
 from ._reductions import Reductions
-from ._values import c_sizes, choice
+from ._values import c_sizes, choice, unmasked
 from ._waiting import wait
 
 if TYPE_CHECKING:
@@ -42,8 +42,9 @@ class Array(Operators, Reductions):
     """An array on a device, from `asarray`, `empty`, `zeros` or `from_dlpack`.
 
     `shape`, `strides` and `dtype` mean what they do in NumPy. Indexing with integers, slices,
-    `None` and `...` gives views, and assigning to an index copies. Operators and methods follow
-    NumPy's rules, and are queued on the context's stream.
+    `None` and `...` gives views, and assigning to an index copies. One element, such as `a[0]` of a
+    vector, is a read-only copy, and `a[0, ...]` a view. Operators and methods follow NumPy's rules,
+    and are queued on the context's stream.
     """
 
     __slots__ = (
@@ -52,6 +53,7 @@ class Array(Operators, Reductions):
         "_context",
         "_dtype",
         "_handle",
+        "_is_scalar",
         "_known_layout",
         "_owner",
         "_ready",
@@ -63,6 +65,8 @@ class Array(Operators, Reductions):
     ) -> None:
         self._handle, self._dtype, self._context, self._owner = handle, dtype, context, owner
         self._known_layout: Layout | None = None
+        # Where NumPy would give a scalar, which an operator such as += never changes.
+        self._is_scalar = False
         # A launch's quick check: `_ready` is the dtype if a kernel may be given `_buffer` as it is.
         self._buffer: int = handle.data
         self._window: BufferHandle | None = None
@@ -159,15 +163,23 @@ class Array(Operators, Reductions):
         return operator.index(self._scalar())
 
     def __contains__(self, value: Any) -> bool:
-        found = self == value
-        return isinstance(found, Array) and bool(found.any())
+        return bool(np.any(self == value))
 
     def __getitem__(self, index: Any) -> Array:
-        return self._view(self._layout.indexed(index))
+        view = self._view(self._layout.indexed(index))
+        # An element of structs is a view in NumPy too.
+        if view.shape or has_ellipsis(index) or self._dtype.kind == "V":
+            return view
+        element = allocate((), self._dtype, self._context)
+        lib.GpuArray_setarray(element._pointer, view._pointer)
+        # A write to it would be lost.
+        element._handle.flags &= ~_abi.GA_WRITEABLE
+        element._ready = None
+        return element._as_result()
 
     def __setitem__(self, index: Any, value: Any) -> None:
-        target = self[index]
-        target._require_writeable()
+        self._require_writeable()
+        target = self._view(self._layout.indexed(index))
         if not isinstance(value, Array):
             host = _assigned(value, target)
             if host.size == 1 and host.dtype.kind != "V":
@@ -323,6 +335,11 @@ class Array(Operators, Reductions):
             raise TypeError(f"{self!r} has dimensions, and so is not a number; see item()")
         return self.item()
 
+    def _as_result(self) -> Array:
+        """Marks a new array as a scalar, if it has no dimensions."""
+        self._is_scalar = not self._handle.nd
+        return self
+
     def _named(self, order: str) -> str:
         """Order "A" as "C" or "F"."""
         is_fortran = self._handle.flags & _SUITED["A"] == _abi.GA_F_CONTIGUOUS
@@ -368,7 +385,8 @@ class Array(Operators, Reductions):
 
     def _require_writeable(self) -> None:
         if not self.writeable:
-            raise ValueError(f"{self!r} is read-only")
+            hint = ": a[i] is a copy of one element, and a[i, ...] a view" * self._is_scalar
+            raise ValueError(f"{self!r} is read-only{hint}")
 
 
 def allocate(
@@ -407,7 +425,7 @@ def _assigned(value: Any, target: Array) -> NDArray[Any]:
         host = np.empty((), target.dtype)
         host[()] = value
         return host
-    host = np.asarray(value, target.dtype)
+    host = np.asarray(unmasked(value), target.dtype)
     if isinstance(value, (list, tuple)) and host.ndim > target.ndim:
         raise ValueError(f"a sequence of shape {host.shape} does not fit the shape {target.shape}")
     return host

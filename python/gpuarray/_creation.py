@@ -16,7 +16,7 @@ from ._handles import BufferHandle
 from ._layout import dense
 from ._library import error, lib
 from ._transfers import memset_async
-from ._values import Extent, choice, extent
+from ._values import Extent, choice, extent, unmasked
 
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike
@@ -73,12 +73,13 @@ def asarray(value: Any, dtype: DTypeLike | None = None, *, context: ContextLike 
     used where it is, unless `dtype` or `context` needs a copy.
     """
     if isinstance(value, Array):
-        array = value if context is None else _moved(value, as_context(context))
+        array = value.copy() if value._is_scalar else value
+        array = array if context is None else _moved(array, as_context(context))
     elif _foreign.on_device(value):
         array = _foreign.borrow(value, context)
         array = array if context is None else _moved(array, as_context(context))
     else:
-        array = uploaded(np.asarray(value, dtype), as_context(context))
+        array = uploaded(np.asarray(unmasked(value), dtype), as_context(context))
     if dtype is None or device_dtype(dtype) == array.dtype:
         return array
     converted = allocate(array.shape, device_dtype(dtype), array.context)

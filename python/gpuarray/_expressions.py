@@ -105,6 +105,7 @@ def as_operand(value: Any, context: Context) -> Any:
 def check_output(out: object, operands: Sequence[Any] = ()) -> Array:
     if not isinstance(out, _array.Array):
         raise TypeError(f"an output must be a device array, got {type(out).__name__}")
+    out._require_writeable()
     for operand in operands:
         if getattr(operand, "ndim", 0) > out.ndim:
             raise ValueError(
@@ -151,4 +152,4 @@ class Expression:
         args = _pack_three(place(a._handle), place(b), place(made))
         if code := unchecked.GpuElemwise_call(self.handle, args, _CALL_FLAGS):
             raise error(code)
-        return _array.Array(made, self.outputs[0], a._context)
+        return _array.Array(made, self.outputs[0], a._context)._as_result()

@@ -20,6 +20,7 @@ from ._foreign_streams import LEGACY, ForeignStream, lasting, stream_of
 from ._handles import BufferHandle, create
 from ._layout import Layout, dense
 from ._library import lib, output
+from ._values import unmasked
 from ._waiting import Semaphore, watcher
 
 if TYPE_CHECKING:
@@ -131,7 +132,7 @@ def _plain(value: Any) -> Any:
 
 def host_array(value: Any, copy: bool | None = None) -> NDArray[Any]:
     """NumPy's view of an `on_host` array."""
-    capsule = _dlpack.capsule_of(_plain(value), None, copy)
+    capsule = _dlpack.capsule_of(_plain(unmasked(value)), None, copy)
     return np.from_dlpack(types.SimpleNamespace(__dlpack__=lambda **_: capsule))
 
 

@@ -79,6 +79,10 @@ def resolved_shape(wanted: Sequence[int], size: int) -> tuple[int, ...]:
     return tuple(shape)
 
 
+def has_ellipsis(index: Any) -> bool:
+    return any(item is ... for item in (index if isinstance(index, tuple) else (index,)))
+
+
 def _spelled_out(index: Any, ndim: int) -> list[Any]:
     if ndim and type(index) in (int, slice):
         return [index, *[slice(None)] * (ndim - 1)]

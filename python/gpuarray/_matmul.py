@@ -30,6 +30,6 @@ def matmul(a: Any, b: Any, /, out: Array | None = None) -> Array:
     handle = create(ArrayHandle, lib.GpuArray_matmul, left._pointer, right._pointer)
     result = _array.Array(handle, dtype, context)
     if out is None:
-        return result
+        return result._as_result()
     check_shape(out, result.shape)[...] = result
     return out

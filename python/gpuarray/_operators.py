@@ -40,8 +40,16 @@ def _reflected(ufunc: np.ufunc) -> Callable[[Any, Any], Any]:
     return lambda self, other: apply(ufunc, (other, self)) if is_operand(other) else NotImplemented
 
 
+def _target(array: Any) -> Any:
+    """The output of an operator in place. A scalar is replaced, as other names may share it."""
+    return None if array._is_scalar else array
+
+
 def _all_three(ufunc: np.ufunc) -> tuple[_Binary, _Binary, _Binary]:
-    return _forward(ufunc), _reflected(ufunc), lambda self, other: apply(ufunc, (self, other), self)
+    def in_place(self: Array, other: Any) -> Any:
+        return apply(ufunc, (self, other), _target(self))
+
+    return _forward(ufunc), _reflected(ufunc), in_place
 
 
 def _equality(ufunc: np.ufunc, name: str) -> _Binary:
@@ -109,7 +117,7 @@ class Operators:
         return _power(self, other, None) if is_operand(other) else NotImplemented
 
     def __ipow__(self, other: Any) -> Any:
-        return _power(self, other, self)
+        return _power(self, other, _target(self))
 
     def __matmul__(self, other: Any) -> Any:
         return matmul(self, other) if is_operand(other) else NotImplemented

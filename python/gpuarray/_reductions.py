@@ -68,9 +68,10 @@ def _place_for(
 
 
 def _delivered(result: Array, out: Array | None) -> Array:
-    if out is None or out is result:
-        return result
-    out[...] = result
+    if out is None:
+        return result._as_result()
+    if out is not result:
+        out[...] = result
     return out
 
 

@@ -56,6 +56,6 @@ def take(source: Array, indices: Any, axis: int | None, out: Array | None) -> Ar
             else failure
         )
     if out is None:
-        return result.reshape(shape)
+        return result.reshape(shape)._as_result()
     out[...] = result.reshape(shape)
     return out

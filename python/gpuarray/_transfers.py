@@ -12,7 +12,7 @@ from ._handles import EventHandle
 from ._host_memory import pinned_base
 from ._library import lib, unchecked
 from ._stream import Stream, order_on
-from ._values import natural
+from ._values import natural, unmasked
 from ._waiting import wait, watcher
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ def _place(array: Array | NDArray[Any], what: str, *, written: bool) -> tuple[in
         place: tuple[int, ...] = array._handle.data, array._layout.offset
     elif isinstance(array, np.ndarray):
         contiguous, writeable = array.flags.c_contiguous, array.flags.writeable
-        place = (array.ctypes.data,)
+        place = (unmasked(array).ctypes.data,)
     else:
         raise TypeError(f"{what} must be an array, got {type(array).__name__}")
     if not contiguous:

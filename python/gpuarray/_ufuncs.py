@@ -135,7 +135,11 @@ def apply(ufunc: np.ufunc, given: Sequence[Any], out: Any = None) -> Any:
         shapes = [getattr(each, "shape", ()) for each in operands]
         if 0 not in np.broadcast_shapes(*shapes):
             _refuse_negative(operands[1])
-    return expression(context, operands, outs)
+    results = expression(context, operands, outs)
+    for result, given_out in zip(results if ufunc.nout > 1 else (results,), outs, strict=True):
+        if given_out is None:
+            result._as_result()
+    return results
 
 
 def _with_formula(

@@ -35,6 +35,50 @@ def test_the_other_side_may_know_a_comparison(vector):
     assert vector[1] == pytest.approx([1, 2, 3])
 
 
+def test_a_swap_keeps_both_elements(vector):
+    def swap(a):
+        a[0], a[1] = a[1], a[0]
+        a[None][0, 1], a[-1] = a[-1], a[None][0, 1]
+        a[0], a[1], a[2] = reversed(list(a))
+        return a
+
+    agree(swap, vector)
+
+
+def test_an_element_is_a_value_and_an_ellipsis_gives_a_view(vector):
+    def change(a):
+        first, view = a[0], a[0, ...]
+        alias = first
+        a[0] += 10
+        first *= 3
+        view -= 1
+        return a, first, alias, view
+
+    agree(change, vector)
+
+
+@pytest.mark.parametrize(
+    "result", [lambda a: a.sum(), lambda a: a[0] + a[1], lambda a: a.take(1), lambda a: a @ a]
+)
+def test_an_operator_in_place_replaces_a_scalar_result(vector, result):
+    def accumulate(a):
+        total, history = result(a), []
+        for _ in range(3):
+            history.append(total)
+            total += a[2]
+        return tuple(history)
+
+    agree(accumulate, vector)
+
+
+def test_a_write_that_an_element_would_lose_is_refused(vector):
+    host, a = vector
+    for write in (lambda: a.sum(out=a[0]), lambda: a[0].__setitem__(..., 1)):
+        with pytest.raises(ValueError, match=r"a\[i, \.\.\.\] a view"):
+            write()
+    assert_same(a, host)
+
+
 @pytest.mark.parametrize("shape", [(3, 0), (2, 3, 0), (0, 0)])
 def test_take_checks_indices_for_an_empty_result(context, shape):
     source = both(context, np.zeros(shape, "f4"))
@@ -79,6 +123,13 @@ def test_a_reduction_takes_an_output_that_only_rounds(context):
 @pytest.mark.parametrize(
     "use",
     [
+        lambda a: ga.asarray(MASKED, context=a.context),
+        lambda a: ga.asarray(MASKED.view([("x", "f4")]), context=a.context),
+        lambda a: ga.from_dlpack(MASKED, context=a.context),
+        lambda a: operator.setitem(a, ..., MASKED),
+        lambda a: operator.setitem(a, 0, np.ma.masked),
+        lambda a: ga.copy_async(a, MASKED),
+        lambda a: ga.copy_async(MASKED.copy(), a),
         lambda a: a + MASKED,
         lambda a: a * [MASKED, MASKED],
         lambda a: a @ MASKED,
@@ -89,6 +140,11 @@ def test_a_reduction_takes_an_output_that_only_rounds(context):
 def test_masked_elements_are_refused(vector, use):
     with pytest.raises(TypeError, match="filled"):
         use(vector[1])
+
+
+def test_a_kernel_refuses_masked_elements(vector, axpy):
+    with pytest.raises(TypeError, match="filled"):
+        axpy(3, 2, MASKED, vector[1], n=3)
 
 
 def test_a_masked_array_that_hides_nothing_is_taken(context):

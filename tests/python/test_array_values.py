@@ -215,7 +215,7 @@ def test_what_numpy_refuses_is_refused(context, refused):
         lambda a: np.vecdot(a, a),
         lambda a: np.arcsin(a.view("c8")),
         lambda a: a == Fraction(1),
-        lambda a: a.mean(out=a.view("i4")[0]),
+        lambda a: a.mean(out=a.view("i4")[0, ...]),
         lambda a: operator.setitem(a.view("f4,i4"), ..., a.view("i4,f4")),
         lambda a: ga.asarray(a.view("f4,i4"), "i4,f4"),
     ],

@@ -18,7 +18,9 @@ class Unversioned(Foreign):
 
 
 @pytest.mark.parametrize("kind", [Foreign, Unversioned])
-@pytest.mark.parametrize("index", [..., np.s_[1:, ::2], np.s_[1:0:-1, 1], np.s_[2, 3], np.s_[:0]])
+@pytest.mark.parametrize(
+    "index", [..., np.s_[1:, ::2], np.s_[1:0:-1, 1], np.s_[2, 3, ...], np.s_[:0]]
+)
 def test_a_view_crosses_with_no_copy(context, kind, index):
     host = np.arange(12, dtype="int32").reshape(3, 4)
     array = ga.asarray(host, context=context)
