@@ -70,6 +70,7 @@ endif()
 add_subdirectory(src)
 add_subdirectory(src/ptx)
 add_subdirectory(src/backends)
+add_subdirectory(python/fast_call)
 include(cmake/Install.cmake)
 
 if(GPUARRAY_TESTS)

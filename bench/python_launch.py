@@ -1,11 +1,14 @@
 """Times launching a five-argument kernel from Python, and importing the package.
 
+It runs on this package's arrays, PyTorch's and CuPy's, with the compiled call and without it.
 CuPy's RawKernel, cuda.core and a C loop over this library run beside it, in interleaved rounds.
 Each time includes the wait for the last launch, and each peer gets arguments made beforehand.
 """
 
 import argparse
+import contextlib
 import ctypes
+import functools
 import importlib.util
 import os
 import pathlib
@@ -16,10 +19,12 @@ import tempfile
 import time
 from collections.abc import Callable
 from typing import Any
+from unittest import mock
 
 import numpy as np
 
 import gpuarray as ga
+from gpuarray import _quick_call
 from gpuarray._library import shared_library
 
 N, GRID, BLOCK = 256, 1, 256
@@ -38,16 +43,35 @@ IMPORT = "import numpy, time; t = time.perf_counter(); import {}; print(time.per
 Loop = Callable[[int], None]
 
 
+def kernels(context: ga.Context) -> dict[str, ga.Kernel]:
+    """By the ending of their rows' names."""
+    if _quick_call.compiled_module() is None:
+        raise RuntimeError("the build lacks the compiled call; install python3-dev")
+    program = ga.Program(PORTABLE, context=context)
+    compiled = ga.Kernel(program, "axpby")
+    with mock.patch.object(_quick_call, "compiled_module", lambda: None):
+        return {"": compiled, ", ctypes": ga.Kernel(program, "axpby")}
+
+
+def checked_loops(
+    name: str, context: ga.Context, x: Any, y: Any, within: Any = None
+) -> dict[str, Loop]:
+    """`within` gives the context manager that makes a stream of the arrays' library current."""
+
+    def loop(kernel: ga.Kernel, count: int) -> None:
+        with within() if within else contextlib.nullcontext():
+            for _ in range(count):
+                kernel(N, 1.0, x, 1.0, y, grid=GRID, block=BLOCK)
+        context.synchronize()
+
+    return {name + end: functools.partial(loop, kernel) for end, kernel in kernels(context).items()}
+
+
 def gpuarray_loops(context: ga.Context) -> tuple[dict[str, Loop], ga.Array]:
     kernel = ga.Kernel(PORTABLE, "axpby", context=context)
     x = ga.asarray(np.ones(N, "float32"), context=context)
     y = ga.zeros(N, "float32", context=context)
     launch = kernel.bind(N, 1.0, x, 1.0, y, grid=GRID, block=BLOCK)
-
-    def checked(count: int) -> None:
-        for _ in range(count):
-            kernel(N, 1.0, x, 1.0, y, grid=GRID, block=BLOCK)
-        context.synchronize()
 
     def scheduled(count: int) -> None:
         for _ in range(count):
@@ -59,7 +83,8 @@ def gpuarray_loops(context: ga.Context) -> tuple[dict[str, Loop], ga.Array]:
             launch()
         context.synchronize()
 
-    return {"checked call": checked, "checked call, n=": scheduled, "bound launch": bound}, y
+    loops = checked_loops("checked call", context, x, y)
+    return loops | {"checked call, n=": scheduled, "bound launch": bound}, y
 
 
 def c_loop(device: ga.Device) -> Loop:
@@ -80,7 +105,7 @@ def c_loop(device: ga.Device) -> Loop:
     return loop
 
 
-def cupy_loops() -> tuple[dict[str, Loop], Any]:
+def cupy_loops(context: ga.Context) -> tuple[dict[str, Loop], Any]:
     import cupy
     from cuda import core
 
@@ -110,7 +135,30 @@ def cupy_loops() -> tuple[dict[str, Loop], Any]:
             launch(stream, config, kernel, n, a, x_address, b, y_address)
         stream.sync()
 
-    return {"CuPy RawKernel": raw_kernel, "cuda.core": cuda_core}, y
+    ours = checked_loops("on CuPy's", context, x, y, lambda: cupy_stream)
+    return ours | {"CuPy RawKernel": raw_kernel, "cuda.core": cuda_core}, y
+
+
+def torch_loops(context: ga.Context) -> tuple[dict[str, Loop], Any]:
+    import cupy
+    import torch
+
+    x, y = torch.ones(N, device="cuda"), torch.zeros(N, device="cuda")
+    stream, cupy_stream = torch.cuda.Stream(), cupy.cuda.Stream(non_blocking=True)
+    torch.cuda.synchronize()
+    raw, grid, block = cupy.RawKernel(CUDA, "axpby"), (GRID,), (BLOCK,)
+    one = np.float32(1)
+    arguments = np.int32(N), one, x.data_ptr(), one, y.data_ptr()
+
+    def raw_pointers(count: int) -> None:
+        with cupy_stream:
+            for _ in range(count):
+                raw(grid, block, arguments)
+        cupy_stream.synchronize()
+
+    loops = checked_loops("on PyTorch's", context, x, y, lambda: torch.cuda.stream(stream))
+    loops |= checked_loops("on PyTorch's, default stream", context, x, y)
+    return loops | {"RawKernel, raw pointers": raw_pointers}, y
 
 
 def launch_times(loops: dict[str, Loop], rounds: int, count: int) -> dict[str, float]:
@@ -138,11 +186,17 @@ def import_times(modules: list[str], rounds: int) -> dict[str, float]:
 
 def report(times: dict[str, float]) -> None:
     for name, value in times.items():
-        print(f"{name:<18} {value:8.2f} {'ms' if name.startswith('import') else 'us'}")
+        print(f"{name:<38} {value:8.2f} {'ms' if name.startswith('import') else 'us'}")
     print()
     for ours, peer, most in (
         ("checked call", "CuPy RawKernel", 1 / 1.25),
         ("checked call, n=", "CuPy RawKernel", 1 / 1.25),
+        *((f"checked call{end}", "cuda.core", 1.0) for end in ("", ", n=", ", ctypes")),
+        *(
+            (f"on {arrays}{end}", "RawKernel, raw pointers", 1.0)
+            for end in ("", ", ctypes")
+            for arrays in ("PyTorch's", "PyTorch's, default stream", "CuPy's")
+        ),
         ("bound launch", "C loop", 1.15),
         ("bound launch", "cuda.core", 1.0),
         ("import gpuarray", "import cupy", 0.1),
@@ -150,7 +204,7 @@ def report(times: dict[str, float]) -> None:
         if peer in times:
             ratio = times[ours] / times[peer]
             verdict = "met" if ratio <= most else "MISSED"
-            print(f"{ours + ' / ' + peer:<34} {ratio:6.3f}   target {most:.2f}: {verdict}")
+            print(f"{ours + ' / ' + peer:<66} {ratio:6.3f}   target {most:.2f}: {verdict}")
 
 
 def main() -> None:
@@ -163,11 +217,12 @@ def main() -> None:
     context = ga.default_context(options.device)
     print(f"{context.device.id}: {context.device.name}; medians of {options.rounds} rounds")
     groups = [gpuarray_loops(context)]
-    peers = context.device.id == "cuda0" and all(map(importlib.util.find_spec, ("cupy", "cuda")))
+    needed = "cupy", "cuda", "torch"
+    peers = context.device.id == "cuda0" and all(map(importlib.util.find_spec, needed))
     if peers:
-        groups.append(cupy_loops())
+        groups += cupy_loops(context), torch_loops(context)
     else:
-        print("CuPy and cuda.core are left out: they must be installed, and need the device cuda0")
+        print("The peers are left out: they need CuPy, cuda.core, PyTorch and the device cuda0")
     loops = {name: loop for found, _ in groups for name, loop in found.items()}
     times = launch_times(
         {**loops, "C loop": c_loop(context.device)}, options.rounds, options.launches

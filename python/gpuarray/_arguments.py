@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from . import _abi, _foreign
-from ._array import Array, allocate
+from ._array import Array
 from ._context import Context
 from ._creation import asarray
 from ._dtypes import WIDEST_ALIGNMENT
@@ -20,6 +20,8 @@ from ._handles import BufferHandle
 from ._host_memory import await_copies
 from ._library import error, lib, unchecked
 from ._parameters import Parameter, described
+from ._producers import Producer
+from ._shifted import Shifted
 from ._signature import Signature
 
 if TYPE_CHECKING:
@@ -71,11 +73,6 @@ def _first_element(array: Array, alignment: int) -> int | None:
     return array._buffer
 
 
-def _move(destination: Array, source: Array) -> None:
-    to, start = destination._layout.offset, source._layout.offset
-    lib.gpudata_move(destination._handle.data, to, source._handle.data, start, source.nbytes)
-
-
 def _copy_back(host: NDArray[Any], array: Array) -> None:
     await_copies(host, writes=True)
     if host.flags.c_contiguous and host.dtype == array.dtype:
@@ -85,36 +82,44 @@ def _copy_back(host: NDArray[Any], array: Array) -> None:
         host[...] = array.numpy()
 
 
+def _memory(array: Array) -> int:
+    """The CUdeviceptr or cl_mem of its buffer."""
+    return ctypes.c_size_t.from_address(array._handle.data).value
+
+
 def _overlap(one: Array | NDArray[Any], other: Array | NDArray[Any]) -> bool:
     """Device arrays are contiguous here."""
     if isinstance(one, Array) and isinstance(other, Array):
         starts, ends = zip(*(a._layout.span(a.itemsize) for a in (one, other)), strict=True)
-        return bool(one._handle.data == other._handle.data and max(starts) < min(ends))
+        return bool(_memory(one) == _memory(other) and max(starts) < min(ends))
     on_host = isinstance(one, np.ndarray) and isinstance(other, np.ndarray)
     return on_host and np.shares_memory(one, other)
 
 
-class _Output(NamedTuple):
-    """An array that the kernel may write, and the copy that it gets instead, if any."""
+class _Use(NamedTuple):
+    """A device array, or one of the host's that is written, and the copy that stands in for it."""
 
     parameter: Parameter
     array: Array | NDArray[Any]
-    copy: Array | None
+    copy: Array | Shifted | None
 
 
 class Arguments:
     """The arguments of one launch: make it, launch with `packed`, then call `finish`.
 
     `direct` says that the kernel gets the caller's own Arrays, so that `packed` can be used again.
+    `producer` is the first other library whose memory it gets, if that tells its stream.
     """
 
     def __init__(self, signature: Signature, values: Sequence[Any], context: Context) -> None:
         self.packed = ctypes.create_string_buffer(signature._packed_size)
         self.values = values
         self._context = context
+        self.producer: Producer | None = None
         self._stand_ins: dict[object, Array] = {}
+        self._shifted: dict[tuple[int, int], Shifted] = {}
         self._afterwards: dict[object, Callable[[], None]] = {}
-        self._outputs: list[_Output] = []
+        self._uses: list[_Use] = []
         for parameter, value in zip(signature.parameters, values, strict=True):
             if parameter._takes_buffer(value):
                 raw = self._buffer(parameter, value).to_bytes(parameter._size, sys.byteorder)
@@ -124,7 +129,7 @@ class Arguments:
 
     @property
     def direct(self) -> bool:
-        return not self._stand_ins
+        return not (self._stand_ins or self._shifted or self.producer)
 
     def finish(self) -> None:
         """Copies results back to where they belong."""
@@ -137,26 +142,33 @@ class Arguments:
             self._stand_ins[key] = make()
         return self._stand_ins[key]
 
-    def _add_output(self, new: _Output) -> None:
-        """Copying one of two overlapping outputs back would undo the writes to the other."""
-        for old in self._outputs:
-            if old.copy is not new.copy and _overlap(old.array, new.array):
+    def _add_use(self, new: _Use) -> None:
+        """What is written through a copy, or around one, is not seen through another argument."""
+        for old in self._uses:
+            writers = [use for use in (old, new) if use.parameter.writeable]
+            if old.copy is new.copy or not writers:
+                continue
+            if _overlap(old.array, new.array):
                 raise ValueError(
                     new.parameter._refusal(
                         f"got an array that overlaps the one for `{old.parameter}`; at least one "
-                        "goes through a copy, so writes would be lost. Make one parameter const, "
-                        "or pass arrays that do not overlap"
+                        "goes through a copy, so writes would be lost or unseen. Pass the same "
+                        "array for both, or arrays that do not overlap"
                     )
                 )
-        self._outputs.append(new)
+            memories = [_memory(use.array) for use in writers if isinstance(use.array, Array)]
+            for use in writers:
+                if isinstance(use.copy, Shifted) and len(memories) > len(set(memories)):
+                    use.copy.expect_other_writers()
+        self._uses.append(new)
 
     def _buffer(self, parameter: Parameter, value: Any) -> int:
         array = value if isinstance(value, Array) else self._on_device(parameter, value)
         buffer = checked_buffer(parameter, array, self._context)
+        self.producer = self.producer or (array._owner.producer if array._owner else None)
         if buffer is None:
-            return self._realigned(parameter, array)._buffer
-        if parameter.writeable:
-            self._add_output(_Output(parameter, array, None))
+            return self._realigned(parameter, array)
+        self._add_use(_Use(parameter, array, None))
         return buffer
 
     def _on_device(self, parameter: Parameter, value: Any) -> Array:
@@ -183,21 +195,19 @@ class Arguments:
             raise ValueError(parameter._refusal(_READ_ONLY))
         array = self._stand_in(key, lambda: asarray(host, context=self._context))
         if parameter.writeable:
-            self._add_output(_Output(parameter, host, array))
+            self._add_use(_Use(parameter, host, array))
             self._afterwards[key] = functools.partial(_copy_back, host, array)
         return array
 
-    def _realigned(self, parameter: Parameter, view: Array) -> Array:
-        """A view that starts where no buffer can is passed as a copy."""
-
-        def copied() -> Array:
-            copy = allocate(view.shape, view.dtype, self._context)
-            _move(copy, view)
-            return copy
-
-        key = view._handle.data, view._layout.offset, view.nbytes
-        array = self._stand_in(key, copied)
+    def _realigned(self, parameter: Parameter, view: Array) -> int:
+        key = view._handle.data, view._layout.offset
+        if key not in self._shifted:
+            self._shifted[key] = Shifted(view)
+        shifted = self._shifted[key]
+        self._add_use(_Use(parameter, view, shifted))
         if parameter.writeable:
-            self._add_output(_Output(parameter, view, array))
-            self._afterwards[key] = functools.partial(_move, view, array)
-        return array
+            self._afterwards[key] = shifted.write_back
+        buffer = _first_element(shifted.view, parameter._alignment)
+        if buffer is None:
+            raise ValueError(parameter._refusal("got a view whose start is not aligned"))
+        return buffer

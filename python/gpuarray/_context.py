@@ -16,6 +16,7 @@ from ._waiting import wait
 if TYPE_CHECKING:
     from ._expressions import Expression
     from ._foreign_streams import ForeignStream
+    from ._producers import Producer
 
 
 class PoolInfo(NamedTuple):
@@ -44,6 +45,7 @@ class Context:
             )
             self._foreign_streams: dict[int, object] = {}
             self._lasting_streams: dict[int, ForeignStream] = {}
+            self._producers: dict[type, Producer | None] = {}
             self._largest_queued_write = output(
                 ctypes.c_size_t,
                 lib.gpucontext_property,

@@ -25,11 +25,21 @@ def numbered_devices(backend: str) -> list[Device]:
     return sorted(found, key=lambda device: [*map(int, device.id[len(backend) :].split(":"))])
 
 
+def has_device(device: Device) -> bool:
+    return device.backend in _DEVICE_TYPES
+
+
 @functools.cache
 def device_of(device: Device) -> tuple[int, int]:
-    if device.backend not in _DEVICE_TYPES:
+    if not has_device(device):
         raise BufferError(f"DLPack has no device type for {device.id}")
     return _DEVICE_TYPES[device.backend], numbered_devices(device.backend).index(device)
+
+
+def type_of(dtype: np.dtype[Any] | None) -> tuple[int, int]:
+    """The code and the bits of a type, and no bits if DLPack lacks it."""
+    codes = [code for code, kind in _KINDS.items() if dtype is not None and dtype.kind == kind]
+    return (codes[0], 8 * dtype.itemsize) if codes and dtype is not None else (0, 0)
 
 
 class Tensor(ctypes.Structure):
@@ -78,9 +88,9 @@ class Exchange(ctypes.Structure):
         ("minor", c_uint32),
         ("older", c_void_p),
         ("allocate", c_void_p),
-        ("export", c_void_p),
+        ("lend", ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.py_object, c_void_p)),
         ("adopt", c_void_p),
-        ("describe", ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.py_object, c_void_p)),
+        ("describe", c_void_p),
         ("current_stream", ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.c_int, c_int32, c_void_p)),
     )
 
@@ -95,7 +105,7 @@ _contents = ctypes.PYFUNCTYPE(c_void_p, ctypes.py_object, ctypes.c_char_p)(
 _rename = ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.py_object, ctypes.c_char_p)(
     ("PyCapsule_SetName", ctypes.pythonapi)
 )
-_Deleter = ctypes.PYFUNCTYPE(None, c_void_p)
+Deleter = ctypes.PYFUNCTYPE(None, c_void_p)
 # A capsule points to its name, and does not copy it.
 _USED = {b"dltensor": b"used_dltensor", b"dltensor_versioned": b"used_dltensor_versioned"}
 
@@ -136,7 +146,7 @@ class Consumed:
         self._address = _contents(capsule, name)
         kind = _Unversioned if name == b"dltensor" else Versioned
         deleter = kind.from_address(self._address).deleter
-        self._deleter = _Deleter(deleter) if deleter else None
+        self._deleter = Deleter(deleter) if deleter else None
         _rename(capsule, _USED[name])
 
     def __del__(self, exiting: Callable[[], bool] = sys.is_finalizing) -> None:

@@ -56,6 +56,17 @@ def _runs_backwards(array: Array) -> bool:
     return bool(array.size) and any(size > 1 and step < 0 for size, step in axes)
 
 
+def _check_forwards(array: Array) -> None:
+    """PyTorch aborts the process on a negative stride, through either protocol."""
+    if _runs_backwards(array):
+        raise BufferError(f"{array!r} has a negative stride, {array.strides}; export its .copy()")
+
+
+def _forward_strides(array: Array) -> tuple[int, ...]:
+    """One that is negative and passes the check is of an axis that has no second element."""
+    return tuple(map(abs, array.strides))
+
+
 def dlpack(
     array: Array,
     stream: int | None,
@@ -73,11 +84,7 @@ def dlpack(
         raise ValueError(f"stream must be None, -1 or a stream's handle, got {consumer}")
     if copy:
         array = array.copy()
-    elif _runs_backwards(array):
-        raise BufferError(
-            f"{array!r} has the strides {array.strides}, and a negative one crashes some "
-            "libraries; export its .copy()"
-        )
+    _check_forwards(array)
 
     is_ordered, is_cuda = consumer != _UNORDERED, device[0] == _dlpack.CUDA
     if is_ordered and not is_cuda:
@@ -110,8 +117,7 @@ def _capsule(
     That leaves the deleter in C, safe on any thread and while the interpreter exits.
     """
     lease = Lease(lent, array)
-    # A stride that is still negative here is of an axis that has no second element.
-    layout = array._layout._replace(strides=tuple(map(abs, array.strides)))
+    layout = array._layout._replace(strides=_forward_strides(array))
     capsule = lease.ndarray(id(lease), layout, array.dtype, array.writeable).__dlpack__(
         max_version=max_version
     )
@@ -134,6 +140,7 @@ _described: dict[int, _Lent] = {}
 def cuda_array_interface(array: Array) -> dict[str, Any]:
     if array.context.device.backend != "cuda":
         raise AttributeError(f"{array!r} is not on a CUDA device")
+    _check_forwards(array)
     # A consumer does not name its stream, and PyTorch does not wait for the one named here.
     streams = {LEGACY, *current_streams(array.context)}
     lent = _described.get(id(array))
@@ -145,7 +152,7 @@ def cuda_array_interface(array: Array) -> dict[str, Any]:
     return {
         "version": 3,
         "shape": array.shape,
-        "strides": None if array.contiguous else array.strides,
+        "strides": None if array.contiguous else _forward_strides(array),
         "typestr": array.dtype.str,
         "descr": array.dtype.descr,
         "data": (address, not array.writeable),

@@ -16,10 +16,11 @@ from ._array import Array, allocate, over
 from ._context import Context, ContextLike, as_context
 from ._device import Device
 from ._dtypes import device_dtype
-from ._foreign_streams import LEGACY, ForeignStream, lasting, stream_of
+from ._foreign_streams import LEGACY, ForeignStream, lasting
 from ._handles import BufferHandle, create
 from ._layout import Layout, dense
 from ._library import lib, output
+from ._producers import Producer, producer_of
 from ._values import unmasked
 from ._waiting import Semaphore, watcher
 
@@ -48,9 +49,9 @@ class Loan:
     """
 
     def __init__(
-        self, lender: object, stream: ForeignStream | None, address: int, released: Semaphore
+        self, offer: _Offer, stream: ForeignStream | None, address: int, released: Semaphore
     ) -> None:
-        self.address = address
+        self.address, self.producer, lender = address, offer.producer, offer.lender
         # Any other lender may refer to the array, and would then never be freed.
         consumed = lender if isinstance(lender, _dlpack.Consumed) else None
         _outstanding[released.address.value] = consumed, stream
@@ -71,6 +72,7 @@ class _Offer(NamedTuple):
     dtype: np.dtype[Any]
     writeable: bool
     stream: int | None
+    producer: Producer | None = None
     immutable: bool = False
 
 
@@ -91,7 +93,7 @@ def _borrowed(offer: _Offer, context: Context) -> Array:
     except Exception:
         released.free()
         raise
-    loan = Loan(offer.lender, stream, offer.native + moved if is_cuda else 0, released)
+    loan = Loan(offer, stream, offer.native + moved if is_cuda else 0, released)
     if offer.stream is None:
         # The producer has made the context's stream wait, and the others must learn of that.
         lib.gpudata_use(buffer, None, True)
@@ -163,7 +165,8 @@ def _context_for(value: Any, wanted: Context | None) -> Context:
 
 
 def _through_dlpack(value: Any, context: Context, copy: bool | None) -> _Offer:
-    theirs, consumer = stream_of(value, context), None
+    producer, consumer = producer_of(type(value), context), None
+    theirs = producer.stream() if producer else None
     if context.device.backend == "cuda":
         # Naming the producer's own stream leaves all waits to the library.
         ours = output(ctypes.c_void_p, lib.gpustream_native, context._stream).value
@@ -182,7 +185,7 @@ def _through_dlpack(value: Any, context: Context, copy: bool | None) -> _Offer:
     immutable = _is_of("jax", "Array", value)
     writeable = not (contents.flags & _dlpack.READ_ONLY or immutable)
     lender = _dlpack.Consumed(capsule)
-    return _Offer(lender, tensor.data or 0, layout, dtype, writeable, theirs, immutable)
+    return _Offer(lender, tensor.data or 0, layout, dtype, writeable, theirs, producer, immutable)
 
 
 def _through_interface(value: Any, context: Context) -> _Offer:

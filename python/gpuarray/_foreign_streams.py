@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
-from . import _abi, _dlpack
+from . import _abi
 from ._context import Context
 from ._handles import StreamHandle, create
 from ._library import lib, output
@@ -33,7 +33,7 @@ class ForeignStream:
     def __init__(self, handle: ctypes.c_void_p) -> None:
         self.handle = handle
         self.order = _abi.gpuorder(stream=handle.value)
-        self.order_address = ctypes.addressof(self.order)
+        self._order_address = ctypes.addressof(self.order)
 
 
 def _native(handle: ctypes.c_void_p) -> int:
@@ -63,19 +63,6 @@ def current_streams(context: Context) -> Iterator[int]:
         yield cupy.get_current_stream(_ordinal(context)).ptr
 
 
-def stream_of(value: Any, context: Context) -> int | None:
-    """The stream that an array's library is working on, if it tells."""
-    if table := _dlpack.exchange(value.__class__):
-        device = _dlpack.device_of(context.device)
-        stream = output(ctypes.c_void_p, table.current_stream, *device).value
-        return stream or (0 if context.device.backend == "cuda" else None)
-    if (torch := _torch(context)) and isinstance(value, torch.Tensor):
-        return int(torch.cuda.current_stream(_ordinal(context)).cuda_stream)
-    if (cupy := _cupy(context)) and isinstance(value, sys.modules["cupy"].ndarray):
-        return int(cupy.get_current_stream(_ordinal(context)).ptr)
-    return None
-
-
 def wrapped(context: Context, native: int, owner: object = None) -> ForeignStream:
     handle = create(_WrapHandle, lib.gpustream_wrap, context._handle, native)
     _owners[id(handle)] = owner
@@ -95,7 +82,14 @@ def lasting(context: Context, native: int) -> ForeignStream | None:
         return kept.get(native)
 
 
+def for_one_call(context: Context, native: int) -> ForeignStream | None:
+    """None for OpenCL's null, which is no stream."""
+    return lasting(context, native) or (wrapped(context, native) if native else None)
+
+
 def _find_lasting(context: Context, native: int) -> ForeignStream | None:
+    if not native and context.device.backend != "cuda":
+        return None
     # The driver orders the context's stream with the legacy one, and that with each thread's own.
     if native in (0, LEGACY, _native(context._stream)):
         return ForeignStream(context._stream)

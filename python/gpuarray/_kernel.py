@@ -12,9 +12,10 @@ from ._arguments import Arguments
 from ._array import Array
 from ._bound import staged_launch
 from ._context import Context
+from ._foreign_streams import for_one_call
 from ._geometry import geometry
 from ._handles import EventHandle, KernelHandle
-from ._library import lib
+from ._library import lib, output
 from ._program import Program
 from ._quick_call import quick_call
 from ._settings import KERNEL_SETTINGS, Settings
@@ -37,8 +38,10 @@ def _sized(
 class _Launcher:
     """The general path of a launch. It is apart from Kernel so that the two form no cycle."""
 
-    def __init__(self, handle: KernelHandle, context: Context) -> None:
-        self.handle, self.context = ctypes.byref(handle), context
+    def __init__(self, handle: KernelHandle, program: Program) -> None:
+        self.handle, self.context = ctypes.byref(handle), program.context
+        stream = output(ctypes.c_void_p, lib.gpuprogram_stream, program._handle)
+        self.follows_producers = stream.value == self.context._stream.value
         self.signature = Signature(self.handle)
 
     def prepare(
@@ -59,6 +62,9 @@ class _Launcher:
         return launch, arguments
 
     def run(self, launch: _abi.gpulaunch, arguments: Arguments, order: _abi.gpuorder) -> None:
+        if arguments.producer and self.follows_producers and not order.stream:
+            theirs = for_one_call(self.context, arguments.producer.stream())
+            order.stream = theirs and theirs.handle.value
         lib.GpuKernel_launch(self.handle, ctypes.byref(launch), ctypes.byref(order))
         arguments.finish()
 
@@ -86,7 +92,8 @@ class Kernel(functools.partial[None]):
     takes an Array, another library's device array, or a NumPy array, which is copied in, and back
     unless the pointer is to const. `n` is the number of threads needed, from which the library
     chooses the `grid` of blocks and the `block` of threads that are not given; each has 1 to 3
-    dimensions. `shared` is the bytes of dynamic shared memory. The call returns without waiting.
+    dimensions. `shared` is the bytes of dynamic shared memory. With no `stream`, a kernel that is
+    given another library's arrays runs on its current stream. The call returns without waiting.
 
     `grid_stride` promises that the kernel loops, so that it may get fewer threads than `n`. Other
     keywords are those of Program.
@@ -107,8 +114,10 @@ class Kernel(functools.partial[None]):
         program = source if isinstance(source, Program) else Program(source, **build)
         context, flags = program.context, _abi.GA_USE_GRID_STRIDE if grid_stride else 0
         handle = program._kernel_handle(name, flags)
-        launcher = _Launcher(handle, context)
-        call = quick_call(handle, launcher.signature, context.device.backend, launcher.call)
+        launcher = _Launcher(handle, program)
+        call = quick_call(
+            handle, launcher.signature, context, launcher.follows_producers, launcher.call
+        )
         self = super().__new__(cls, call)
         self.program, self._name, self._flags, self._launcher = program, name, flags, launcher
         return self
@@ -228,6 +237,9 @@ class Kernel(functools.partial[None]):
         lib.GpuKernel_stage(staged, ctypes.byref(launch))
         if arguments.direct:
             return staged_launch(handle, (arguments.values, stream))
+        if not cooperative:
+            shape = {"n": n, "grid": grid, "block": block, "shared": shared}
+            return functools.partial(self.func, *arguments.values, **shape, stream=stream)
         return functools.partial(self._launcher.call, args, named, *sizes, stream, cooperative)
 
     def tune(

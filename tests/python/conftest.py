@@ -10,7 +10,9 @@ import hypothesis
 import pytest
 
 import gpuarray as ga
+from gpuarray import _quick_call
 from gpuarray.cli import main
+from stand_ins import Library
 
 KERNELS = pathlib.Path(__file__).with_name("kernels.cluda")
 
@@ -70,6 +72,19 @@ def axpy(program):
     return program["axpy"]
 
 
+@pytest.fixture(params=["compiled", "ctypes"])
+def call_path(request, monkeypatch):
+    """Kernels that the test makes are called through the compiled module, and then without it."""
+    assert _quick_call.compiled_module(), "the build lacks the compiled call; install python3-dev"
+    if request.param == "ctypes":
+        monkeypatch.setattr(_quick_call, "compiled_module", lambda: None)
+
+
+@pytest.fixture
+def quick_axpy(program, call_path):
+    return ga.Kernel(program, "axpy")
+
+
 @pytest.fixture(scope="session")
 def cuda(context):
     if context.device.backend != "cuda":
@@ -97,6 +112,15 @@ def slow_fill(program, steps_per_second):
         return kernel.launch(size, steps, value, array, grid=1, block=1, **options)
 
     return launch
+
+
+@pytest.fixture(scope="session")
+def other(context, kernels_file, steps_per_second):
+    """Another library, whose kernels are loaded."""
+    library = Library(context, kernels_file, steps_per_second)
+    library.fill(library.copy(library.zeros(4).array), 0)
+    library.delay(0).wait()
+    return library
 
 
 @pytest.fixture(scope="session")

@@ -37,16 +37,20 @@ class Library:
         self._scratch = ga.zeros(1, "float32", context=self.context)
 
         def describe(tensor, out):
-            ctypes.memmove(out, bytes(tensor.described), ctypes.sizeof(_dlpack.Tensor))
+            ctypes.memmove(out, bytes(tensor.lent.tensor), ctypes.sizeof(_dlpack.Tensor))
+            return 0
+
+        def lend(tensor, out):
+            ctypes.c_void_p.from_address(out).value = ctypes.addressof(tensor.lent)
             return 0
 
         def current_stream(_kind, _number, out):
             ctypes.c_void_p.from_address(out).value = stream.native
             return 0
 
-        functions = _DESCRIBE(describe), _STREAM(current_stream)
+        functions = _DESCRIBE(lend), None, _DESCRIBE(describe), _STREAM(current_stream)
         addresses = (ctypes.cast(function, ctypes.c_void_p) for function in functions)
-        table = (ctypes.c_void_p * 7)(1, None, None, None, None, *addresses)
+        table = (ctypes.c_void_p * 7)(1, None, None, *addresses)
 
         class Tensor:
             __dlpack_c_exchange_api__ = _new_capsule(table, _TABLE_NAME, None)
@@ -55,12 +59,14 @@ class Library:
             def __init__(self, array):
                 self.array, self.exports = array, 0
                 self._capsule = array.__dlpack__(stream=-1)
-                self.described = _dlpack.tensor_of(self._capsule)
+                self.lent = _dlpack.Versioned(major=1, tensor=_dlpack.tensor_of(self._capsule))
                 self.__dlpack_device__ = array.__dlpack_device__
 
             def __dlpack__(self, *, stream=None, **options):
                 self.exports += 1
-                return self.array.__dlpack__(stream=-1, **options)
+                capsule = self.array.__dlpack__(stream=-1, **options)
+                _dlpack.opened(capsule).flags |= self.lent.flags
+                return capsule
 
         self.Tensor = Tensor
 

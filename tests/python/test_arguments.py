@@ -209,7 +209,7 @@ def test_vectors_take_sequences_and_arrays_of_their_lanes(context, program):
         (np.s_[1:], np.s_[1:], False),
         (np.s_[1:3], np.s_[3:], False),
         (np.s_[1:], np.s_[:], True),
-        (np.s_[1:], np.s_[1:3], True),
+        (np.s_[1:], np.s_[2:4], True),
     ],
 )
 def test_no_write_to_an_output_is_lost_to_another(program, on_device, first, second, overlap):
@@ -224,6 +224,27 @@ def test_no_write_to_an_output_is_lost_to_another(program, on_device, first, sec
         launch()
         expected[first][0], expected[second][1] = 1, 2
     assert_array_equal(np.asarray(array), expected)
+
+
+def test_a_kernel_reaches_past_the_ends_of_a_view(context, program, axpy):
+    whole = ga.asarray(np.arange(8, dtype="float32"), context=context)
+    out = ga.zeros(6, "float32", context=context)
+    axpy(6, 1, whole[1:3], out, n=6)
+    assert out.numpy().tolist() == [1, 2, 3, 4, 5, 6]
+    written = ga.zeros(6, "int32", context=context)
+    program["two_outputs"](written[1:2], written[3:4], n=1)
+    assert written.numpy().tolist() == [0, 1, 0, 0, 2, 0]
+
+
+def test_a_view_never_misses_a_write_through_another_argument(context, axpy):
+    array = ga.asarray(np.ones(4, "float32"), context=context)
+    launch = functools.partial(axpy, 1, 2, array[1:3], array, n=1)
+    if context.device.backend == "opencl":
+        with pytest.raises(ValueError, match=r"\(y\).*overlaps"):
+            launch()
+    else:
+        launch()
+        assert array.numpy().tolist() == [3, 1, 1, 1]
 
 
 def test_interleaved_numpy_outputs_do_not_overlap(program):

@@ -79,16 +79,24 @@ def test_cupy_shares_memory_both_ways(gpu, cupy):
     host = np.arange(12, dtype="int32").reshape(3, 4)
     array, theirs = ga.asarray(host, context=gpu), cupy.asarray(host)
     for index in (np.s_[:], np.s_[1:, ::2], np.s_[::-1, 1]):
-        address = array[index].__cuda_array_interface__["data"][0]
-        takers = [lambda ours: cupy.asarray(InterfaceOnly(ours)), cupy.from_dlpack]
-        for take in takers[: 1 if array[index].strides[0] < 0 else 2]:
+        for take in (cupy.from_dlpack, lambda ours: cupy.asarray(InterfaceOnly(ours))):
+            if array[index].strides[0] < 0:
+                with pytest.raises(BufferError, match="negative"):
+                    take(array[index])
+                continue
             lent = take(array[index])
-            assert lent.data.ptr == address
+            assert lent.data.ptr == array[index].__cuda_array_interface__["data"][0]
             assert_array_equal(lent.get(), host[index])
         view = theirs[index]
         for borrowed in (ga.from_dlpack(view), ga.asarray(InterfaceOnly(view), context=gpu)):
-            assert borrowed.__cuda_array_interface__["data"][0] == view.data.ptr
+            assert borrowed[:1].__cuda_array_interface__["data"][0] == view.data.ptr
             assert_array_equal(borrowed.numpy(), host[index])
+
+
+def test_a_negative_stride_never_reaches_torch(gpu, torch):
+    for take in (torch.from_dlpack, lambda ours: torch.as_tensor(InterfaceOnly(ours))):
+        with pytest.raises((BufferError, RuntimeError, TypeError)):
+            take(ga.zeros(4, context=gpu)[::-1])
 
 
 def test_jax_shares_memory_both_ways(gpu, jnp, axpy, slow_fill):
@@ -253,8 +261,127 @@ def test_a_tensor_is_returned_when_its_work_is_done(gpu, torch, slow_fill, event
     assert eventually(lambda: torch.cuda.memory_allocated() < held)
 
 
-def test_foreign_arrays_are_checked_like_our_own(torch, axpy):
+CALLS = {
+    "by position": lambda axpy, x, y: axpy(N, 2, x, y, n=N),
+    "by name": lambda axpy, x, y: axpy(n=N, a=2, x=x, y=y),
+    "bound": lambda axpy, x, y: axpy.bind(N, 2, x, y, n=N)(),
+    "imported": lambda axpy, x, y: axpy(N, 2, ga.asarray(x), ga.from_dlpack(y), n=N),
+    "general path": lambda axpy, x, y: axpy(N, 2, x, y, n=[N]),
+}
+
+
+@pytest.mark.parametrize("call", CALLS.values(), ids=CALLS)
+def test_a_launch_is_captured_in_torchs_graph(torch, quick_axpy, call):
+    x, y = torch.ones(N, device="cuda"), torch.zeros(N, device="cuda")
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        call(quick_axpy, x + 1, y)
+        result = y * 10
+    assert not y.any()
+    for replay in (1, 2):
+        graph.replay()
+        assert result.tolist() == [40 * replay] * N
+
+
+def test_an_import_is_launched_on_the_current_stream(torch, quick_axpy):
+    x, y = torch.ones(N, device="cuda"), torch.zeros(N, device="cuda")
+    ours = ga.asarray(x), ga.asarray(y)
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        quick_axpy(N, 2, *ours, n=N)
+    assert not y.any()
+    graph.replay()
+    assert ours[1].numpy().tolist() == [2] * N
+
+
+def test_torchs_graph_keeps_our_arrays_and_stays_ordered_with_them(gpu, torch, program, eventually):
+    context, side = ga.Context(gpu.device), torch.cuda.Stream()
+    axpy = ga.Program.from_file(program._path, context=context)["axpy"]
+    x, y = ga.zeros(N, "float32", context=context), torch.zeros(N, device="cuda")
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        axpy(N, 2, x, y, n=N)
+    with torch.cuda.stream(side):
+        x[...] = 3
+        torch.cuda._sleep(100_000_000)
+        graph.replay()
+        x[...] = 4
+        del x, axpy
+        ga.zeros(N, "float32", context=context)
+        graph.replay()
+        assert y.tolist() == [14] * N
+    del graph
+    assert eventually(lambda: context.pool_info().used_bytes == 0)
+
+
+def test_what_cannot_be_captured_is_refused(torch, axpy):
+    x, graph = torch.ones(N, device="cuda"), torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        x += 1
+        with pytest.raises(ga.DeviceError, match="capturing"):
+            axpy.launch(N, 2, x, x, n=N)
+        with pytest.raises(ga.DeviceError, match="capturing"):
+            ga.asarray(x).numpy()
+    graph.replay()
+    assert x.tolist() == [2] * N
+
+
+def test_a_launch_is_captured_in_cupys_graph(cupy, quick_axpy):
+    x, y = cupy.ones(N, "float32"), cupy.zeros(N, "float32")
+    cupy.cuda.Device().synchronize()
+    with cupy.cuda.Stream(non_blocking=True) as stream:
+        stream.begin_capture()
+        quick_axpy(N, 2, x, y, n=N)
+        graph = stream.end_capture()
+        assert not y.any()
+        graph.launch()
+        assert y.get().tolist() == [2] * N
+
+
+@pytest.mark.parametrize("kind", ["default", "own", "external"])
+def test_a_call_runs_on_torchs_current_stream(gpu, torch, cupy, quick_axpy, kind):
+    owner = cupy.cuda.Stream(non_blocking=True)
+    streams = {"default": torch.cuda.default_stream(), "own": torch.cuda.Stream()}
+    with torch.cuda.stream(streams.get(kind) or torch.cuda.ExternalStream(owner.ptr)):
+        x, y = torch.nn.Parameter(torch.zeros(N, device="cuda")), torch.zeros(N, device="cuda")
+        for value in (1, 2, 3):
+            y.zero_()
+            torch.cuda._sleep(100_000_000)
+            x.data.fill_(value)
+            quick_axpy(N, 10, x, y, n=N)
+            assert value == 1 or not torch.cuda.current_stream().query()
+            assert y.tolist() == [10 * value] * N
+
+
+def test_a_call_takes_the_arrays_of_two_libraries(gpu, torch, cupy, quick_axpy):
+    with torch.cuda.stream(torch.cuda.Stream()), cupy.cuda.Stream(non_blocking=True):
+        x, y = torch.zeros(N, device="cuda"), cupy.zeros(N, "float32")
+        for value in (1, 2):
+            y.fill(0)
+            torch.cuda._sleep(100_000_000)
+            x.fill_(value)
+            quick_axpy(N, 10, x, y, n=N)
+            assert y.get().tolist() == [10 * value] * N
+
+
+def test_cupys_arrays_are_checked_like_our_own(cupy, quick_axpy):
+    y = cupy.zeros(N, "float32")
+    quick_axpy(N - 1, 2, cupy.ones(N, "float32"), y[1:], n=N)
+    with pytest.raises(TypeError, match=r"\(x\)"):
+        quick_axpy(N, 1, y.astype("int32"), y, n=N)
+    with pytest.raises(ValueError, match="not contiguous"):
+        quick_axpy(N // 2, 1, y[::2], y, n=N)
+    assert y.get().tolist() == [0] + [2] * (N - 1)
+
+
+def test_foreign_arrays_are_checked_like_our_own(torch, quick_axpy):
+    axpy = quick_axpy
     y = torch.zeros(N, device="cuda")
+    axpy(N, 1, y, y, n=N)
+    with pytest.raises(ValueError, match="resolve_neg"):
+        axpy(1, 1, torch.full((1,), 2j, device="cuda").conj().imag, y, n=1)
+    with pytest.raises(ValueError, match=r"\(x\)"):
+        axpy(N, 1, y.to_sparse(), y, n=N)
     for dtype in (torch.float64, torch.bfloat16):
         with pytest.raises(TypeError, match=r"\(x\)"):
             axpy(N, 1, y.to(dtype), y, n=N)

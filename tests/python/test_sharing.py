@@ -7,15 +7,7 @@ import numpy as np
 import pytest
 
 import gpuarray as ga
-from stand_ins import Foreign, Library
-
-
-@pytest.fixture(scope="module")
-def other(context, kernels_file, steps_per_second):
-    library = Library(context, kernels_file, steps_per_second)
-    library.fill(library.copy(library.zeros(4).array), 0)
-    library.delay(0).wait()
-    return library
+from stand_ins import Foreign
 
 
 @pytest.fixture(params=["default stream", "further stream"])

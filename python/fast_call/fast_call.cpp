@@ -1,0 +1,415 @@
+// A kernel's call for the usual arguments, on Python's stable ABI. It is _quick_call.py's function,
+// compiled: whatever it does not take, every mistake included, it hands to that function.
+#include <Python.h>
+
+#include "dlpack.hpp"
+
+#include <gpuarray/error.h>
+#include <gpuarray/launch.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstring>
+#include <limits>
+#include <memory>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+namespace {
+
+struct Release {
+  void operator()(PyObject *object) const { Py_DECREF(object); }
+};
+/// Null after a failure, whose error is dropped when the call is handed on.
+using Owned = std::unique_ptr<PyObject, Release>;
+
+struct Names {
+  std::array<PyObject *, 5> keywords;
+  PyObject *ready, *buffer, *owner, *producer, *order_address;
+} names;
+enum Keyword : size_t { n, grid, block, shared, stream };
+
+/// A _quick_call.Slot.
+struct Slot {
+  int format; ///< A code of the struct module, 'P' for a pointer, or 's' for what `packer` gives.
+  Py_ssize_t offset;
+  Py_ssize_t size;
+  PyObject *packer;
+  PyObject *dtype; ///< None for any.
+  int code;        ///< The same type in DLPack's numbers.
+  int bits;
+  Py_ssize_t alignment;
+  int writeable;
+};
+
+/// The fields of a _producers.Producer.
+enum ProducerField : Py_ssize_t {
+  address_of,
+  stream_of,
+  exchange,
+  always_writeable,
+  is_negated,
+  is_conjugated
+};
+
+/// A _quick_call.Plan, which keeps these objects alive.
+struct Plan {
+  int (*submit)(const gpucall *);
+  GpuKernel *kernel;
+  Py_ssize_t packed_size;
+  int device_type;
+  int device_id;
+  PyObject *array_type;
+  PyObject *integers;
+  PyObject *reals;
+  int follows_producers;
+  PyObject *producers;
+  PyObject *streams;
+  PyObject *error;
+  PyObject *next;
+  std::vector<Slot> slots;
+};
+
+constexpr Py_ssize_t most_packed = 4096;
+
+bool is_in(PyObject *value, PyObject *types) {
+  return PySet_Contains(types, reinterpret_cast<PyObject *>(Py_TYPE(value))) == 1;
+}
+
+/// Zero if it is none.
+size_t address_in(const Owned &number) {
+  const size_t value = number ? PyLong_AsSize_t(number.get()) : 0;
+  return value == SIZE_MAX ? 0 : value;
+}
+
+bool read_size(PyObject *value, size_t &size) {
+  return PyLong_CheckExact(value) && (size = PyLong_AsSize_t(value)) != SIZE_MAX;
+}
+
+/// A number, or a tuple of up to three. `nd` grows to hold it.
+bool read_extent(PyObject *value, size_t least, size_t (&sizes)[3], unsigned &nd) {
+  sizes[1] = sizes[2] = 1;
+  if (!PyTuple_CheckExact(value)) return read_size(value, sizes[0]) && sizes[0] >= least;
+  const Py_ssize_t count = PyTuple_Size(value);
+  if (count < 1 || count > 3) return false;
+  for (Py_ssize_t d = 0; d < count; ++d)
+    if (!read_size(PyTuple_GetItem(value, d), sizes[d]) || sizes[d] < least) return false;
+  nd = std::max(nd, static_cast<unsigned>(count));
+  return true;
+}
+
+bool is_dense(const dlpack::Tensor &tensor) {
+  int64_t step = 1;
+  for (int32_t axis = tensor.ndim - 1; tensor.strides && axis >= 0; --axis) {
+    if (tensor.shape[axis] != 1 && tensor.strides[axis] != step) return false;
+    step *= tensor.shape[axis];
+  }
+  return true;
+}
+
+/// One launch. Each step gives false for what it does not take.
+class Call {
+public:
+  explicit Call(const Plan &plan) : plan_(plan) {
+    bytes_.call = {sizeof(gpucall), plan.kernel, nullptr,
+                   sizeof(gpulaunch) + static_cast<size_t>(plan.packed_size), 0};
+    bytes_.launch = {};
+    bytes_.launch.struct_size = sizeof(gpulaunch);
+    bytes_.launch.nd = 1;
+  }
+
+  bool read(PyObject *const *args, Py_ssize_t count, PyObject *keywords) {
+    if (static_cast<size_t>(count) != plan_.slots.size() || !keywords ||
+        !read_keywords(args + count, keywords) || !read_shape())
+      return false;
+    for (size_t i = 0; i < plan_.slots.size(); ++i)
+      if (!read_argument(i, args[i])) return false;
+    return read_stream();
+  }
+
+  bool has_natives() const { return bytes_.call.natives != 0; }
+
+  int submit() const {
+    PyThreadState *thread = PyEval_SaveThread();
+    const int code = plan_.submit(&bytes_.call);
+    PyEval_RestoreThread(thread);
+    return code;
+  }
+
+private:
+  bool read_keywords(PyObject *const *values, PyObject *keywords) {
+    for (Py_ssize_t i = PyTuple_Size(keywords) - 1; i >= 0; --i) {
+      PyObject *keyword = PyTuple_GetItem(keywords, i);
+      size_t k = 0;
+      while (k < given_.size() && names.keywords[k] != keyword) ++k;
+      if (k == given_.size()) return false;
+      if (values[i] != Py_None || k == shared) given_[k] = values[i];
+    }
+    return true;
+  }
+
+  bool read_shape() {
+    gpulaunch &launch = bytes_.launch;
+    if (given_[shared] && !read_size(given_[shared], launch.shared)) return false;
+    if (given_[grid] && !read_extent(given_[grid], 1, launch.grid, launch.nd)) return false;
+    if (given_[block] && !read_extent(given_[block], 1, launch.block, launch.nd)) return false;
+    if (given_[grid] && given_[block]) return true;
+    launch.flags = GA_LAUNCH_SCHEDULE;
+    return given_[n] && read_extent(given_[n], 0, launch.n, launch.nd);
+  }
+
+  bool read_argument(size_t index, PyObject *value) {
+    const Slot &slot = plan_.slots[index];
+    switch (slot.format) {
+    case 'P':
+      return reinterpret_cast<PyObject *>(Py_TYPE(value)) == plan_.array_type
+                 ? read_array(slot, value)
+                 : read_foreign(index, value);
+    case '?': return PyBool_Check(value) && put(slot, value == Py_True);
+    case 'b': return read_integer<int8_t>(slot, value);
+    case 'B': return read_integer<uint8_t>(slot, value);
+    case 'h': return read_integer<int16_t>(slot, value);
+    case 'H': return read_integer<uint16_t>(slot, value);
+    case 'i': return read_integer<int32_t>(slot, value);
+    case 'I': return read_integer<uint32_t>(slot, value);
+    case 'q': return read_integer<int64_t>(slot, value);
+    case 'Q': return read_integer<uint64_t>(slot, value);
+    case 'f': return read_real<float>(slot, value);
+    case 'd': return read_real<double>(slot, value);
+    default: return read_packed(slot, value);
+    }
+  }
+
+  template <class Value>
+  bool put(const Slot &slot, Value value) {
+    std::memcpy(bytes_.packed + slot.offset, &value, sizeof value);
+    return true;
+  }
+
+  template <class Integer>
+  bool read_integer(const Slot &slot, PyObject *value) {
+    if (!PyLong_CheckExact(value) && !is_in(value, plan_.integers)) return false;
+    int overflows = 0;
+    const long long number = PyLong_AsLongLongAndOverflow(value, &overflows);
+    if (overflows != 0) return read_packed(slot, value);
+    return std::in_range<Integer>(number) && put(slot, static_cast<Integer>(number));
+  }
+
+  template <class Real>
+  bool read_real(const Slot &slot, PyObject *value) {
+    if (!PyFloat_CheckExact(value) && !is_in(value, plan_.reals)) return false;
+    const double number = PyFloat_AsDouble(value);
+    if (number == -1 && PyErr_Occurred()) return false;
+    if (std::isfinite(number) && std::abs(number) > std::numeric_limits<Real>::max()) return false;
+    return put(slot, static_cast<Real>(number));
+  }
+
+  bool read_packed(const Slot &slot, PyObject *value) {
+    const Owned bytes(PyObject_CallFunctionObjArgs(slot.packer, value, nullptr));
+    if (!bytes || PyBytes_Size(bytes.get()) != slot.size) return false;
+    std::memcpy(bytes_.packed + slot.offset, PyBytes_AsString(bytes.get()),
+                static_cast<size_t>(slot.size));
+    return true;
+  }
+
+  bool read_array(const Slot &slot, PyObject *array) {
+    const Owned ready(PyObject_GetAttr(array, names.ready));
+    if (!ready || ready.get() == Py_None || (slot.dtype != Py_None && ready.get() != slot.dtype))
+      return false;
+    const Owned owner(PyObject_GetAttr(array, names.owner));
+    if (!owner) return false;
+    if (owner.get() != Py_None && follows_producer()) {
+      const Owned producer(PyObject_GetAttr(owner.get(), names.producer));
+      if (!producer || (producer.get() != Py_None && !work_with(producer.get()))) return false;
+    }
+    const size_t buffer = address_in(Owned(PyObject_GetAttr(array, names.buffer)));
+    return buffer != 0 && put(slot, buffer);
+  }
+
+  bool read_foreign(size_t index, PyObject *tensor) {
+    const Slot &slot = plan_.slots[index];
+    PyObject *producer =
+        PyDict_GetItem(plan_.producers, reinterpret_cast<PyObject *>(Py_TYPE(tensor)));
+    if (index >= 64 || !follows_producer() || !producer || producer == Py_None ||
+        !work_with(producer))
+      return false;
+    const size_t address = table_ ? exchanged(slot, tensor)
+                                  : address_in(Owned(PyObject_CallFunctionObjArgs(
+                                        field(address_of), tensor, slot.dtype,
+                                        slot.writeable ? Py_True : Py_False, nullptr)));
+    bytes_.call.natives |= uint64_t{1} << index;
+    return address != 0 && address % static_cast<size_t>(slot.alignment) == 0 && put(slot, address);
+  }
+
+  bool follows_producer() const { return plan_.follows_producers && !given_[stream]; }
+
+  /// A launch has one stream, and so takes the arrays of one library.
+  bool work_with(PyObject *producer) {
+    if (producer_) return producer == producer_.get();
+    Py_INCREF(producer);
+    producer_.reset(producer);
+    table_ = static_cast<const dlpack::Exchange *>(PyLong_AsVoidPtr(field(exchange)));
+    return true;
+  }
+
+  PyObject *field(ProducerField which) const { return PyTuple_GetItem(producer_.get(), which); }
+
+  bool has_flag(ProducerField which, PyObject *tensor) const {
+    PyObject *ask = field(which);
+    return ask != Py_None &&
+           Owned(PyObject_CallFunctionObjArgs(ask, tensor, nullptr)).get() != Py_False;
+  }
+
+  size_t exchanged(const Slot &slot, PyObject *tensor) const {
+    if (has_flag(is_negated, tensor)) return 0;
+    // The quicker function does not say whether the memory may be written.
+    if (table_->describe && (!slot.writeable || field(always_writeable) == Py_True)) {
+      dlpack::Tensor described{};
+      if (table_->describe(tensor, &described) != 0) return 0;
+      const size_t address = address_if_plain(slot, described);
+      return described.code == dlpack::complex && has_flag(is_conjugated, tensor) ? 0 : address;
+    }
+    dlpack::Managed *lent = nullptr;
+    if (has_flag(is_conjugated, tensor) || table_->lend(tensor, &lent) != 0) return 0;
+    const uint64_t refused = dlpack::copied | (slot.writeable ? dlpack::read_only : 0);
+    const size_t address = lent->flags & refused ? 0 : address_if_plain(slot, lent->tensor);
+    if (lent->deleter) lent->deleter(lent);
+    return address;
+  }
+
+  size_t address_if_plain(const Slot &slot, const dlpack::Tensor &tensor) const {
+    const bool has_type = slot.dtype == Py_None || (tensor.code == slot.code &&
+                                                    tensor.bits == slot.bits && tensor.lanes == 1);
+    const bool is_here =
+        tensor.device_type == plan_.device_type && tensor.device_id == plan_.device_id;
+    // Only an address can be moved.
+    if (!has_type || !is_here || !is_dense(tensor) || !tensor.data ||
+        (tensor.byte_offset != 0 && tensor.device_type != dlpack::cuda))
+      return 0;
+    return reinterpret_cast<size_t>(tensor.data) + tensor.byte_offset;
+  }
+
+  Owned producers_stream() const {
+    if (!table_) return Owned(PyObject_CallNoArgs(field(stream_of)));
+    void *native = nullptr;
+    if (table_->current_stream(plan_.device_type, plan_.device_id, &native) != 0) return nullptr;
+    return Owned(PyLong_FromVoidPtr(native));
+  }
+
+  bool read_stream() {
+    PyObject *chosen = given_[stream];
+    if (producer_) {
+      const Owned native = producers_stream();
+      chosen = native ? PyDict_GetItem(plan_.streams, native.get()) : nullptr;
+      if (!chosen) return false;
+    }
+    if (!chosen) return true;
+    // Another thread may drop it from the context's streams during the launch.
+    Py_INCREF(chosen);
+    stream_.reset(chosen);
+    const size_t order = address_in(Owned(PyObject_GetAttr(chosen, names.order_address)));
+    bytes_.call.order = reinterpret_cast<const gpuorder *>(order); // NOLINT(*-no-int-to-ptr)
+    return order != 0;
+  }
+
+  const Plan &plan_;
+  std::array<PyObject *, 5> given_{};
+  Owned producer_;
+  const dlpack::Exchange *table_ = nullptr;
+  Owned stream_;
+  struct {
+    gpucall call;
+    gpulaunch launch;
+    char packed[most_packed];
+  } bytes_;
+};
+
+PyObject *hand_on(PyObject *next, PyObject *const *args, Py_ssize_t count, PyObject *keywords) {
+  if (PyErr_Occurred() && !PyErr_ExceptionMatches(PyExc_Exception)) return nullptr;
+  PyErr_Clear();
+  const Owned positional(PyTuple_New(count));
+  const Owned named(PyDict_New());
+  if (!positional || !named) return nullptr;
+  for (Py_ssize_t i = 0; i < count; ++i) {
+    Py_INCREF(args[i]);
+    PyTuple_SetItem(positional.get(), i, args[i]);
+  }
+  for (Py_ssize_t i = 0; keywords && i < PyTuple_Size(keywords); ++i)
+    if (PyDict_SetItem(named.get(), PyTuple_GetItem(keywords, i), args[count + i]) != 0)
+      return nullptr;
+  return PyObject_Call(next, positional.get(), named.get());
+}
+
+/// `self` is a capsule of the Plan, and then Python's, which the garbage collector can see.
+PyObject *call(PyObject *self, PyObject *const *args, Py_ssize_t count, PyObject *keywords) {
+  const auto &plan = *static_cast<Plan *>(PyCapsule_GetPointer(PyTuple_GetItem(self, 0), nullptr));
+  Call launch(plan);
+  if (!launch.read(args, count, keywords)) return hand_on(plan.next, args, count, keywords);
+  const int code = launch.submit();
+  if (code == GA_NO_ERROR) Py_RETURN_NONE;
+  if (code == GA_INVALID_ERROR && launch.has_natives())
+    return hand_on(plan.next, args, count, keywords);
+  if (const Owned error{PyObject_CallFunction(plan.error, "i", code)})
+    PyErr_SetObject(reinterpret_cast<PyObject *>(Py_TYPE(error.get())), error.get());
+  return nullptr;
+}
+
+bool read_plan(PyObject *given, Plan &plan) {
+  unsigned long long submit = 0;
+  unsigned long long kernel = 0;
+  PyObject *slots = nullptr;
+  if (!PyArg_ParseTuple(given, "KKn(ii)OOOpO!O!OOO!", &submit, &kernel, &plan.packed_size,
+                        &plan.device_type, &plan.device_id, &plan.array_type, &plan.integers,
+                        &plan.reals, &plan.follows_producers, &PyDict_Type, &plan.producers,
+                        &PyDict_Type, &plan.streams, &plan.error, &plan.next, &PyTuple_Type,
+                        &slots))
+    return false;
+  plan.submit = reinterpret_cast<decltype(plan.submit)>(submit); // NOLINT(*-no-int-to-ptr)
+  plan.kernel = reinterpret_cast<GpuKernel *>(kernel);           // NOLINT(*-no-int-to-ptr)
+  plan.slots.resize(static_cast<size_t>(PyTuple_Size(slots)));
+  Py_ssize_t index = 0;
+  for (Slot &slot : plan.slots)
+    if (!PyArg_ParseTuple(PyTuple_GetItem(slots, index++), "CnnOO(ii)np", &slot.format,
+                          &slot.offset, &slot.size, &slot.packer, &slot.dtype, &slot.code,
+                          &slot.bits, &slot.alignment, &slot.writeable))
+      return false;
+  return true;
+}
+
+void free_plan(PyObject *capsule) {
+  delete static_cast<Plan *>(PyCapsule_GetPointer(capsule, nullptr));
+}
+
+PyMethodDef call_method{"call", reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(call)),
+                        METH_FASTCALL | METH_KEYWORDS, nullptr};
+
+PyObject *make(PyObject *, PyObject *given) try {
+  auto plan = std::make_unique<Plan>();
+  if (!read_plan(given, *plan)) return nullptr;
+  if (plan->packed_size > most_packed) return Py_NewRef(plan->next);
+  const Owned capsule(PyCapsule_New(plan.get(), nullptr, free_plan));
+  if (!capsule) return nullptr;
+  std::ignore = plan.release();
+  const Owned self(PyTuple_Pack(2, capsule.get(), given));
+  return self ? PyCFunction_NewEx(&call_method, self.get(), nullptr) : nullptr;
+} catch (const std::bad_alloc &) {
+  return PyErr_NoMemory();
+}
+
+PyMethodDef methods[] = {{"make", make, METH_O, "The call for a _quick_call.Plan."}, {}};
+PyModuleDef module{PyModuleDef_HEAD_INIT, "_fast_call", nullptr, -1, methods, {}, {}, {}, {}};
+
+} // namespace
+
+PyMODINIT_FUNC PyInit__fast_call() { // NOLINT(bugprone-reserved-identifier)
+  const auto name = PyUnicode_InternFromString;
+  names = {{name("n"), name("grid"), name("block"), name("shared"), name("stream")},
+           name("_ready"),
+           name("_buffer"),
+           name("_owner"),
+           name("producer"),
+           name("_order_address")};
+  return PyErr_Occurred() ? nullptr : PyModule_Create(&module);
+}
