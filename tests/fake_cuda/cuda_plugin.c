@@ -127,6 +127,39 @@ TEST(memory_is_freed_only_after_its_work) {
   assert_int_equal(first_word(out), 8);
 }
 
+/** Each fill would be a race that the fake reports, were it not ordered with the one before. */
+CHILD(shares_with_a_stream_that_it_does_not_know) {
+  CUcontext primary = NULL;
+  CUstream theirs = NULL;
+  gpudata *view = NULL;
+  gpudata *buffer = gpudata_alloc(context, 4, NULL, 0, NULL);
+  const CUdeviceptr address = (CUdeviceptr)native_memory(buffer);
+  cuDevicePrimaryCtxRetain(&primary, 0);
+  cuCtxPushCurrent(primary);
+  cuStreamCreate(&theirs, CU_STREAM_NON_BLOCKING);
+
+  OK(gpudata_shared_view(&view, buffer, NULL, GA_SHARE_LENT | GA_SHARE_ANY_STREAM));
+  cuMemsetD8Async(address, 1, 4, theirs);
+  OK(gpudata_memset_async(buffer, 0, 3, 2, NULL));
+  cuMemsetD8Async(address, 3, 2, theirs);
+  gpudata_release(view);
+  gpudata_release(buffer);
+  gpudata *next = buffer_of(NULL, 4);
+  OK(gpudata_memset_async(next, 0, 1, 4, NULL));
+  assert_int_equal(native_memory(next), address);
+  assert_int_equal(first_word(next), 0x01020304);
+
+  cuStreamDestroy(theirs);
+  cuCtxPopCurrent(NULL);
+  cuDevicePrimaryCtxRelease(0);
+}
+
+TEST(other_librarys_stream_is_ordered_with_or_without_events_for_a_context) {
+  RUN_CHILD("shares_with_a_stream_that_it_does_not_know",
+            format("FAKE_CUDA_VERSION=%d", CUDA_VERSION));
+  RUN_CHILD("shares_with_a_stream_that_it_does_not_know", "FAKE_CUDA_VERSION=12040");
+}
+
 HOST_TEST(targets_sm_88_and_sm_101_are_known) {
   OK(gpuprogram_wait(build(SOURCE(STRING(VALUE_KERNEL("88")), .target = "sm_88"))));
   OK(gpuprogram_wait(build(SOURCE(STRING(VALUE_KERNEL("101")), .target = "sm_101"))));

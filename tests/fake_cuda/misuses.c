@@ -216,8 +216,8 @@ static int forget_to_pop(ga_context unused, ga_stream stream) {
 }
 
 static const void *empty_table(const char *name) {
-  static const ga_graph_table graphs;
-  return name ? &graphs : NULL;
+  static void *const zeros[64];
+  return name ? zeros : NULL;
 }
 
 /** With no FAKE_CUDA_PLUGIN, the plugin that is watched is this program. */

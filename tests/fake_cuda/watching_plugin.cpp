@@ -2,7 +2,7 @@
 // launch's arguments, and that each call leaves the caller's context current.
 #include <cuda.h>
 #include <dlfcn.h>
-#include <gpuarray/backend.h>
+#include <gpuarray/backend_interop.h>
 
 #include <cstdio>
 #include <cstdlib>
@@ -52,8 +52,10 @@ void watch(Result (*&entry)(Args...)) {
 ga_backend watched(const ga_backend &plugin) {
   static const ga_backend &real = plugin;
   static auto graphs = *static_cast<const ga_graph_table *>(real.table(GA_GRAPH_TABLE));
+  static auto interop = *static_cast<const ga_interop_table *>(real.table(GA_INTEROP_TABLE));
   ga_backend own = real;
   own.table = [](const char *name) -> const void * {
+    if (std::string_view(name) == GA_INTEROP_TABLE) return &interop;
     return std::string_view(name) == GA_GRAPH_TABLE ? &graphs : real.table(name);
   };
   WATCH(graphs.graph_new), WATCH(graphs.graph_free), WATCH(graphs.add), WATCH(graphs.prepare);
@@ -67,6 +69,9 @@ ga_backend watched(const ga_backend &plugin) {
   WATCH(own.copy), WATCH(own.fill), WATCH(own.module_load), WATCH(own.module_free);
   WATCH(own.module_describe), WATCH(own.module_variable), WATCH(own.function_get);
   WATCH(own.function_occupancy), WATCH(own.function_set), WATCH(own.launch);
+  WATCH(interop.context_wrap), WATCH(interop.context_own), WATCH(interop.memory_export);
+  WATCH(interop.memory_import), WATCH(interop.import_free), WATCH(interop.follow_context);
+  WATCH(interop.hold_context), WATCH(interop.stream_is_captured), WATCH(interop.capture_keep);
   return own;
 }
 
