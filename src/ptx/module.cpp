@@ -62,6 +62,7 @@ Module read_module(std::string_view ptx) {
     }
     const std::string_view token = tokens.take();
     if (token == ".entry") read_kernel(tokens, module.kernels);
+    module.has_global_variables |= token == ".global";
     if (token == ".global" || token == ".const") read_variable(tokens, module.variables);
     if (token == ".extern") tokens.skip_past(";");
     if (token == "(") tokens.skip_past(")");

@@ -1,3 +1,4 @@
+#include "ptx/module.hpp"
 #include "backends/opencl/driver.hpp"
 
 namespace ga::opencl {
@@ -26,8 +27,15 @@ void module_free(ga_context, ga_module module) {
   clReleaseProgram(static_cast<cl_program>(module));
 }
 
-// A driver from before OpenCL 2.0 has neither such variables nor the question.
-void module_has_variables(ga_context context, ga_module module, const void *, size_t, int *has) {
+void module_has_variables(ga_context context, ga_module module, const void *image, size_t size,
+                          int *has) {
+  // NVIDIA's driver counts no variables, and its binaries are PTX.
+  if (const std::string_view text(static_cast<const char *>(image), size);
+      text.starts_with("//") && text.find("\n.version ") != std::string_view::npos) {
+    *has = ptx::read_module(text).has_global_variables;
+    return;
+  }
+  // A driver from before OpenCL 2.0 has neither such variables nor the question.
   size_t bytes = 0;
   *has =
       clGetProgramBuildInfo(static_cast<cl_program>(module), Context::of(context).device.native()(),
