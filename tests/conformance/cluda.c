@@ -83,6 +83,21 @@ TEST(device_widens_every_half_exactly) {
   }
 }
 
+TEST(division_and_square_root_are_correctly_rounded) {
+  enum { N = 4096 };
+  float *in = host_memory(N * sizeof *in);
+  uint64_t random = 12;
+  for (size_t i = 0; i < N; i++) in[i] = (float)next_random(&random) + 1;
+  gpudata *out = zeros(N * sizeof *in);
+  OK(GpuKernel_call(dialect("rounded"), 1, SIZE(N / 32), SIZE(16), 0,
+                    ARGS(buffer_of(in, N * sizeof *in), out)));
+  const float *got = contents(out);
+  for (size_t i = 0; i < N; i += 2) {
+    CHECK(got[i] == in[i] / in[i + 1], "%a / %a gave %a", in[i], in[i + 1], got[i]);
+    CHECK(got[i + 1] == sqrtf(in[i]), "the root of %a gave %a", in[i], got[i + 1]);
+  }
+}
+
 static void skip_without_doubles(void) {
   skip_unless(property(GA_DEVICE_DOUBLE_PRECISION) != 0, "the device has no doubles");
 }
@@ -152,7 +167,7 @@ static void check_reverses(const char *name, uint32_t static_words, uint32_t dyn
   if (static_words && words * 4 > limit) static_shared_bytes(k);
   const uint32_t *in = random_bytes(words * 4, 6);
   gpudata *data = buffer_of(in, words * 4);
-  const int code = GpuKernel_call(k, 1, SIZE(1), SIZE(64), dynamic_words * sizeof *in,
+  const int code = GpuKernel_call(k, 1, SIZE(1), SIZE(32), dynamic_words * sizeof *in,
                                   ARGS(&dynamic_words, data));
   if (words * 4 > limit) {
     const size_t need = attribute(k, GA_KERNEL_SHARED_BYTES) + dynamic_words * sizeof *in;
@@ -183,7 +198,7 @@ TEST(dynamic_shared_memory_may_be_empty) {
   check_reverses("reverse", 0, 0);
 }
 
-enum { BLOCKS = 8, BLOCK = 64, THREADS = BLOCKS * BLOCK };
+enum { BLOCKS = 16, BLOCK = 32, THREADS = BLOCKS * BLOCK };
 
 /** Stores `k` units. The unit of each type fills its width and uses its sign. */
 static void store_units(void *to, int typecode, int k) {

@@ -156,33 +156,32 @@ TEST(kernel_may_have_no_parameters) {
   OK(call_once(kernel_of(build_file("signatures.cl"), "no_parameters"), NULL));
 }
 
-TEST(double_scalar_is_narrowed_only_without_doubles) {
-  const bool has_doubles = property(GA_DEVICE_DOUBLE_PRECISION);
+TEST(double_scalar_keeps_its_width) {
+  skip_unless(property(GA_DEVICE_DOUBLE_PRECISION) != 0, "the device has no doubles");
   GpuKernel *k = empty_kernel();
   gpudata *out = zeros(12);
-  gpuparam param = {.struct_size = sizeof param};
   OK(INIT(k, "doubles.cl", "takes_double", GA_DOUBLE, GA_UINT, GA_BUFFER));
-  OK(GpuKernel_param(k, 0, &param));
-  assert_int_equal(param.size, sizeof(double));
-  assert_int_equal(param.flags, has_doubles ? 0 : GA_PARAM_NARROWED);
   OK(call_once(k, ARGS(&(double){0.1}, UINT(7), out)));
-  assert_memory_equal(contents(out), ((float[]){0.1F, 7, has_doubles ? 8 : 4}), 12);
+  assert_memory_equal(contents(out), ((float[]){0.1F, 7, 8}), 12);
 }
 
 CHILD(works_without_doubles) {
   assert_int_equal(property(GA_DEVICE_DOUBLE_PRECISION), 0);
-  double_scalar_is_narrowed_only_without_doubles();
-  gpuprogram *program = build_file("doubles.cl");
-  FAILS(GpuKernel_from_program(empty_kernel(), program, "takes_double", GA_USE_DOUBLE),
-        GA_DEVSUP_ERROR, "does not support double precision");
-  FAILS(GpuKernel_from_program(empty_kernel(), program, "points_to_double", 0), GA_DEVSUP_ERROR,
-        "does not support double precision");
+  const char *sources[] = {
+      "#include \"cluda.h\"\nKERNEL void k(ga_double x) {}",
+      "#include \"cluda.h\"\nstruct S { ga_double x; };\nKERNEL void k(GLOBAL_MEM struct S *s) {}",
+      "__kernel void k(__global float *x) { double sum = x[0]; x[0] = sum + x[1] - x[0]; }",
+      "__kernel void k(__global double2 *x) {}"};
+  for (size_t i = 0; i < COUNT(sources); i++)
+    FAILS(GpuKernel_from_program(empty_kernel(), build(SOURCE(STRING(sources[i]))), "k", 0),
+          GA_DEVSUP_ERROR, "does not support double precision");
 
-  program = build(SOURCE(STRING("#include \"cluda.h\"\ntypedef ga_double real;\n"
-                                "struct Tagged { char tag; real value; };\n"
-                                "KERNEL void k(struct Tagged a, real b) {}")));
-  assert_int_equal(first_kernels_param(program, 0).size, 2 * sizeof(float));
-  assert_int_equal(first_kernels_param(program, 1).flags, GA_PARAM_NARROWED);
+  gpuprogram *program = build(SOURCE(
+      STRING("#ifndef GA_NO_DOUBLE\ntypedef double real;\n#else\ntypedef float real;\n#endif\n"
+             "__kernel void value(__global uint *out) { *out = sizeof(real) * 100 + __LINE__; }")));
+  assert_int_equal(value_of(program), 406);
+  FAILS(GpuKernel_from_program(empty_kernel(), program, "value", GA_USE_DOUBLE), GA_DEVSUP_ERROR,
+        "does not support double precision");
 }
 
 TEST(device_without_doubles_refuses_what_needs_them) {

@@ -1,89 +1,36 @@
 #include "backends/opencl/blas.hpp"
 
-#include "backends/loaded_library.hpp"
-#include "backends/opencl/driver.hpp"
+#include "backends/opencl/clblast.hpp"
 
+#include <algorithm>
 #include <climits>
+#include <map>
 
 namespace ga::opencl {
-namespace clblast {
 namespace {
 
-// What is used of clblast_c.h, so that the build does not need it.
-constexpr int column_major = 102;
-constexpr int as_stored = 111;
-constexpr int transposed = 112;
-constexpr int invalid_dimension = -1017;
+/// Smaller pieces than this allows would be slow,
+constexpr size_t least_workspace = size_t{8} << 20;
+/// and larger ones no faster.
+constexpr size_t most_workspace = size_t{256} << 20;
 
-const LoadedLibrary &library() {
-  static const LoadedLibrary *const loaded = [] {
-    const char *chosen = secure_getenv("GPUARRAY_CLBLAST");
-    return new LoadedLibrary(chosen && *chosen ? chosen : "libclblast.so.1",
-                             "BLAS on OpenCL needs CLBlast: install libclblast1 (clblast on "
-                             "conda-forge), or set GPUARRAY_CLBLAST to the library's path");
-  }();
-  return *loaded;
-}
+struct Session {
+  cl_command_queue queue;
+  cl::Buffer workspace;
+  size_t workspace_size = 0;
+  std::map<int, bool> pads_wrongly; ///< For each type.
+};
 
-/// Calls a routine, whose parameters have the types of these arguments.
-template <char Precision, int Routine, class... Args>
-int invoke(cl_command_queue queue, Args... args) {
-  static const auto function = [] {
-    constexpr const char *names[] = {"dot", "gemv", "ger", "gemm"};
-    int (*found)(Args..., cl_command_queue *, cl_event *) = nullptr;
-    library().find(found, fmt::format("CLBlast{}{}", Precision, names[Routine]));
-    return found;
-  }();
-  return function(args..., &queue, nullptr);
-}
-
-template <char Precision, class Scalar>
-int dispatch_as(cl_command_queue queue, const ga_blas_call &call, Scalar alpha, Scalar beta) {
-  const auto &[a, b, c] = std::tie(call.a, call.b, call.c);
-  const auto operation = [](const ga_blas_operand &x) {
-    return x.transposed ? transposed : as_stored;
-  };
-  switch (call.routine) {
-  case GA_BLAS_DOT:
-    return invoke<Precision, GA_BLAS_DOT>(queue, call.k, c.memory, c.offset, a.memory, a.offset,
-                                          a.step, b.memory, b.offset, b.step);
-  case GA_BLAS_GEMV:
-    return invoke<Precision, GA_BLAS_GEMV>(
-        queue, column_major, operation(a), a.transposed ? call.k : call.m,
-        a.transposed ? call.m : call.k, alpha, a.memory, a.offset, a.step, b.memory, b.offset,
-        b.step, beta, c.memory, c.offset, c.step);
-  case GA_BLAS_GER:
-    return invoke<Precision, GA_BLAS_GER>(queue, column_major, call.m, call.n, alpha, a.memory,
-                                          a.offset, a.step, b.memory, b.offset, b.step, c.memory,
-                                          c.offset, c.step);
-  default:
-    return invoke<Precision, GA_BLAS_GEMM>(
-        queue, column_major, operation(a), operation(b), call.m, call.n, call.k, alpha, a.memory,
-        a.offset, a.step, b.memory, b.offset, b.step, beta, c.memory, c.offset, c.step);
-  }
-}
-
-int dispatch(void *session, const ga_blas_call &call) {
-  auto *queue = static_cast<cl_command_queue>(session);
-  const auto alpha = static_cast<float>(call.alpha);
-  const auto beta = static_cast<float>(call.beta);
-  switch (call.typecode) {
-  case GA_FLOAT: return dispatch_as<'S'>(queue, call, alpha, beta);
-  case GA_DOUBLE: return dispatch_as<'D'>(queue, call, call.alpha, call.beta);
-  case GA_CFLOAT: return dispatch_as<'C'>(queue, call, cl_float2{{alpha, 0}}, cl_float2{{beta, 0}});
-  default:
-    return dispatch_as<'Z'>(queue, call, cl_double2{{call.alpha, 0}}, cl_double2{{call.beta, 0}});
-  }
-}
-
-void check_status(int status) {
-  if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY)
-    fail_with(status, "allocating CLBlast's working memory");
-  if (status != CL_SUCCESS) fail(GA_BLAS_ERROR, "CLBlast failed with the status {}", status);
-}
+/// The sizes of a gemm.
+struct Piece {
+  size_t m;
+  size_t n;
+  size_t k;
+};
 
 // Halves are left out, since CLBlast adds them up as halves. So are batches, each kind of which
-// costs a long build of its own. Its kernels index with an int.
+// costs a long build of its own, and deep products with few results, which it pads many times over
+// and gives to one block. Its kernels index with an int.
 int takes(const ga_blas_call *call) {
   const bool is_real = call->typecode == GA_FLOAT || call->typecode == GA_DOUBLE;
   const bool is_complex = call->typecode == GA_CFLOAT || call->typecode == GA_CDOUBLE;
@@ -92,48 +39,108 @@ int takes(const ga_blas_call *call) {
   case GA_BLAS_DOT:
   case GA_BLAS_GER: return is_real;
   case GA_BLAS_GEMV: return is_real && (call->beta != 0 || call->c.step == 1);
-  case GA_BLAS_GEMM: return (is_real || is_complex) && call->m > 1 && call->n > 1;
+  case GA_BLAS_GEMM:
+    return (is_real || is_complex) && call->m > 1 && call->n > 1 &&
+           (call->m * call->n > 256 || call->k < 4096);
   default: return false;
   }
 }
 
 void session_new(ga_context, ga_stream stream, void **session) {
-  library();
-  *session = stream;
+  clblast::library();
+  *session = new Session{static_cast<cl_command_queue>(stream), {}, 0, {}};
 }
 
-// A routine builds its kernels before it looks at its arguments.
-void prepare(ga_context, void *session, int routine, int typecode) {
-  ga_blas_call empty{};
-  empty.routine = routine;
-  empty.typecode = typecode;
-  if (const int status = dispatch(session, empty); status != invalid_dimension)
-    check_status(status);
+void session_free(ga_context, void *session) { delete static_cast<Session *>(session); }
+
+void prepare(ga_context context, void *session, int routine, int typecode) {
+  Context::of(context).has_blas_programs = true;
+  clblast::build(static_cast<Session *>(session)->queue, routine, typecode);
 }
 
-void run(ga_context, void *session, const ga_blas_call *call) {
+size_t workspace_allowed(const Context &context, Session &session, const ga_blas_call &call) {
+  if (!session.pads_wrongly.contains(call.typecode))
+    session.pads_wrongly.emplace(call.typecode,
+                                 clblast::pads_wrongly(session.queue, call.typecode));
+  // Small pieces go to another kernel, which needs none.
+  if (session.pads_wrongly.at(call.typecode)) return 0;
+  const size_t operands =
+      (call.m * call.k + call.k * call.n + call.m * call.n) * clblast::element_size(call.typecode);
+  return std::min<size_t>(std::clamp(operands + operands / 4, least_workspace, most_workspace),
+                          context.device.get<cl_ulong>(CL_DEVICE_MAX_MEM_ALLOC_SIZE));
+}
+
+/// Halves the product until its workspace is allowed, and allocates that.
+Piece make_room(const Context &context, Session &session, const ga_blas_call &call) {
+  const size_t allowed = workspace_allowed(context, session, call);
+  Piece piece{call.m, call.n, call.k};
+  const auto need = [&] {
+    return clblast::workspace_size(session.queue, call.typecode, piece.m, piece.n, piece.k);
+  };
+  size_t needed = need();
+  for (; needed > allowed; needed = need()) {
+    size_t &side = piece.m >= piece.n ? piece.m : piece.n;
+    size_t &longest = side >= piece.k ? side : piece.k;
+    if (longest == 1)
+      fail(GA_BLAS_ERROR, "this CLBlast gives wrong results with the device's tuning parameters; "
+                          "install 1.6.3 or later");
+    longest = (longest + 1) / 2;
+  }
+  if (needed > session.workspace_size) {
+    session.workspace_size = 0;
+    session.workspace = cl::Buffer();
+    session.workspace = new_device_buffer(context, needed);
+    session.workspace_size = needed;
+  }
+  return piece;
+}
+
+ga_blas_operand moved_to(ga_blas_operand operand, size_t row, size_t column) {
+  operand.offset += operand.transposed ? row * operand.step + column : column * operand.step + row;
+  return operand;
+}
+
+// Left to itself, gemm allocates padded copies of all three operands, which can be many times their
+// size, and aborts if it cannot have them.
+void run_gemm(const Context &context, Session &session, const ga_blas_call &call) {
+  const Piece piece = make_room(context, session, call);
+  for (size_t row = 0; row < call.m; row += piece.m)
+    for (size_t column = 0; column < call.n; column += piece.n)
+      for (size_t depth = 0; depth < call.k; depth += piece.k) {
+        ga_blas_call part = call;
+        part.m = std::min(piece.m, call.m - row);
+        part.n = std::min(piece.n, call.n - column);
+        part.k = std::min(piece.k, call.k - depth);
+        part.a = moved_to(call.a, row, depth);
+        part.b = moved_to(call.b, depth, column);
+        part.c = moved_to(call.c, row, column);
+        if (depth > 0) part.beta = 1;
+        clblast::check_status(clblast::dispatch(session.queue, part, session.workspace()));
+      }
+}
+
+void run(ga_context context, void *handle, const ga_blas_call *call) {
+  Session &session = *static_cast<Session *>(handle);
   // CLBlast's gemv multiplies the old values by a beta of 0, which keeps a NaN.
   if (call->routine == GA_BLAS_GEMV && call->beta == 0) {
     const double zero = 0;
-    const size_t size = call->typecode == GA_DOUBLE ? sizeof(double) : sizeof(float);
-    check(clEnqueueFillBuffer(static_cast<cl_command_queue>(session),
-                              static_cast<cl_mem>(call->c.memory), &zero, size,
+    const size_t size = clblast::element_size(call->typecode);
+    check(clEnqueueFillBuffer(session.queue, static_cast<cl_mem>(call->c.memory), &zero, size,
                               call->c.offset * size, call->m * size, 0, nullptr, nullptr),
           "a fill");
   }
-  check_status(dispatch(session, *call));
+  if (call->routine == GA_BLAS_GEMM)
+    run_gemm(Context::of(context), session, *call);
+  else
+    clblast::check_status(clblast::dispatch(session.queue, *call, nullptr));
+  check_wait(clFlush(session.queue), "starting a product");
 }
 
 } // namespace
-} // namespace clblast
 
 const ga_blas_table &blas_table() {
-  static const ga_blas_table table{sizeof table,
-                                   clblast::takes,
-                                   entry<clblast::session_new>,
-                                   [](ga_context, void *) {},
-                                   entry<clblast::prepare>,
-                                   entry<clblast::run>};
+  static const ga_blas_table table{sizeof table, takes,          entry<session_new>,
+                                   session_free, entry<prepare>, entry<run>};
   return table;
 }
 

@@ -40,15 +40,10 @@
 #define ga_float float
 #define ga_size ulong
 #define ga_ssize long
-
-#ifndef __GA_NO_DOUBLE
-#pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #define ga_double double
-#elif defined(__GA_PROBE)
-/* The odd alignment lets probe.cl tell it from float under any other name. */
-typedef float ga_double __attribute__((aligned(2)));
-#else
-typedef float ga_double;
+
+#ifndef GA_NO_DOUBLE
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #endif
 
 #define GA_DECL_SHARED_PARAM(type, name) , __local type *name
@@ -129,15 +124,10 @@ __GA_INTEGER_ATOMICS(lg, __global, long, atom)
 __GA_INTEGER_ATOMICS(ll, __local, long, atom)
 __GA_INTEGER_ATOMICS(Lg, __global, ulong, atom)
 __GA_INTEGER_ATOMICS(Ll, __local, ulong, atom)
-#ifndef __GA_NO_DOUBLE
+#ifndef GA_NO_DOUBLE
 __GA_FLOAT_ATOMICS(dg, __global, double, ulong, atom)
 __GA_FLOAT_ATOMICS(dl, __local, double, ulong, atom)
 #endif
-#endif
-
-#ifdef __GA_NO_DOUBLE
-__GA_FLOAT_ATOMICS(dg, __global, float, uint, atomic)
-__GA_FLOAT_ATOMICS(dl, __local, float, uint, atomic)
 #endif
 
 #endif

@@ -1,10 +1,18 @@
 #include "backends/opencl/driver.hpp"
 #include "backends/opencl/signature.hpp"
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 #include <sstream>
 
 namespace ga::opencl {
 namespace {
+
+constexpr const char *no_double =
+#include "no_double.cl.inc"
+    ;
+constexpr const char *no_double_error = "this device does not support double precision";
 
 struct Attempt {
   cl::Program program;
@@ -17,10 +25,15 @@ std::string compiler_options(const Device &device, const ga_build &build) {
   if (warp == 0)
     warp = device.find<size_t>(CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE).value_or(1);
   std::string options = fmt::format("-D__GA_WARP_SIZE={}", warp);
-  if (!device.has_double()) options += " -D__GA_NO_DOUBLE";
-  if (build.debug) options += " -g -cl-opt-disable";
+  if (device.is_rusticl()) options += " -D__GA_MESA";
+  if (build.debug) options += " -cl-opt-disable";
+  bool rounds = (device.get<cl_device_fp_config>(CL_DEVICE_SINGLE_FP_CONFIG) &
+                 CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
   for (const char *const *option = build.options; *option; ++option)
     options.append(" ").append(*option);
+  for (const char *hasty : {"-cl-fast-relaxed-math", "-cl-unsafe-math-optimizations"})
+    rounds &= options.find(hasty) == std::string::npos;
+  if (rounds) options += " -cl-fp32-correctly-rounded-divide-sqrt";
   return options;
 }
 
@@ -61,10 +74,9 @@ Attempt attempt(const Context &context, const ga_build &build, const std::string
                 std::string options) {
   // PoCL's own cache goes by the options and the preprocessed text. Without this it would give the
   // log of any source that differs only in a #warning, or in its file's name and lines.
-  size_t hash = std::hash<std::string>()(source);
-  for (const char *const *header = build.headers; *header; ++header)
-    hash = hash * 31 + std::hash<std::string_view>()(*header);
-  options += fmt::format(" -D__GA_SOURCE={:x}", hash);
+  std::string all = source;
+  for (const char *const *header = build.headers; *header; ++header) (all += '\0') += *header;
+  options += fmt::format(" -D__GA_SOURCE={:x}", XXH3_64bits(all.data(), all.size()));
   if (*build.headers) return compile_and_link(context, build, source, options);
   const cl::Device &device = context.device.native();
   const cl::Program program = from_source(context, source.c_str());
@@ -99,9 +111,13 @@ std::string filler_macros(cl::Program program) {
 
 void compile(const ga_build *build, const ga_sink *sink) {
   const Context &context = Context::of(build->context);
-  const std::string options = compiler_options(context.device, *build);
+  std::string options = compiler_options(context.device, *build);
+  std::string source = std::string(context.device.has_double() ? "" : no_double) + build->source;
+  // -g came with OpenCL 2.0, and not every later driver takes it.
+  if (build->debug &&
+      attempt(context, *build, "__kernel void k(int n) {}", options + " -g").result == CL_SUCCESS)
+    options += " -g";
   const std::string describing = options + " -cl-kernel-arg-info";
-  std::string source = build->source;
   Attempt made = attempt(context, *build, source, describing);
   Attempt described = made;
   // NVIDIA's compiler describes a kernel with no parameters in PTX that does not parse.
@@ -114,10 +130,12 @@ void compile(const ga_build *build, const ga_sink *sink) {
     }
   }
   sink->log(sink->self, users_log(made.log, build->source_name).c_str());
+  if (made.result != CL_SUCCESS && made.log.find(no_double_error) != std::string::npos)
+    fail(GA_DEVSUP_ERROR, "{}", no_double_error);
   if (made.result != CL_SUCCESS)
     fail_with(made.result, fmt::format("compiling with the options {}", options).c_str());
-  const auto rebuild = [&](const std::string &before, const std::string &after) {
-    const Attempt probe = attempt(context, *build, before + source + "\n" + after, options + " -w");
+  const auto rebuild = [&](const std::string &after) {
+    const Attempt probe = attempt(context, *build, source + "\n" + after, options + " -w");
     return probe.result == CL_SUCCESS ? std::optional(probe.program) : std::nullopt;
   };
   report_signatures(context.device, described.program, rebuild, *sink);
@@ -138,7 +156,9 @@ std::string options_in_environment() {
 // The compiler is part of the driver, whose version is part of the architecture.
 void compiler_info(const char **identity, const char *const **include_dirs) {
   static constexpr const char *none[] = {nullptr};
-  static const std::string *const options = new std::string(options_in_environment());
+  // The first words change with what the plugin adds to a build, so that no older one is reused.
+  static const std::string *const options =
+      new std::string("revision 2\n" + options_in_environment());
   *identity = options->c_str();
   *include_dirs = none;
 }

@@ -1,3 +1,4 @@
+#include "backends/opencl/clblast.hpp"
 #include "backends/opencl/driver.hpp"
 
 #include <algorithm>
@@ -18,6 +19,15 @@ void device_count(unsigned platform, unsigned *count) {
   *count = static_cast<unsigned>(devices_of(platform).size());
 }
 
+// llvmpipe guards against shaders that never end, and gives no sign when it cuts one short. Mesa 25
+// does not.
+size_t loop_limit(const Device &device) {
+  const bool has_guard =
+      device.get<std::string>(CL_DEVICE_NAME).starts_with("llvmpipe") &&
+      std::strtol(device.get<std::string>(CL_DRIVER_VERSION).c_str(), nullptr, 10) < 25;
+  return has_guard ? UINT16_MAX : 0;
+}
+
 void device_info(ga_device address, ga_device_info *info) {
   const Device device(address);
   const auto type = device.get<cl_device_type>(CL_DEVICE_TYPE);
@@ -36,6 +46,7 @@ void device_info(ga_device address, ga_device_info *info) {
   info->warp_size = device.warp_size();
   info->threads_per_block = device.get<size_t>(CL_DEVICE_MAX_WORK_GROUP_SIZE);
   info->shared_per_block = device.get<cl_ulong>(CL_DEVICE_LOCAL_MEM_SIZE);
+  info->loop_limit = loop_limit(device);
   const auto block = device.get<std::vector<size_t>>(CL_DEVICE_MAX_WORK_ITEM_SIZES);
   // OpenCL bounds only the number of threads, but drivers count blocks in 32 bits, and NVIDIA's has
   // the grid of CUDA.
@@ -91,7 +102,7 @@ std::optional<int64_t> property_value(const Device &device, int property) {
   case GA_DEVICE_MAPPED_HOST_MEMORY:
   case GA_DEVICE_MANAGED_MEMORY: return device.shares_memory();
   case GA_DEVICE_STREAM_PRIORITIES:
-  case GA_DEVICE_MAX_STREAM_PRIORITY: return device.has_extension("cl_khr_priority_hints");
+  case GA_DEVICE_MAX_STREAM_PRIORITY: return device.has_priorities();
   default: return std::nullopt;
   }
 }
@@ -110,7 +121,10 @@ void context_open(ga_device address, ga_context *context) {
   *context = new Context(device, native);
 }
 
-void context_close(ga_context context) { delete &Context::of(context); }
+void context_close(ga_context handle) {
+  const std::unique_ptr<const Context> context(&Context::of(handle));
+  if (context->has_blas_programs) quiet_entry<clblast::clear_cache>();
+}
 
 void context_get(ga_context context, int setting, size_t *value) {
   if (setting != GA_SETTING_PRINTF_BUFFER_SIZE)

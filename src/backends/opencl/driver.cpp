@@ -1,5 +1,7 @@
 #include "backends/opencl/driver.hpp"
 
+#include "backends/opencl/loader.hpp"
+
 namespace ga::opencl {
 namespace {
 
@@ -60,9 +62,7 @@ std::vector<cl::Platform> platforms() {
   std::vector<cl::Platform> found;
   const cl_int result = cl::Platform::get(&found);
   if (result != CL_PLATFORM_NOT_FOUND_KHR) check(result, "listing OpenCL platforms");
-  if (found.empty())
-    fail(GA_NODEV_ERROR,
-         "no OpenCL driver is installed; install your GPU's, or pocl-opencl-icd to run on the CPU");
+  if (found.empty()) fail(GA_NODEV_ERROR, "{}", why_no_driver());
   return found;
 }
 
@@ -89,8 +89,18 @@ bool Device::has_double() const {
 }
 
 bool Device::shares_memory() const {
-  return (find<cl_bitfield>(CL_DEVICE_SVM_CAPABILITIES).value_or(0) &
+  return later_calls().allocate_shared &&
+         (find<cl_bitfield>(CL_DEVICE_SVM_CAPABILITIES).value_or(0) &
           CL_DEVICE_SVM_FINE_GRAIN_BUFFER) != 0;
+}
+
+bool Device::has_priorities() const {
+  return later_calls().make_queue && has_extension("cl_khr_priority_hints");
+}
+
+bool Device::is_rusticl() const {
+  return cl::Platform(get<cl_platform_id>(CL_DEVICE_PLATFORM)).getInfo<CL_PLATFORM_NAME>() ==
+         "rusticl";
 }
 
 size_t Device::warp_size() const {

@@ -11,6 +11,7 @@
 #include <CL/opencl.hpp>
 #include <gpuarray/backend_interop.h>
 
+#include <atomic>
 #include <optional>
 
 namespace ga::opencl {
@@ -25,6 +26,12 @@ inline void check(cl_int result, const char *action) {
 
 /// For a call that waits, where a failure is that of the work before it.
 void check_wait(cl_int result, const char *action);
+
+/// Checks a call that queued work, and starts the work, which a driver may otherwise hold back.
+inline void check_and_flush(cl_int result, ga_stream stream, const char *action) {
+  check(result, action);
+  check_wait(clFlush(static_cast<cl_command_queue>(stream)), "starting work");
+}
 
 class Device {
 public:
@@ -48,6 +55,8 @@ public:
   bool has_double() const;
   /// Fine-grained shared virtual memory, which the host and kernels address alike.
   bool shares_memory() const;
+  bool has_priorities() const;
+  bool is_rusticl() const;
   /// 0 where the driver does not tell.
   size_t warp_size() const;
   std::string architecture() const;
@@ -65,9 +74,14 @@ struct Context {
   Device device;
   cl::Context native;
   cl::CommandQueue service; ///< For mapping and placing memory, behind no user's work.
+  /// CLBlast has programs that hold `native`.
+  mutable std::atomic<bool> has_blas_programs = false;
 
   static const Context &of(ga_context context) { return *static_cast<const Context *>(context); }
 };
+
+/// Fails at once if the device lacks the memory.
+cl::Buffer new_device_buffer(const Context &context, size_t size);
 
 // Each file fills its part of the table.
 void add_device_functions(ga_backend &table);

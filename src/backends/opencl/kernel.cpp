@@ -30,13 +30,25 @@ void function_get(ga_context context, ga_module module, const char *symbol, size
 
 void function_free(ga_context, ga_function function) { delete static_cast<Function *>(function); }
 
+// rusticl 22 leaves the padding at the end of a struct out of its size. Passing fewer bytes would
+// cut off real ones where structs are nested.
+void set_argument(cl_kernel kernel, cl_uint index, size_t size, const void *value) {
+  const cl_int result = clSetKernelArg(kernel, index, size, value);
+  if (result == CL_INVALID_ARG_SIZE)
+    fail(
+        GA_DEVSUP_ERROR,
+        "argument {} has {} bytes, and the driver counts otherwise (CL_INVALID_ARG_SIZE); if it is "
+        "a struct that ends in padding, fill that with a member",
+        index, size);
+  check(result, "setting an argument");
+}
+
 void launch_kernel(ga_context, ga_stream stream, const ga_launch *launch) {
   const auto &function = *static_cast<const Function *>(launch->function);
   cl_kernel kernel = function.kernel();
   cl_uint index = 0;
   for (; index < launch->arg_count; ++index)
-    check(clSetKernelArg(kernel, index, launch->arg_sizes[index], launch->args[index]),
-          "setting an argument");
+    set_argument(kernel, index, launch->arg_sizes[index], launch->args[index]);
   if (function.takes_shared) {
     if (launch->shared == 0)
       fail(GA_VALUE_ERROR, "the kernel takes dynamic shared memory, and `shared` is 0 bytes");
@@ -44,9 +56,9 @@ void launch_kernel(ga_context, ga_stream stream, const ga_launch *launch) {
   }
   const size_t threads[] = {launch->grid[0] * launch->block[0], launch->grid[1] * launch->block[1],
                             launch->grid[2] * launch->block[2]};
-  check(clEnqueueNDRangeKernel(static_cast<cl_command_queue>(stream), kernel, launch->nd, nullptr,
-                               threads, launch->block, 0, nullptr, nullptr),
-        "the launch");
+  check_and_flush(clEnqueueNDRangeKernel(static_cast<cl_command_queue>(stream), kernel, launch->nd,
+                                         nullptr, threads, launch->block, 0, nullptr, nullptr),
+                  stream, "the launch");
 }
 
 } // namespace

@@ -1,4 +1,6 @@
 #include "backends/opencl/driver.hpp"
+#include "backends/opencl/loader.hpp"
+#include "backends/opencl/views.hpp"
 
 #include <memory>
 
@@ -19,23 +21,11 @@ cl::Buffer new_buffer(const Context &context, cl_mem_flags flags, size_t size,
   return buffer;
 }
 
-// Allocation is lazy. Placing the buffer now shows a lack of memory while the pool can still act on
-// it.
-cl::Buffer new_device_buffer(const Context &context, size_t size) {
-  cl::Buffer buffer = new_buffer(context, 0, size);
-  cl_int result =
-      clEnqueueMigrateMemObjects(context.service(), 1, &buffer(),
-                                 CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0, nullptr, nullptr);
-  if (result == CL_SUCCESS) result = context.service.finish();
-  check(result == CL_OUT_OF_RESOURCES ? CL_MEM_OBJECT_ALLOCATION_FAILURE : result,
-        "allocating memory");
-  return buffer;
-}
-
 cl::Buffer new_shared_buffer(const Context &context, size_t size, void **host) {
-  const auto free = [&](void *memory) { clSVMFree(context.native(), memory); };
+  const auto free = [&](void *memory) { later_calls().free_shared(context.native(), memory); };
   std::unique_ptr<void, decltype(free)> memory(
-      clSVMAlloc(context.native(), CL_MEM_READ_WRITE | CL_MEM_SVM_FINE_GRAIN_BUFFER, size, 0),
+      later_calls().allocate_shared(context.native(),
+                                    CL_MEM_READ_WRITE | CL_MEM_SVM_FINE_GRAIN_BUFFER, size, 0),
       free);
   if (!memory) fail_with(CL_MEM_OBJECT_ALLOCATION_FAILURE, "allocating shared virtual memory");
   cl::Buffer buffer = new_buffer(context, CL_MEM_USE_HOST_PTR, size, memory.get());
@@ -82,7 +72,7 @@ void free_shared_memory(ga_context context, ga_memory memory) {
                    ? buffer.getInfo<CL_MEM_HOST_PTR>()
                    : nullptr;
   buffer = cl::Buffer();
-  if (host) clSVMFree(Context::of(context).native(), host);
+  if (host) later_calls().free_shared(Context::of(context).native(), host);
 }
 
 void free_pinned_memory(ga_context context, ga_memory memory) {
@@ -99,28 +89,13 @@ void memory_check(ga_context context, ga_memory memory, size_t size) {
     fail(GA_VALUE_ERROR, "the cl_mem has {} bytes, and not {}", has, size);
 }
 
-void memory_view(ga_context context, ga_memory memory, size_t offset, size_t size,
-                 ga_memory *view) {
-  const size_t alignment =
-      Context::of(context).device.get<cl_uint>(CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8;
-  if (offset % alignment != 0)
-    fail(GA_UNALIGNED_ERROR,
-         "a view starts at byte {}, and this OpenCL device needs a multiple of {}", offset,
-         alignment);
-  const cl_buffer_region region{offset, size};
-  cl_int result = CL_SUCCESS;
-  *view = clCreateSubBuffer(static_cast<cl_mem>(memory), 0, CL_BUFFER_CREATE_TYPE_REGION, &region,
-                            &result);
-  check(result, "making a view");
-}
-
 // A blocking write need only have taken the bytes, so the queue is finished instead.
 void write_memory(ga_context, ga_stream stream, ga_memory dst, size_t offset, const void *src,
                   size_t size, int wait) {
   auto *queue = static_cast<cl_command_queue>(stream);
-  check(clEnqueueWriteBuffer(queue, static_cast<cl_mem>(dst), CL_FALSE, offset, size, src, 0,
-                             nullptr, nullptr),
-        "a write");
+  check_and_flush(clEnqueueWriteBuffer(queue, static_cast<cl_mem>(dst), CL_FALSE, offset, size, src,
+                                       0, nullptr, nullptr),
+                  stream, "a write");
   if (wait) check_wait(clFinish(queue), "writing");
 }
 
@@ -129,14 +104,15 @@ void read_memory(ga_context, ga_stream stream, void *dst, ga_memory src, size_t 
   check_wait(clEnqueueReadBuffer(static_cast<cl_command_queue>(stream), static_cast<cl_mem>(src),
                                  wait ? CL_TRUE : CL_FALSE, offset, size, dst, 0, nullptr, nullptr),
              "reading");
+  if (!wait) check_wait(clFlush(static_cast<cl_command_queue>(stream)), "reading");
 }
 
 void copy_memory(ga_context, ga_stream stream, ga_memory dst, size_t dst_offset, ga_memory src,
                  size_t src_offset, size_t size) {
-  check(clEnqueueCopyBuffer(static_cast<cl_command_queue>(stream), static_cast<cl_mem>(src),
-                            static_cast<cl_mem>(dst), src_offset, dst_offset, size, 0, nullptr,
-                            nullptr),
-        "a copy");
+  check_and_flush(clEnqueueCopyBuffer(static_cast<cl_command_queue>(stream),
+                                      static_cast<cl_mem>(src), static_cast<cl_mem>(dst),
+                                      src_offset, dst_offset, size, 0, nullptr, nullptr),
+                  stream, "a copy");
 }
 
 // Drivers write one pattern at a time, so the widest that fits is the fastest.
@@ -145,12 +121,26 @@ void fill_memory(ga_context, ga_stream stream, ga_memory dst, size_t offset, siz
   std::array<unsigned char, 16> pattern{};
   pattern.fill(value);
   const size_t bits = offset | size | pattern.size();
-  check(clEnqueueFillBuffer(static_cast<cl_command_queue>(stream), static_cast<cl_mem>(dst),
-                            pattern.data(), bits & (~bits + 1), offset, size, 0, nullptr, nullptr),
-        "a fill");
+  check_and_flush(clEnqueueFillBuffer(static_cast<cl_command_queue>(stream),
+                                      static_cast<cl_mem>(dst), pattern.data(), bits & (~bits + 1),
+                                      offset, size, 0, nullptr, nullptr),
+                  stream, "a fill");
 }
 
 } // namespace
+
+// Allocation is lazy. Placing the buffer now shows a lack of memory while the pool can still act on
+// it.
+cl::Buffer new_device_buffer(const Context &context, size_t size) {
+  cl::Buffer buffer = new_buffer(context, 0, size);
+  cl_int result =
+      clEnqueueMigrateMemObjects(context.service(), 1, &buffer(),
+                                 CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0, nullptr, nullptr);
+  if (result == CL_SUCCESS) result = context.service.finish();
+  check(result == CL_OUT_OF_RESOURCES ? CL_MEM_OBJECT_ALLOCATION_FAILURE : result,
+        "allocating memory");
+  return buffer;
+}
 
 void add_memory_functions(ga_backend &table) {
   table.memory_new = entry<memory_new>;

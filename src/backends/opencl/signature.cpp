@@ -16,7 +16,6 @@ struct TypeFacts {
   int typecode = GA_OPAQUE;
   size_t size = 0; ///< 0 if it is not known.
   size_t align = 1;
-  bool is_narrowed = false;
   bool is_wide_long_long = false;
 };
 
@@ -52,7 +51,6 @@ Parameter parameter_of(const cl::Kernel &kernel, cl_uint index) {
 
 std::optional<TypeFacts> builtin_facts(const std::string &name) {
   if (name == "void") return TypeFacts{};
-  if (name == "ga_double") return TypeFacts{GA_DOUBLE, sizeof(float), sizeof(float), true};
   // The library's array kernels name their plans by size.
   if (constexpr std::string_view sized = "ga_words_"; name.starts_with(sized))
     return TypeFacts{GA_OPAQUE,
@@ -67,7 +65,7 @@ std::optional<TypeFacts> builtin_facts(const std::string &name) {
 std::vector<std::string> builtin_names(const Device &device) {
   std::vector<std::string> names = {"char", "uchar", "short", "ushort", "int",
                                     "uint", "long",  "ulong", "float"};
-  if (device.has_extension("cl_khr_fp64")) names.emplace_back("double");
+  if (device.has_double()) names.emplace_back("double");
   for (const std::string &scalar : std::vector(names))
     for (const char *width : {"2", "3", "4", "8", "16"}) names.push_back(scalar + width);
   names.insert(names.end(),
@@ -82,8 +80,8 @@ public:
 
   void ask(const std::string &question) { text_ += question + "\n"; }
 
-  bool run(const Rebuild &rebuild, const std::string &before = "") {
-    program_ = rebuild(before, text_);
+  bool run(const Rebuild &rebuild) {
+    program_ = rebuild(text_);
     return program_.has_value();
   }
 
@@ -117,7 +115,6 @@ public:
       std::erase_if(types_, [](const auto &type) { return !type.second.is_passed_by_value; });
       if (!types_.empty()) identify(device, rebuild);
     }
-    if (!device.has_double()) find_narrowed(device, rebuild);
   }
 
   TypeFacts facts(const std::string &name) const {
@@ -160,22 +157,6 @@ private:
       facts.align = probe.answer(number, "align") + 1;
     }
     return true;
-  }
-
-  /// A build of its own, since the mark that cluda.h gives ga_double changes the layout of structs.
-  void find_narrowed(const Device &device, const Rebuild &rebuild) {
-    Probe probe(device);
-    std::vector<TypeFacts *> floats;
-    for (auto &[name, type] : types_) {
-      if (type.facts.typecode != GA_FLOAT) continue;
-      probe.ask(fmt::format("__GA_TELL(ga_probe_{}_align, __alignof__({}))", floats.size(), name));
-      floats.push_back(&type.facts);
-    }
-    if (floats.empty()) return;
-    if (!probe.run(rebuild, "#define __GA_PROBE\n"))
-      fail(GA_DEVSUP_ERROR, "the compiler did not tell ga_double from float in the parameters");
-    for (size_t i = 0; i < floats.size(); ++i)
-      if (probe.answer(i, "align") == 2) *floats[i] = *builtin_facts("ga_double");
   }
 
   std::map<std::string, Type> types_;
@@ -225,13 +206,8 @@ void report_kernel(const Device &device, const cl::Kernel &kernel,
   for (const Parameter &parameter : parameters) {
     const TypeFacts facts = types.facts(parameter.type);
     std::string shown = parameter.type;
-    ga_param_info param{sizeof param,
-                        parameter.name.c_str(),
-                        nullptr,
-                        facts.size,
-                        facts.align,
-                        facts.typecode,
-                        facts.is_narrowed ? GA_PARAM_NARROWED : 0};
+    ga_param_info param{sizeof param, parameter.name.c_str(), nullptr, facts.size,
+                        facts.align,  facts.typecode,         0};
     if (parameter.is_pointer()) {
       shown = fmt::format("{}{} *", parameter.is_const ? "const " : "", parameter.type);
       param.size = param.align = sizeof(cl_mem);

@@ -12,9 +12,8 @@ constexpr const char *filler_parameter = "__ga_filler";
 
 std::vector<cl::Kernel> kernels_of(cl::Program program);
 
-/// Builds the same source again with more text around it. Empty if that fails.
-using Rebuild =
-    std::function<std::optional<cl::Program>(const std::string &before, const std::string &after)>;
+/// Builds the same source again with more text after it. Empty if that fails.
+using Rebuild = std::function<std::optional<cl::Program>(const std::string &after)>;
 
 /// Calls `rebuild` only if a parameter's type is a typedef, a struct or an enum.
 void report_signatures(const Device &device, cl::Program program, const Rebuild &rebuild,

@@ -1,4 +1,5 @@
 #include "backends/opencl/driver.hpp"
+#include "backends/opencl/loader.hpp"
 
 namespace ga::opencl {
 namespace {
@@ -9,8 +10,8 @@ void stream_new(ga_context handle, int priority, int, ga_stream *stream) {
   const cl_queue_properties urgent[] = {CL_QUEUE_PROPERTIES, CL_QUEUE_PROFILING_ENABLE,
                                         CL_QUEUE_PRIORITY_KHR, CL_QUEUE_PRIORITY_HIGH_KHR, 0};
   cl_int result = CL_SUCCESS;
-  *stream = priority > 0 ? clCreateCommandQueueWithProperties(
-                               context.native(), context.device.native()(), urgent, &result)
+  *stream = priority > 0 ? later_calls().make_queue(context.native(), context.device.native()(),
+                                                    urgent, &result)
                          : clCreateCommandQueue(context.native(), context.device.native()(),
                                                 CL_QUEUE_PROFILING_ENABLE, &result);
   check(result, "making a stream");

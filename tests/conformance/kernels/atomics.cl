@@ -19,8 +19,12 @@
 
 ATOMICS(i, ga_int)
 ATOMICS(I, ga_uint)
+ATOMICS(f, ga_float)
+ATOMICS(e, ga_half)
+#if !defined(__OPENCL_VERSION__) || defined(cl_khr_int64_base_atomics)
 ATOMICS(l, ga_long)
 ATOMICS(L, ga_ulong)
-ATOMICS(f, ga_float)
+#ifndef GA_NO_DOUBLE
 ATOMICS(d, ga_double)
-ATOMICS(e, ga_half)
+#endif
+#endif

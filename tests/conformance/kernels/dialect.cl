@@ -10,6 +10,13 @@ KERNEL void from_half(ga_size n, GLOBAL_MEM const ga_half *in, GLOBAL_MEM float 
   if (i < n) out[i] = ga_half2float(in[i]);
 }
 
+KERNEL void rounded(GLOBAL_MEM const float *in, GLOBAL_MEM float *out) {
+  ga_size i = 2 * ga_global_id(0);
+  out[i] = in[i] / in[i + 1];
+  out[i + 1] = sqrt(in[i]);
+}
+
+#ifndef GA_NO_DOUBLE
 KERNEL void constants(GLOBAL_MEM ga_double *out) {
   const ga_double all[] = {NAN,     INFINITY, HUGE_VAL, HUGE_VALF,  MAXFLOAT, M_E,
                            M_LOG2E, M_LOG10E, M_LN2,    M_LN10,     M_PI,     M_PI_2,
@@ -25,3 +32,4 @@ KERNEL void scalars(ga_bool a, ga_byte b, ga_ubyte c, ga_short d, ga_ushort e, g
   out[7] = h, out[8] = i, out[9] = j, out[10] = k, out[11] = ga_half2float(l), out[12] = m;
   out[13] = n;
 }
+#endif
