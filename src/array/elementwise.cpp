@@ -26,11 +26,15 @@ void Elementwise::run(std::vector<Array> arrays, const Words &scalars) {
   const std::vector<const Layout *> layouts = layouts_of(arrays);
   const std::vector<Buffer *> buffers = buffers_of(arrays);
   const std::vector<Track> tracks = tracks_of(variables().arrays, buffers);
-  const ElementwisePlan plan =
-      plan_elementwise(axes_of(layouts), starts_of(layouts), tracks, machine_);
+  const auto [plan, kernel] = plan_that_fits(
+      machine_,
+      [&](const Machine &machine) {
+        return plan_elementwise(axes_of(layouts), starts_of(layouts), tracks, machine);
+      },
+      [&](const ElementwisePlan &made) -> auto & { return kernel_for(made.variant); });
   Words words = plan.words(tracks);
   words.insert(words.end(), scalars.begin(), scalars.end());
-  kernel_for(plan.variant).launch(plan.threads, plan.block, words, buffers);
+  kernel->launch(plan.threads, plan.block, words, buffers);
   stand_ins.write_back();
 }
 

@@ -121,22 +121,34 @@ void Folder::prepare() {
   kernel_for({}, plan_reduction(space, tracks, fold_.total.size, machine_).variant);
 }
 
-void Folder::launch(const Work &work, const FoldPlan &plan, Buffer &totals) {
+std::pair<FoldPlan, GeneratedKernel *> Folder::plan_for(const Work &work,
+                                                        decltype(&plan_scan) planner) {
+  return plan_that_fits(
+      machine_,
+      [&](const Machine &machine) {
+        FoldPlan plan = planner(work.space, tracks_for(work), fold_.total.size, machine);
+        plan.variant.narrow &= work.may_narrow;
+        return plan;
+      },
+      [&](const FoldPlan &plan) -> auto & { return kernel_for(work.pass, plan.variant); });
+}
+
+void Folder::launch(const Work &work, const FoldPlan &plan, GeneratedKernel &kernel,
+                    Buffer &totals) {
   Words words = plan.words(tracks_for(work), work.count);
   words.insert(words.end(), work.scalars.begin(), work.scalars.end());
   std::vector<Buffer *> buffers = work.buffers;
   buffers.push_back(&totals);
-  kernel_for(work.pass, plan.variant).launch(plan.threads(), plan.variant.block, words, buffers);
+  kernel.launch(plan.threads(), plan.variant.block, words, buffers);
 }
 
 void Folder::reduce(const Work &work) {
-  FoldPlan plan = plan_reduction(work.space, tracks_for(work), fold_.total.size, machine_);
-  plan.variant.narrow &= work.may_narrow;
-  if (plan.spans() == 1) return launch(work, plan, *work.buffers.front());
+  const auto [plan, kernel] = plan_for(work, plan_reduction);
+  if (plan.spans() == 1) return launch(work, plan, *kernel, *work.buffers.front());
 
   const Ref<Buffer> totals =
       Buffer::allocate(*context_, plan.results() * plan.spans() * fold_.total.size);
-  launch(work, plan, *totals);
+  launch(work, plan, *kernel, *totals);
 
   Work next{{true, work.pass.to_totals}, {}, {}, work.count, work.scalars, plan.variant.narrow};
   const size_t outputs = work.pass.to_totals ? 1 : variables().output_count();
@@ -152,13 +164,13 @@ void Folder::reduce(const Work &work) {
 }
 
 void Folder::scan(const Work &work) {
-  FoldPlan plan = plan_scan(work.space, tracks_for(work), fold_.total.size, machine_);
-  if (plan.spans() == 1) return launch(work, plan, *work.buffers.back());
+  const auto [plan, kernel] = plan_for(work, plan_scan);
+  if (plan.spans() == 1) return launch(work, plan, *kernel, *work.buffers.back());
 
   if (plan.variant.chained) {
     const Ref<Buffer> notes = Buffer::allocate(*context_, plan.note_bytes(fold_.total.size));
     fill(*notes, 0, notes->size(), 0);
-    return launch(work, plan, *notes);
+    return launch(work, plan, *kernel, *notes);
   }
 
   // No span comes after the last, so its total is not needed.
@@ -177,7 +189,7 @@ void Folder::scan(const Work &work) {
           {totals.get(), work.buffers[1]}});
   scan(
       {{true, true}, with_tracks(over_spans(spans), {track, track}), {totals.get(), totals.get()}});
-  launch(work, plan, *totals);
+  launch(work, plan, *kernel, *totals);
 }
 
 void Folder::reduce(std::vector<Array> arrays, std::span<const unsigned> axes,

@@ -42,7 +42,8 @@ private:
   Variables variables_of(Pass pass) const;
   std::vector<Track> tracks_for(const Work &work) const;
   GeneratedKernel &kernel_for(Pass pass, const FoldVariant &variant);
-  void launch(const Work &work, const FoldPlan &plan, Buffer &totals);
+  std::pair<FoldPlan, GeneratedKernel *> plan_for(const Work &work, decltype(&plan_scan) planner);
+  void launch(const Work &work, const FoldPlan &plan, GeneratedKernel &kernel, Buffer &totals);
   void reduce(const Work &work);
   void scan(const Work &work);
 

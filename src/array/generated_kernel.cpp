@@ -46,6 +46,10 @@ void GeneratedKernel::launch(size_t threads, size_t block, const Words &plan,
   kernel_->launch({shape}, {arguments.data()});
 }
 
+size_t GeneratedKernel::largest_block() const {
+  return std::max<size_t>(kernel_->facts().max_block, 1);
+}
+
 Machine machine_of(const Context &context) {
   const ga_device_info &device = context.info();
   Machine machine;
@@ -53,6 +57,7 @@ Machine machine_of(const Context &context) {
   machine.cpu = chosen.empty() ? device.kind == GA_KIND_CPU : chosen == "cpu";
   machine.blocks_can_wait =
       chosen == "gpu" || number_if_known(context.device(), GA_DEVICE_COOPERATIVE_LAUNCH) == 1;
+  machine.loop_limit = device.loop_limit;
   machine.doubles = device.has_double != 0;
   machine.block =
       std::bit_floor(std::min({machine.block, device.threads_per_block, device.max_block[0]}));

@@ -4,6 +4,8 @@
 #include "array/array.hpp"
 #include "array/generator.hpp"
 
+#include <bit>
+
 namespace ga {
 class Kernel;
 }
@@ -20,9 +22,23 @@ public:
   /// Runs at least `threads` threads. With a `block` of 0, the scheduler chooses its size.
   void launch(size_t threads, size_t block, const Words &plan, std::span<Buffer *const> buffers);
 
+  /// The most threads in a block, which can be far fewer than the device allows.
+  size_t largest_block() const;
+
 private:
   Ref<Kernel> kernel_;
 };
+
+/// A plan and its kernel. Only a built kernel tells its largest block, so this may plan again.
+template <class MakePlan, class KernelFor>
+auto plan_that_fits(Machine machine, MakePlan make_plan, KernelFor kernel_for) {
+  for (;;) {
+    auto plan = make_plan(machine);
+    GeneratedKernel &kernel = kernel_for(plan);
+    if (plan.block_threads() <= kernel.largest_block()) return std::pair(std::move(plan), &kernel);
+    machine.block = std::bit_floor(std::min(kernel.largest_block(), machine.block / 2));
+  }
+}
 
 Machine machine_of(const Context &context);
 

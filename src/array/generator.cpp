@@ -63,7 +63,8 @@ public:
     if (variable.reads) start = formatted(" = {}({})", converts ? "ga_half2float" : "", stored);
     before_.line("{} {}{};", variable_type(variable.type, variable.as_float), variable.name, start);
     if (variable.writes)
-      after_.line("{} = {}({});", stored, converts ? "ga_float2half" : "", variable.name);
+      after_.line("GA_PUT{}({}, {}({}))", k, stored, converts ? "ga_float2half" : "",
+                  variable.name);
   }
 
   /// Those that are `chosen`. An array is the argument V(k).
@@ -75,7 +76,7 @@ public:
       ++k;
     }
     for (const Variable &scalar : variables.scalars) {
-      if (chosen(scalar, false)) take_operand(scalar, k, formatted("plan.scalar{}", k));
+      if (chosen(scalar, false)) take_operand(scalar, k, formatted("plan.scalar{}.value", k));
       ++k;
     }
   }
@@ -114,6 +115,13 @@ const char *route_name(Route route, size_t bytes) {
   }
 }
 
+const char *put_name(const Element &type) {
+  if (type.is_half()) return "HALF";
+  if (type.name == std::string_view("ga_candidate")) return "CANDIDATE";
+  const bool is_struct = type.kind == Kind::other && element_type(type.typecode) == type.typecode;
+  return is_struct ? "STRUCT" : "NUMBER";
+}
+
 /// What device/operands.cluda asks for.
 void define_operands(Text &text, const Variables &variables, const std::vector<Route> &routes,
                      size_t width) {
@@ -122,6 +130,7 @@ void define_operands(Text &text, const Variables &variables, const std::vector<R
   for (size_t k = 0; k < count; ++k) {
     const Variable &variable = k < arrays.size() ? arrays[k] : variables.scalars[k - arrays.size()];
     text.line("typedef {} ga_type{};", variable.type.name, k);
+    text.line("#define GA_PUT{} GA_PUT_{}", k, put_name(variable.type));
   }
   for (size_t k = 0; k < arrays.size(); ++k) {
     const Route way = k < routes.size() ? routes[k] : Route::each;
@@ -223,7 +232,7 @@ KernelSource elementwise_source(const Expression &expression, const ElementwiseV
     break;
   case Method::tiled: {
     const auto turned = [&](size_t k) { return variant.routes[k] == Route::turned; };
-    kernel.define("GA_BLOCK", machine.block);
+    kernel.define("GA_BLOCK", variant.width * variant.width / variant.steps);
     kernel.define("GA_TILE", variant.width);
     kernel.define("GA_SKEW", variant.skew);
     kernel.define_list("GA_TURNED", arrays.size(), turned);
@@ -245,6 +254,7 @@ KernelSource fold_source(const Fold &fold, const FoldVariant &variant, const Mac
   Text kernel;
   Text functions;
   kernel.line("typedef {} ga_total;", fold.total.name);
+  kernel.line("#define GA_PUT_TOTAL GA_PUT_{}", put_name(fold.total));
   define_operands(kernel, fold.variables, variant.routes, variant.width);
   const std::string giving = fold.total.kind == Kind::other
                                  ? "return ("
@@ -316,6 +326,7 @@ KernelSource take_source(const Element &unit, const Element &index, size_t rank,
 std::string extremum_preamble(const Element &value, bool greatest) {
   Text text;
   text.line("#define GA_VALUE_TYPE {}", value.name);
+  text.define("GA_VALUE_SIZE", value.size);
   if (value.kind == Kind::complex)
     text.line("#define GA_BEATS(a, b) (ga_cless({}) || a != a)", greatest ? "b, a" : "a, b");
   else

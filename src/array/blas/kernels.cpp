@@ -34,14 +34,30 @@ KernelSource tiled_source(const Element &type, size_t side, size_t each) {
   return {definitions + code, "product", flags_for_type(type.typecode)};
 }
 
+/// A square block, each of whose threads works out a square of results.
+struct Tiling {
+  size_t side;
+  size_t each;
+
+  size_t block_threads() const { return side * side; }
+};
+
 void multiply_in_tiles(const Product &product, size_t count, Buffer *offsets, size_t first) {
   Context &context = product.context();
   const Element &type = product.c.type;
-  const size_t side = machine_of(context).block >= 256 ? 16 : 8;
-  const size_t each = std::min(product.m(), product.n()) >= 3 * side ? 4 : 1;
-  auto &kernel = ready_made<GeneratedKernel>(context, {type.typecode, static_cast<int>(each)}, [&] {
-    return std::make_unique<GeneratedKernel>(context, tiled_source(type, side, each));
-  });
+  const auto tiling_for = [&](const Machine &machine) {
+    const size_t side = size_t{1} << std::countr_zero(machine.block) / 2;
+    return Tiling{side, std::min(product.m(), product.n()) >= 3 * side ? 4U : 1U};
+  };
+  const auto kernel_for = [&](const Tiling &made) -> auto & {
+    const std::array<int, 4> key{type.typecode, static_cast<int>(made.each),
+                                 static_cast<int>(made.side)};
+    return ready_made<GeneratedKernel>(context, key, [&] {
+      return std::make_unique<GeneratedKernel>(context, tiled_source(type, made.side, made.each));
+    });
+  };
+  const auto [tiling, kernel] = plan_that_fits(machine_of(context), tiling_for, kernel_for);
+  const auto [side, each] = tiling;
 
   Words plan;
   for (const size_t size : {count, product.m(), product.n(), product.k()})
@@ -59,7 +75,7 @@ void multiply_in_tiles(const Product &product, size_t count, Buffer *offsets, si
   Buffer *const buffers[] = {product.c.buffer.get(), a, product.b.buffer.get(),
                              offsets ? offsets : a};
   const size_t tiles = divide_up(product.m(), side * each) * divide_up(product.n(), side * each);
-  kernel.launch(count * tiles * side * side, side * side, plan, buffers);
+  kernel->launch(count * tiles * side * side, side * side, plan, buffers);
 }
 
 /// Reduces the products a[i, k] b[k, j] over k, into `sums`.
@@ -68,7 +84,9 @@ void sum_products(const Array &sums, Array a, Array b) {
   const Element type = a.type;
   auto &sum = ready_made<Folder>(context, {type.typecode, sums.type.typecode}, [&] {
     const Element total = sum_type(type);
-    const std::string map = cast(type, total, "x") + " * " + cast(type, total, "y");
+    const std::string map = type.kind == Kind::complex
+                                ? "ga_cmul(x, y)"
+                                : cast(type, total, "x") + " * " + cast(type, total, "y");
     const std::string finish = "out = " + cast(total, sums.type, "a");
     const Variables variables{{output("out", sums.type), input("x", type), input("y", type)}, {}};
     return std::make_unique<Folder>(context, Fold{variables, total, map, "a + b", "0", finish});
@@ -102,8 +120,17 @@ void multiply_by_reduction(const Product &product) {
 
 } // namespace
 
+bool tiles_can_multiply(const Product &product) {
+  constexpr size_t rounds_per_term = 32;
+  const size_t limit = machine_of(product.context()).loop_limit;
+  return product.c.type.kind != Kind::complex &&
+         (limit == 0 || product.k() <= limit / rounds_per_term);
+}
+
 void multiply_with_kernels(const Product &product) {
-  if (product.c.type.kind == Kind::complex || (product.is_thin() && product.k() > 1))
+  // Tiles would leave all of a deep product with few results to one block.
+  const bool is_deep = product.c.layout.count() <= 256 && product.k() >= 4096;
+  if (!tiles_can_multiply(product) || is_deep || (product.is_thin() && product.k() > 1))
     return multiply_by_reduction(product);
   multiply_in_tiles(product, product.count(), nullptr, 0);
 }

@@ -172,7 +172,7 @@ void multiply_list(Product model, Entries entries) {
   model.simplify();
   if (model.c.layout.count() == 0) return;
   if (entries.size() > 1 && try_vendor(model, entries)) return;
-  if (model.is_large()) return run_in_turn(model, entries);
+  if (model.is_large() || !tiles_can_multiply(model)) return run_in_turn(model, entries);
   while (!entries.empty()) {
     const auto differs = [&](const Entry &entry) {
       return !std::ranges::equal(entry, entries[0], {}, &Place::buffer, &Place::buffer);

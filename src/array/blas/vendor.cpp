@@ -120,8 +120,11 @@ struct Vendor::Session {
   std::set<std::pair<int, int>> prepared; ///< Routines and types.
 };
 
+// A vendor's kernels loop for as long as the operands are.
 Vendor::Vendor(Context &context)
-    : context_(context), table_(context.device().plugin().table<ga_blas_table>(GA_BLAS_TABLE)) {}
+    : context_(context), table_(context.info().loop_limit == 0
+                                    ? context.device().plugin().table<ga_blas_table>(GA_BLAS_TABLE)
+                                    : nullptr) {}
 
 std::shared_ptr<Vendor::Session> Vendor::session() {
   const std::lock_guard lock(mutex_);

@@ -56,12 +56,13 @@ void cut(ElementwisePlan &plan, size_t width, size_t height) {
   plan.threads = part_count(plan.axes) * plan.block;
 }
 
-void plan_looped(ElementwisePlan &plan, bool crossed) {
+void plan_looped(ElementwisePlan &plan, bool crossed, size_t piece) {
   plan.variant = {Method::looped, false, false, 1, 1, 1, {}};
   plan.block = 1;
   pad(plan.axes, 4);
-  const size_t width = std::min(plan.axes[0].size, crossed ? cpu_tile_width : cpu_piece);
-  cut(plan, width, cpu_piece / width);
+  const size_t width =
+      std::min(plan.axes[0].size, crossed ? std::min(cpu_tile_width, piece) : piece);
+  cut(plan, width, piece / width);
 }
 
 size_t skew_for(const ElementwisePlan &plan, const Track &output, size_t side) {
@@ -151,7 +152,7 @@ ElementwisePlan plan_elementwise(Axes axes, Starts starts, std::span<const Track
   plan.variant.narrow = fits_32_bits(plan.axes);
 
   if (machine.cpu) {
-    plan_looped(plan, crossed);
+    plan_looped(plan, crossed, machine.thread_share(cpu_piece));
   } else if (!(crossed && plan_tiled(plan, tracks, machine)) && !plan_wide(plan, tracks)) {
     plan.variant.steps = strided_steps;
     plan.threads = divide_up(part_count(plan.axes), strided_steps);

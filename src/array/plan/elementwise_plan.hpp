@@ -35,6 +35,7 @@ struct ElementwisePlan {
   size_t threads = 0;
   size_t block = 0; ///< 0 leaves it to the scheduler.
 
+  size_t block_threads() const { return block; }
   /// The struct in device/elementwise.cluda, up to its scalars.
   Words words(std::span<const Track> tracks) const;
 };

@@ -20,6 +20,8 @@ constexpr size_t most_steps = 16;
 constexpr size_t most_turns = 2;
 constexpr size_t line_bytes = 128;
 constexpr size_t results_side_by_side = 32;
+/// GA_GROUP in device/look_back.cluda.
+constexpr size_t look_back_group = 16;
 constexpr size_t cpu_fold_piece = 16384;
 constexpr size_t cpu_width = 16;
 
@@ -127,7 +129,10 @@ void cut_into_spans(FoldPlan &plan, size_t wanted, size_t fewest, size_t most,
   const size_t round = plan.team * plan.variant.steps;
   const size_t batches = std::max<size_t>(divide_up(part_count(space.folded), round), 1);
   const size_t even = std::min(std::max(divide_up(batches, wanted), fewest), most);
-  const size_t each = batches <= batches_worth_a_launch ? batches : std::min(even, batches);
+  const size_t batch = plan.variant.steps * plan.variant.width;
+  const size_t allowed = std::max(machine.thread_share(SIZE_MAX) / batch, batches_worth_a_launch);
+  const size_t each =
+      batches <= batches_worth_a_launch ? batches : std::min({even, batches, allowed});
   plan.span = each * round;
 
   int64_t results = 1;
@@ -143,8 +148,9 @@ void cut_into_spans(FoldPlan &plan, size_t wanted, size_t fewest, size_t most,
   plan.variant.kept_rank = space.kept.size();
   plan.variant.folded_rank = space.folded.size();
   plan.variant.block = machine.cpu ? 1 : machine.block;
-  plan.units_per_block = machine.cpu ? divide_up(cpu_fold_piece, plan.span * plan.variant.width)
-                                     : machine.block / plan.team;
+  plan.units_per_block =
+      machine.cpu ? divide_up(machine.thread_share(cpu_fold_piece), plan.span * plan.variant.width)
+                  : machine.block / plan.team;
 }
 
 } // namespace
@@ -242,6 +248,7 @@ FoldPlan plan_scan(FoldSpace space, std::span<const Track> tracks, size_t total_
     const size_t batches = across ? fewest : cpu_fold_piece / variant.steps;
     cut_into_spans(plan, 1, batches, batches, machine);
   } else if (machine.blocks_can_wait && threads == machine.block && plan.team == machine.block &&
+             machine.block >= look_back_group &&
              length > batches_worth_a_launch * plan.team * variant.steps) {
     variant.chained = true;
     // A span waits once for those before it, so it is as long as shared memory allows.

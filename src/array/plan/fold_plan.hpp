@@ -49,6 +49,7 @@ struct FoldPlan {
 
   size_t spans() const { return space.kept.back().size; }
   size_t results() const { return element_count(space.kept) / spans(); }
+  size_t block_threads() const { return variant.block; }
   size_t threads() const {
     return divide_up(part_count(space.kept), units_per_block) * variant.block;
   }

@@ -4,6 +4,9 @@
 #include "array/layout.hpp"
 #include "core/rounding.hpp"
 
+#include <algorithm>
+#include <bit>
+
 namespace ga::array {
 
 /// The bytes of the widest load.
@@ -22,6 +25,13 @@ struct Machine {
   size_t block = 256;             ///< Threads per block, a power of two.
   size_t shared_bytes = 48 << 10; ///< That a block may declare.
   size_t resident_threads = 0;    ///< On all its multiprocessors together.
+  size_t loop_limit = 0;          ///< See ga_device_info.
+
+  /// The elements that a thread may work through, of those `wanted`. Each can take hundreds of
+  /// rounds of a loop, in fmod for example.
+  size_t thread_share(size_t wanted) const {
+    return loop_limit == 0 ? wanted : std::min(wanted, std::bit_ceil(loop_limit / 1024));
+  }
 };
 
 /// An array, as plans see it.
