@@ -9,9 +9,6 @@
 #endif
 
 // x is uniform in [0, 1), and keys are uniform over all 32 bits. y has n elements, bins 256.
-#define SHAPE_KERNEL(name) SHAPE_KERNEL_WITH(name, ga_uint)
-// One that updates y says that it writes nothing else, so the tuner need not restore y each time.
-#define UPDATING_KERNEL(name) SHAPE_KERNEL_WITH(name, const ga_uint)
-#define SHAPE_KERNEL_WITH(name, Bin)                                                               \
+#define SHAPE_KERNEL(name)                                                                         \
   KERNEL void name(ga_size n, GLOBAL_MEM const float *x, GLOBAL_MEM const ga_uint *keys,           \
-                   GLOBAL_MEM float *y, GLOBAL_MEM Bin *bins)
+                   GLOBAL_MEM float *y, GLOBAL_MEM ga_uint *bins)

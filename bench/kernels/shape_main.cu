@@ -1,6 +1,6 @@
 #include "shape.h"
 
-UPDATING_KERNEL(streaming) { EACH(i) y[i] = 2.0f * x[i] + 0.5f * y[i]; }
+SHAPE_KERNEL(streaming) { EACH(i) y[i] = 2.0f * x[i] + 0.5f * y[i]; }
 
 SHAPE_KERNEL(arithmetic) {
   EACH(i) {
@@ -28,7 +28,7 @@ SHAPE_KERNEL(registers) {
   }
 }
 
-UPDATING_KERNEL(atomic_sum) {
+SHAPE_KERNEL(atomic_sum) {
   float sum = 0;
   EACH(i) sum += x[i];
   if (ga_global_id(0) < n) atom_add_fg(y, sum);

@@ -11,7 +11,7 @@ typedef enum gputrial_status {
   GA_TRIAL_TIMED = 0,   /**< It was measured in full. */
   GA_TRIAL_DROPPED = 1, /**< Too slow to be worth more than a rough time. */
   GA_TRIAL_FAILED = 2,  /**< It did not build or launch. */
-  GA_TRIAL_WRONG = 3    /**< Its output is not the reference's. */
+  GA_TRIAL_WRONG = 3    /**< Its output is not the reference's, or out of bounds. */
 } gputrial_status;
 
 /** What became of one shape of one variant. */
@@ -45,9 +45,9 @@ typedef struct gputune_options {
    */
   double tolerance;
   /**
-   * The most threads per block to try. With 0, a kernel whose shared memory may hold a word for
-   * each thread gets no larger block than the scheduler's, lest it overrun that memory. Less than
-   * the scheduler's block is an error.
+   * The most threads per block to try. With 0, a kernel that uses shared memory gets no larger
+   * block than the scheduler's, lest it overrun that memory. Less than the scheduler's block is an
+   * error.
    */
   size_t max_block;
   /**
@@ -61,15 +61,16 @@ typedef struct gputune_options {
 
 /**
  * Times `launch` on its arguments in many shapes, and gives the quickest whose output is that of
- * the scheduler's shape. Only what GA_LAUNCH_SCHEDULE would fill in is varied. Blocks. The buffers
- * end with the bytes that they had, unless the device itself fails. `best` may be NULL.
+ * the scheduler's shape. Only what GA_LAUNCH_SCHEDULE would fill in is varied. Blocks. Trials run
+ * on copies of the buffers, and the program's variables are put back. `best` may be NULL.
  *
  * From then on the scheduler uses the result, as does each variant its own: for every handle and
  * in later processes, where the device, the class of `n`, `shared` and the fixed sizes are the
  * same. A store that cannot be written is a GA_SYS_ERROR.
  *
- * It is a GA_VALUE_ERROR if outputs are compared and the launch changes none, or if a program that
- * has variables is given variants.
+ * It is a GA_VALUE_ERROR if the kernel may follow an address that is no argument, or writes out of
+ * bounds; if a program that has variables is given variants; and, where outputs are compared, if
+ * the launch changes none, or leaves alone integers that it may write and that are not all zero.
  */
 GPUARRAY_PUBLIC int GpuKernel_tune(GpuKernel *k, const gpulaunch *launch,
                                    const gputune_options *tuning, gputrial *best);

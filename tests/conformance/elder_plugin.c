@@ -3,7 +3,10 @@
 
 static void release_graph(void *graph) { gpugraph_release(graph); }
 
+static void restore_context(void *earlier) { context = earlier; }
+
 CHILD(runs_on_the_elder_plugin) {
+  defer(restore_context, context);
   context = new_context(format("elder%s", device_id + strcspn(device_id, "0123456789")));
   GpuKernel *add = kernel("add");
   gpudata *out = zeros(4);

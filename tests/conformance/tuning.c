@@ -1,6 +1,7 @@
 /** @file Tuning: what it chooses, what it leaves alone, and the file of results. */
 #include "harness/harness.h"
 
+#include <dlfcn.h>
 #include <math.h>
 
 #define N ((size_t)6000)
@@ -204,11 +205,14 @@ TEST(every_timed_run_sees_the_callers_data) {
 }
 
 TEST(counters_are_taken_back_between_repeats) {
-  gpudata *list = zeros(4 * 65), *overruns = zeros(4);
+  gpudata *list = zeros(4 * 65);
+  Trials trials = {0};
   tune(kernel_of(PROGRAM("ALL"), "append"),
-       SCHEDULED(64, .args = ARGS(SIZE(64), list, overruns), .arg_count = 3), NULL, NULL);
+       SCHEDULED(64, .args = ARGS(SIZE(64), list), .arg_count = 2), TUNING(), &trials);
   assert_int_equal(first_word(list), 0);
-  assert_int_equal(first_word(overruns), 0);
+  // A repeat that overran the list would leave its mark for the next shape's check to find.
+  assert_true(trials.count > 2);
+  for (size_t i = 0; i < trials.count; i++) assert_string_equal(trials.items[i].message, "");
 }
 
 TEST(output_for_each_block_is_not_overrun) {
@@ -319,6 +323,28 @@ TEST(tuning_refuses_bad_requests) {
   const int code = GpuKernel_tune(k, launch, NULL, NULL);
   gpugraph_release(graph);
   FAILS(code, GA_INVALID_ERROR, "recording");
+}
+
+static double no_time(double seconds) { return 0 * seconds; }
+
+static double every_third_time_is_lost(double seconds) {
+  static unsigned calls;
+  return ++calls % 3 == 0 ? 0 : seconds;
+}
+
+CHILD(tunes_by_a_false_clock) {
+  use_faulty_context();
+  double (*_Atomic *clock)(double) =
+      dlsym(dlopen(data_file("faulty/faulty.so"), RTLD_NOW), "faulty_clock");
+  GpuKernel *k = kernel_of(PROGRAM("A", "B"), "count");
+  *clock = no_time;
+  tune_to_half(k, N);
+  *clock = every_third_time_is_lost;
+  tune_to_half(k, 2 * N);
+}
+
+TEST(a_time_of_zero_is_not_the_quickest) {
+  run_with_faulty("tunes_by_a_false_clock", format("XDG_STATE_HOME=%s", scratch("state")));
 }
 
 /** SIZE is the n to tune for. Leaves the block in a file of that name. */

@@ -1,3 +1,4 @@
+import ctypes
 import json
 import pathlib
 import signal
@@ -130,22 +131,12 @@ def test_an_output_that_holds_the_answer_is_checked_beside_one_that_changes(cont
     assert_array_equal([x, y], 1)
 
 
-def test_integers_are_never_made_up(context):
-    # It tells through a pointer to const, which the tuner does not restore.
-    body = "if (!*link) *(GLOBAL_MEM int *)told = 1; *y = 3;"
-    follow = kernel_of(context, "@int *link, @float *y, @const int *told", body)
-    told = ga.zeros(1, "int32", context=context)
-    follow.tune(np.full(1, -1, "int32"), np.full(1, 3, "float32"), told, grid=1, block=1)
-    assert_array_equal(told.numpy(), 0)
-
-
-@pytest.mark.parametrize("write", ["cells[(int)*at] = 1;", "if (*at > 3) cells[(int)*at] = 1;"])
-def test_numbers_do_not_drift_into_an_overrun(context, write):
-    move = kernel_of(context, "@float *at, @float *cells", "*at += 1; " + write)
-    cells = ga.zeros(4096, "float32", context=context)
-    for _ in range(5):  # Only a launch that is seen to be short is repeated.
-        move.tune(np.zeros(1, "float32"), cells[:4], grid=1, block=1)
-    assert_array_equal(cells.numpy(), 0)
+def test_integers_are_never_made_up(context, capfd):
+    body = 'if (*link != -1) printf("made up\\n"); *y = 3;'
+    follow = kernel_of(context, "@int *link, @float *y", body)
+    follow.tune(np.full(1, -1, "int32"), np.full(1, 3, "float32"), grid=1, block=1)
+    ctypes.CDLL(None).fflush(None)
+    assert "made up" not in capfd.readouterr().out
 
 
 def test_large_neighbours_do_not_widen_the_tolerance(context):

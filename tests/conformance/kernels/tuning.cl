@@ -51,11 +51,10 @@ TUNED(settle, float) {
 }
 
 // Appends n items to a list, whose length is its first word. Running twice would overrun it.
-KERNEL void append(ga_size n, GLOBAL_MEM ga_uint *list, GLOBAL_MEM const ga_uint *overruns) {
+KERNEL void append(ga_size n, GLOBAL_MEM ga_uint *list) {
   if (ga_global_id(0) >= n) return;
   const ga_uint place = atom_add_Ig(list, 1u);
-  // Through a pointer to const, so that the tuner does not take it back.
-  *(place < n ? list + 1 + place : (GLOBAL_MEM ga_uint *)overruns) = 1;
+  list[1 + (place < n ? place : n)] = 1;
 }
 
 TUNED(per_block, ga_uint) {

@@ -20,6 +20,8 @@ GPUARRAY_PUBLIC _Atomic bool faulty_has_graphs;
 GPUARRAY_PUBLIC _Atomic bool faulty_drops_waits;
 /** Told before each handle is freed. */
 GPUARRAY_PUBLIC void (*_Atomic faulty_before_free)(const char *function);
+/** Asked for each time between events, with the true one. */
+GPUARRAY_PUBLIC double (*_Atomic faulty_clock)(double seconds);
 
 static const ga_backend *real;
 static const ga_graph_table *real_graphs;
@@ -61,7 +63,6 @@ PASSES(stream_check, (c, s, priority), ga_context c, ga_stream s, int *priority)
 WRAP(stream_wait, faulty_drops_waits ? GA_NO_ERROR : real->stream_wait(c, s, event), 0,
      ga_context c, ga_stream s, ga_event event)
 MAKES(event_record, (c, s, timed, event), ga_context c, ga_stream s, int timed, ga_event *event)
-PASSES(event_elapsed, (c, from, to, time), ga_context c, ga_event from, ga_event to, double *time)
 MAKES(memory_new, (c, kind, size, memory, host), ga_context c, int kind, size_t size,
       ga_memory *memory, void **host)
 PASSES(memory_check, (c, memory, size), ga_context c, ga_memory memory, size_t size)
@@ -117,6 +118,14 @@ static int event_poll(ga_context c, ga_event event, int *done) {
   const int injected = verdict_on(__func__);
   if (injected) real->event_wait(c, event);
   return injected ? injected : real->event_poll(c, event, done);
+}
+
+static int event_elapsed(ga_context c, ga_event from, ga_event to, double *time) {
+  const int injected = verdict_on(__func__);
+  const int code = injected ? injected : real->event_elapsed(c, from, to, time);
+  double (*const clock)(double) = faulty_clock;
+  if (clock && code == GA_NO_ERROR) *time = clock(*time);
+  return code;
 }
 
 enum { MOST_STEPS = 16, MOST_ARGUMENTS = 8 };

@@ -70,6 +70,8 @@ bool is_floating(int typecode) {
   return type == GA_HALF || type == GA_FLOAT || type == GA_DOUBLE;
 }
 
+size_t number_size(int typecode) { return type_of(real_type(typecode)).size; }
+
 std::optional<std::string> first_difference(std::string_view found, std::string_view expected,
                                             size_t offset, int typecode, double tolerance) {
   if (found == expected) return std::nullopt;

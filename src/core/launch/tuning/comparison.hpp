@@ -10,6 +10,9 @@ namespace ga {
 /// Whether the type, or each lane of it, is a floating-point number.
 bool is_floating(int typecode);
 
+/// The bytes of one such number.
+size_t number_size(int typecode);
+
 /// Describes the first difference that `tolerance` does not allow; see gputune_options. The bytes
 /// are those of an array of `typecode`, from `offset` on.
 std::optional<std::string> first_difference(std::string_view found, std::string_view expected,

@@ -1,7 +1,11 @@
 #include "core/launch/tuning/contest.hpp"
 
+#include "core/launch/tuning/safe_space.hpp"
+#include "core/rounding.hpp"
+
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace ga {
 namespace {
@@ -12,57 +16,70 @@ constexpr double long_launch = 5e-3;
 } // namespace
 
 Contest::Contest(Kernel &kernel, const Launch &launch, const Arguments &arguments, Outputs &outputs,
-                 Report report)
-    : context_(kernel.context()), outputs_(outputs),
+                 Stopwatch &stopwatch, Report report)
+    : context_(kernel.context()), outputs_(outputs), stopwatch_(stopwatch),
       timer_(
-          context_, outputs,
+          context_, outputs, stopwatch,
           [&kernel, &arguments, launch](const Shape &shape) {
             gpuorder order = default_order;
             order.stream = &kernel.context().stream();
             kernel.launch_checked({shape, launch.shared, launch.is_cooperative}, arguments, order);
           }),
-      report_(std::move(report)), entrants_(1) {
+      report_(std::move(report)), entrants_(1), cleared_{launch.shape} {
   entrants_[0].shape = launch.shape;
-  outputs.watch_variables(*kernel.entry().module);
 }
 
-void Contest::take_reference() {
-  outputs_.take_reference([&] { timer_.once(entrants_[0].shape); });
-  entrants_[0].is_verified = true;
-}
+void Contest::run_once() { timer_.once(entrants_[0].shape); }
 
 bool Contest::matches_reference() {
-  if (!verify(entrants_[0])) return false;
-  outputs_.note_changes();
-  return true;
-}
-
-bool Contest::verify(Entrant &entrant) {
-  if (entrant.is_verified) return true;
-  timer_.once(entrant.shape);
-  const auto why = outputs_.difference();
-  entrant.is_verified = !why;
-  if (!why) return true;
-  entrant.status = GA_TRIAL_WRONG;
-  entrant.message = *why;
-  report_(entrant);
+  if (verify(entrants_[0])) return true;
+  report_(entrants_[0]);
   return false;
 }
 
+/// Runs it once, which gives it a rough time.
+bool Contest::verify(Trial &trial) {
+  trial.seconds = timer_.once(trial.shape);
+  const auto why = outputs_.fault();
+  if (why) {
+    trial.status = GA_TRIAL_WRONG;
+    trial.message = *why;
+  } else {
+    cleared_.push_back(trial.shape);
+  }
+  return !why;
+}
+
+// Memory that is sized by the shape stays inside the margins if the shape is at most twice one that
+// is cleared. A kernel that loops gets to a larger grid by way of those between.
+bool Contest::has_room(const SearchSpace &space, const Shape &shape) {
+  if (std::ranges::any_of(cleared_, [&](const Shape &from) { return growth(from, shape) <= 2; }))
+    return true;
+  Trial step;
+  step.shape = shape;
+  size_t *widest = nullptr;
+  for (unsigned d = 0; d < shape.nd; ++d)
+    if (space.given.grid[d] == 0 && shape.grid[d] > (widest ? *widest : 1))
+      widest = &step.shape.grid[d];
+  if (!space.loops || !widest) return false;
+  *widest = divide_up(*widest, 2);
+  return has_room(space, step.shape) && verify(step);
+}
+
 /// Those that may still win, quickest first.
-std::vector<Contest::Entrant *> Contest::ranked() {
-  std::vector<Entrant *> list;
-  for (Entrant &entrant : entrants_)
+std::vector<Trial *> Contest::ranked() {
+  std::vector<Trial *> list;
+  for (Trial &entrant : entrants_)
     if (entrant.seconds > 0 && entrant.status <= GA_TRIAL_DROPPED) list.push_back(&entrant);
-  std::ranges::stable_sort(list, {}, &Entrant::seconds);
+  std::ranges::stable_sort(list, {}, &Trial::seconds);
   return list;
 }
 
-void Contest::measure(Entrant &entrant) {
+void Contest::measure(Trial &entrant) {
+  double rough = std::exchange(entrant.seconds, 0);
   const double best = ranked()[0]->seconds;
   constexpr double launch_gap = 15e-6;
   const double too_slow = 1.3 * best + launch_gap;
-  double rough = timer_.once(entrant.shape);
   // A CPU's driver compiles for each new shape, and a short run may have met a pause of the host.
   if (context_.info().kind == GA_KIND_CPU || (rough > too_slow && rough < long_launch))
     rough = std::min(rough, timer_.once(entrant.shape));
@@ -72,13 +89,17 @@ void Contest::measure(Entrant &entrant) {
                         : std::min(rough, timer_.sampler(entrant.shape, std::min(best, rough))());
 }
 
-double Contest::time(const Shape &shape) {
-  auto entrant = std::ranges::find(entrants_, shape, &Entrant::shape);
+double Contest::time(const SearchSpace &space, const Shape &shape) {
+  auto entrant = std::ranges::find(entrants_, shape, &Trial::shape);
   if (entrant == entrants_.end()) {
     entrant = entrants_.emplace(entrant);
     entrant->shape = shape;
     try {
-      measure(*entrant);
+      if (!has_room(space, shape)) {
+        entrants_.pop_back();
+        return INFINITY;
+      }
+      if (verify(*entrant)) measure(*entrant);
     } catch (const Error &error) {
       check_survived(context_, error);
       entrant->status = GA_TRIAL_FAILED;
@@ -90,11 +111,11 @@ double Contest::time(const Shape &shape) {
 }
 
 // The least of many noisy times is too low, so the leaders are timed afresh, in turns.
-void Contest::race(const std::vector<Entrant *> &finalists) {
+void Contest::race(const std::vector<Trial *> &finalists) {
   const double best = finalists[0]->seconds;
   std::vector<ShapeTimer::Sample> samplers;
   samplers.reserve(finalists.size());
-  for (const Entrant *entrant : finalists)
+  for (const Trial *entrant : finalists)
     samplers.push_back(timer_.sampler(entrant->shape, std::max(best, entrant->seconds / 2)));
   std::vector<std::vector<double>> times(finalists.size());
   for (int round = best > long_launch ? 1 : 3; round > 0; --round)
@@ -108,23 +129,24 @@ void Contest::race(const std::vector<Entrant *> &finalists) {
 }
 
 Trial Contest::run(const std::optional<SearchSpace> &space) {
-  Entrant &holder = entrants_[0];
-  holder.seconds = std::max(timer_.calibrate(holder.shape), 1e-9);
+  Trial &holder = entrants_[0];
+  holder.seconds = timer_.once(holder.shape);
+  if (holder.seconds < long_launch) holder.seconds = timer_.sampler(holder.shape, holder.seconds)();
   report_(holder);
-  if (space) search_shapes(*space, [&](const Shape &shape) { return time(shape); });
+  const bool was_on_host = stopwatch_.is_on_host();
+  if (space) search_shapes(*space, [&](const Shape &shape) { return time(*space, shape); });
 
-  // Comparing outputs costs more than timing, so it is left to the shapes that would win.
-  const auto wins = [&](Entrant *entrant) {
-    return entrant->seconds < clear_win * holder.seconds && verify(*entrant);
+  const auto wins = [&](const Trial *entrant) {
+    return entrant->seconds < clear_win * holder.seconds;
   };
-  std::vector<Entrant *> finalists = ranked();
-  finalists.erase(finalists.begin(), std::ranges::find_if(finalists, wins));
-  finalists.resize(std::min<size_t>(finalists.size(), 3));
+  std::vector<Trial *> finalists = ranked();
+  finalists.resize(wins(finalists[0]) ? std::min<size_t>(finalists.size(), 3) : 0);
   if (std::ranges::count(finalists, &holder) == 0) finalists.push_back(&holder);
   if (finalists.size() > 1 || holder.seconds < long_launch) race(finalists);
-  std::ranges::stable_sort(finalists, {}, &Entrant::seconds);
-  const auto winner = std::ranges::find_if(finalists, wins);
-  return winner == finalists.end() ? holder : **winner;
+  // The finalists must all be timed by one clock.
+  if (stopwatch_.is_on_host() != was_on_host) race(finalists);
+  Trial *quickest = std::ranges::min(finalists, {}, &Trial::seconds);
+  return wins(quickest) ? *quickest : holder;
 }
 
 void check_survived(Context &context, const Error &error) {

@@ -21,31 +21,30 @@ public:
 
   /// `launch` has the scheduler's shape.
   Contest(Kernel &kernel, const Launch &launch, const Arguments &arguments, Outputs &outputs,
-          Report report);
+          Stopwatch &stopwatch, Report report);
 
-  /// Runs the scheduler's shape, and keeps its output as the reference.
-  void take_reference();
+  /// Runs the scheduler's shape, and leaves its output in place.
+  void run_once();
   /// Runs the scheduler's shape, and says whether its output is the reference's.
   bool matches_reference();
-  /// Follows either of those. With no space, the scheduler's shape is the only one.
+  /// The scheduler's shape must be known to be right. With no space, it is the only one.
   Trial run(const std::optional<SearchSpace> &space);
 
 private:
-  struct Entrant : Trial {
-    bool is_verified = false;
-  };
-
-  double time(const Shape &shape);
-  void measure(Entrant &entrant);
-  bool verify(Entrant &entrant);
-  std::vector<Entrant *> ranked();
-  void race(const std::vector<Entrant *> &finalists);
+  double time(const SearchSpace &space, const Shape &shape);
+  bool has_room(const SearchSpace &space, const Shape &shape);
+  bool verify(Trial &trial);
+  void measure(Trial &entrant);
+  std::vector<Trial *> ranked();
+  void race(const std::vector<Trial *> &finalists);
 
   Context &context_;
   Outputs &outputs_;
+  Stopwatch &stopwatch_;
   ShapeTimer timer_;
   Report report_;
-  std::deque<Entrant> entrants_; ///< The scheduler's shape first.
+  std::deque<Trial> entrants_; ///< The scheduler's shape first.
+  std::vector<Shape> cleared_; ///< Those that gave the right output, and stayed in bounds.
 };
 
 } // namespace ga

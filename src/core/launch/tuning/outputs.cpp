@@ -1,53 +1,23 @@
 #include "core/launch/tuning/outputs.hpp"
 
 #include "core/launch/tuning/comparison.hpp"
-#include "core/memory/copy.hpp"
-#include "core/memory/transfer.hpp"
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
+#include <utility>
 
 namespace ga {
-namespace {
 
-// These moves pass over the check of flags, as a write-only buffer must be saved too.
-void move_range(const Ref<Buffer> &to, const Ref<Buffer> &from, size_t begin, size_t end) {
-  if (begin < end) submit({to, begin, from, begin, end - begin}, default_order);
-}
-
-Ref<Buffer> copy_of(const Ref<Buffer> &buffer) {
-  Ref<Buffer> copy;
-  try {
-    copy = Buffer::allocate(buffer->context(), buffer->size());
-  } catch (const Error &error) {
-    fail(error.code(), "tuning needs two copies of each buffer that the kernel may write: {}",
-         error.what());
-  }
-  move_range(copy, buffer, 0, buffer->size());
-  return copy;
-}
-
-void rewind(const Outputs::Output &output, size_t begin, size_t end) {
-  move_range(output.live, output.starts_as_zeros ? Ref<Buffer>() : output.original, begin, end);
-}
-
-bool is_changed(const Outputs::Output &output) {
-  return output.changed && output.changed->first < output.changed->second;
-}
-
-bool needs_undo(const Outputs::Output &output, bool numbers_too) {
-  return is_changed(output) && (numbers_too || !is_floating(output.typecode));
-}
-
-} // namespace
-
-Outputs::Outputs(const Signature &signature, const Arguments &arguments, double tolerance)
+Outputs::Outputs(const std::vector<Part> &parts, Module &module, double tolerance)
     : tolerance_(tolerance) {
-  for (size_t i = 0; i < arguments.count(); ++i) {
-    const Param &param = signature.params[i];
-    if (arguments.buffer(i) && arguments.writes(i))
-      add(param.name.empty() ? formatted("argument {}", i) : param.name, param.typecode,
-          *arguments.buffer(i), false);
+  for (const Part &part : parts) parts_.push_back({part});
+  for (const Variable &variable : module.binary()->variables) {
+    const Bytes live{module.variable(variable.name)};
+    const size_t size = live.buffer->size();
+    parts_.push_back(
+        {{Part::Role::output, variable.name, GA_OPAQUE, 0, size, live, copy_of(live, size)}});
+    parts_.back().is_variable = true;
   }
 }
 
@@ -55,138 +25,177 @@ Outputs::~Outputs() {
   succeeds([&] { put_back(); });
 }
 
-void Outputs::add(std::string name, int typecode, Buffer &buffer, bool is_variable) {
-  const auto is_same = [&](const Output &output) { return output.live.get() == &buffer; };
-  if (buffer.size() == 0 || std::ranges::any_of(outputs_, is_same)) return;
-  const Ref<Buffer> live(&buffer);
-  outputs_.push_back({std::move(name), typecode, is_variable, live, copy_of(live), {}, false, {}});
-}
-
-void Outputs::watch_variables(Module &module) {
-  for (; !outputs_.empty() && outputs_.back().is_variable; outputs_.pop_back())
-    rewind(outputs_.back(), 0, outputs_.back().live->size());
-  for (const Variable &variable : module.binary()->variables)
-    add(variable.name, GA_OPAQUE, *module.variable(variable.name), true);
-}
-
-std::pair<std::string_view, std::string_view> Outputs::pieces(Buffer &live, Buffer *other,
-                                                              size_t offset) {
-  const size_t size = std::min(suspect_size, live.size() - offset);
-  for (std::string *piece : {&live_piece_, &other_piece_})
-    piece->resize(std::max(piece->size(), size));
-  read(live_piece_.data(), live, offset, size);
-  if (other)
-    read(other_piece_.data(), *other, offset, size);
-  else
-    std::fill_n(other_piece_.data(), size, 0);
-  return {{live_piece_.data(), size}, {other_piece_.data(), size}};
+bool Outputs::agree(const Watched &part, const Bytes &other, size_t offset) {
+  const size_t size = std::min(suspect_size, part.size - offset);
+  fetch(live_piece_, part.live + offset, size);
+  fetch(other_piece_, other + offset, size);
+  return live_piece_ == other_piece_;
 }
 
 // From both ends, so that an output which changes throughout costs two pieces.
-std::pair<size_t, size_t> Outputs::changed_bytes(const Output &output) {
-  Buffer &live = *output.live;
-  Buffer *before = output.starts_as_zeros ? nullptr : output.original.get();
-  const std::vector<size_t> suspects = finder_.find(live, before);
+Outputs::Range Outputs::differing(const Watched &part, const Bytes &other) {
+  const std::vector<size_t> suspects = finder_.find(part.live, other, part.size);
+  const std::string &now = live_piece_;
+  const std::string &then = other_piece_;
   for (auto front = suspects.begin(); front != suspects.end(); ++front) {
-    auto piece = pieces(live, before, *front);
-    if (piece.first == piece.second) continue;
-    const size_t begin =
-        *front + (std::ranges::mismatch(piece.first, piece.second).in1 - piece.first.begin());
-    for (auto back = suspects.end() - 1;; --back) {
-      if (suspects.size() > 1) piece = pieces(live, before, *back);
-      const auto [now, then] = piece;
-      if (now == then && back > front) continue;
-      const size_t end =
-          *back + (now.rend() - std::mismatch(now.rbegin(), now.rend(), then.rbegin()).first);
-      // Whole lines copy faster, and a number may change in its other bytes on another run.
-      constexpr size_t line = 256;
-      return {begin / line * line, std::min(live.size(), (end / line + 1) * line)};
+    if (agree(part, other, *front)) continue;
+    const size_t begin = *front + (std::ranges::mismatch(now, then).in1 - now.begin());
+    auto back = suspects.end() - 1;
+    while (suspects.size() > 1 && agree(part, other, *back) && back > front) --back;
+    const size_t end =
+        *back + (now.rend() - std::mismatch(now.rbegin(), now.rend(), then.rbegin()).first);
+    // Whole lines copy faster, and a number may change in its other bytes on another run.
+    constexpr size_t line = 256;
+    return {begin / line * line, std::min(part.size, (end / line + 1) * line)};
+  }
+  return {};
+}
+
+bool Outputs::is_zero(const Watched &part) { return differing(part, Bytes{}) == Range{}; }
+
+/// Where the reference changed nothing, a number that is still the filler counts as right.
+void Outputs::excuse_untouched(const Watched &part, size_t offset) {
+  std::string start;
+  fetch(start, part.start + offset, live_piece_.size());
+  const std::string mark(number_size(part.typecode), static_cast<char>(filler().value));
+  const size_t size = mark.size();
+  for (size_t at = 0; at < start.size(); at += size)
+    if (mark.starts_with(std::string_view(live_piece_).substr(at, size)) &&
+        other_piece_.compare(at, size, start, at, size) == 0)
+      live_piece_.replace(at, size, start, at, size);
+}
+
+std::optional<std::string> Outputs::difference(double tolerance, const Watched *filled) {
+  for (const Watched &part : parts_) {
+    if (!part.is_output()) continue;
+    std::vector<size_t> suspects = finder_.find(part.live, part.expected, part.size);
+    if (&part == filled && !suspects.empty()) {
+      // A piece that neither run has touched need not be read.
+      const auto written = finder_.find(part.live, filler(), part.size);
+      const auto changed = finder_.find(part.expected, part.start, part.size);
+      std::erase_if(suspects, [&](size_t offset) {
+        return !std::ranges::binary_search(written, offset) &&
+               !std::ranges::binary_search(changed, offset);
+      });
     }
-  }
-  return {0, 0};
-}
-
-void Outputs::note_changes() {
-  for (Output &output : outputs_)
-    if (!output.changed) output.changed = changed_bytes(output);
-}
-
-bool Outputs::is_unchanged() const { return std::ranges::none_of(outputs_, is_changed); }
-
-void Outputs::take_reference(const std::function<void()> &run) {
-  run();
-  note_changes();
-  if (std::isinf(tolerance_)) return;
-  for (Output &output : outputs_) output.expected = copy_of(output.live);
-  // An output that holds the answer already would pass a run that wrote nothing, so it starts as
-  // zeros if the kernel makes it again from those. It may as well be an input, and integers that
-  // the caller never gave could send the kernel anywhere.
-  for (Output &output : outputs_) {
-    if (is_changed(output) || !is_floating(output.typecode)) continue;
-    output.starts_as_zeros = true;
-    reset();
-    run();
-    output.starts_as_zeros = !difference();
-    if (output.starts_as_zeros) output.changed = changed_bytes(output);
-  }
-}
-
-std::optional<std::string> Outputs::difference() {
-  for (const Output &output : outputs_) {
-    if (!output.expected) continue;
-    for (const size_t offset : finder_.find(*output.live, output.expected.get())) {
-      const auto [found, expected] = pieces(*output.live, output.expected.get(), offset);
-      if (const auto why = first_difference(found, expected, offset, output.typecode, tolerance_))
-        return formatted("in {}, {}", output.name, *why);
+    for (const size_t offset : suspects) {
+      if (agree(part, part.expected, offset)) continue;
+      if (&part == filled) excuse_untouched(part, offset);
+      if (const auto why = first_difference(live_piece_, other_piece_, part.skipped + offset,
+                                            part.typecode, tolerance))
+        return formatted("in {}, {}", part.name, *why);
     }
   }
   return std::nullopt;
 }
 
-bool Outputs::repeats_itself(const std::function<void()> &run) {
-  std::vector<std::pair<Buffer *, Ref<Buffer>>> firsts;
-  const bool has_room = succeeds([&] {
-    for (const Output &output : outputs_)
-      if (is_floating(output.typecode))
-        firsts.emplace_back(output.live.get(), copy_of(output.live));
-  });
-  if (!has_room) return false;
-  undo(false);
-  run();
-  for (const auto &[live, first] : firsts)
-    for (const size_t offset : finder_.find(*live, first.get()))
-      if (const auto [now, then] = pieces(*live, first.get(), offset); now != then) return false;
-  return true;
+/// Mends all that was written outside the outputs.
+std::optional<std::string> Outputs::trespass() {
+  std::optional<std::string> why;
+  for (const Watched &part : parts_) {
+    if (part.is_output() || differing(part, part.start) == Range{}) continue;
+    put(part.live, part.start, part.size);
+    why = formatted("it writes out of bounds, next to {}", part.name);
+  }
+  return why;
 }
 
-// Numbers that drift may become an index into another output, or start a write that the first run
-// did not make.
-bool Outputs::may_drift(const std::function<void()> &run) {
-  const auto drifts = [](const Output &output) {
-    return is_changed(output) && is_floating(output.typecode);
+// A number that holds the answer already would pass a run that does not write it. The array may as
+// well be an input, so it starts as the filler only if the kernel then gives the same answer.
+// Says whether the kernel then writes it.
+bool Outputs::try_as_overwritten(Watched &part, const std::function<void()> &run) {
+  const auto agrees_from = [&](const Bytes &initial, const Watched *filled) {
+    part.stand_in = initial;
+    run();
+    part.stand_in.reset();
+    return !trespass() && !difference(std::numeric_limits<double>::denorm_min(), filled);
   };
-  return std::ranges::any_of(outputs_, drifts) && (outputs_.size() == 1 || repeats_itself(run));
+  if (!agrees_from(filler(), &part)) return false;
+  const bool is_written = differing(part, filler()) != Range{};
+  const Bytes answer = is_written ? copy_of(part.live, part.size) : filler();
+  const Bytes before = std::exchange(part.expected, answer);
+  // A sum may be so large that it rounds the filler away, which it cannot do to itself.
+  if (is_written && !agrees_from(answer, nullptr)) {
+    part.expected = before;
+    return false;
+  }
+  part.stand_in = filler();
+  return is_written;
 }
 
-bool Outputs::has_undo(bool numbers_too) const {
-  return std::ranges::any_of(outputs_,
-                             [&](const Output &output) { return needs_undo(output, numbers_too); });
+void Outputs::take_reference(const char *kernel, bool has_rivals,
+                             const std::function<void()> &run) {
+  run();
+  for (Watched &part : parts_) {
+    part.changed = differing(part, part.start);
+    part.expected = part.start;
+    if (!part.is_changed()) continue;
+    if (part.role == Part::Role::margin)
+      fail(GA_VALUE_ERROR, "{}: the untuned launch writes out of bounds, next to {}", kernel,
+           part.name);
+    part.role = Part::Role::output;
+    part.expected = copy_of(part.live, part.size);
+  }
+  std::erase_if(parts_, [](const Watched &part) { return part.role == Part::Role::input; });
+
+  const bool compares = std::isfinite(tolerance_);
+  bool has_proof = std::ranges::any_of(parts_, &Watched::is_changed);
+  std::vector<std::pair<Watched *, bool>> numbers;
+  const Watched *doubtful = nullptr;
+  for (Watched &part : parts_) {
+    if (!part.is_output() || part.is_variable) continue;
+    const bool may_hold_answer = !part.is_changed() && !is_zero(part);
+    if (is_floating(part.typecode))
+      numbers.emplace_back(&part, may_hold_answer);
+    else if (may_hold_answer)
+      doubtful = &part;
+  }
+  for (const auto &[part, may_hold_answer] : numbers)
+    has_proof |= try_as_overwritten(*part, run) && may_hold_answer;
+  if (compares && !has_proof)
+    fail(GA_VALUE_ERROR,
+         "{}: the launch changes no byte, so a wrong shape would pass for a right one; tune on "
+         "real inputs, with outputs that do not hold the answer yet",
+         kernel);
+  // Integers get no filler, as ones that the caller never gave could send the kernel anywhere.
+  if (compares && has_rivals && doubtful)
+    fail(GA_VALUE_ERROR,
+         "{}: the launch may write {} and leaves it as it was, so a trial that fails to write it "
+         "would pass; if it is an input, declare it const, and if it is an output, clear it",
+         kernel, doubtful->name);
 }
+
+std::optional<std::string> Outputs::fault() {
+  if (auto why = trespass()) return why;
+  if (std::isfinite(tolerance_)) return difference(tolerance_);
+  // Each shape may then change other bytes.
+  for (Watched &part : parts_) {
+    if (!part.is_output() || part.stand_in) continue;
+    const auto [begin, end] = differing(part, part.start);
+    if (begin < end)
+      part.changed = {part.is_changed() ? std::min(begin, part.changed.first) : begin,
+                      std::max(end, part.changed.second)};
+  }
+  return std::nullopt;
+}
+
+bool Outputs::has_undo() const { return std::ranges::any_of(parts_, &Watched::needs_undo); }
 
 void Outputs::reset() {
-  for (const Output &output : outputs_) rewind(output, 0, output.live->size());
+  for (const Watched &part : parts_)
+    if (part.is_output()) put(part.live, part.stand_in.value_or(part.start), part.size);
 }
 
-void Outputs::undo(bool numbers_too) {
-  for (const Output &output : outputs_)
-    if (needs_undo(output, numbers_too))
-      rewind(output, output.changed->first, output.changed->second);
+void Outputs::undo() {
+  for (const Watched &part : parts_)
+    if (const auto [begin, end] = part.changed; part.needs_undo())
+      put(part.live + begin, part.start + begin, end - begin);
 }
 
 void Outputs::put_back() {
-  for (Output &output : outputs_) output.starts_as_zeros = false;
-  reset();
-  outputs_.clear();
+  for (const Watched &part : parts_)
+    if (part.is_variable) put(part.live, part.start, part.size);
+  parts_.clear();
 }
 
 } // namespace ga

@@ -1,63 +1,60 @@
-// The memory that a kernel may write while it is tuned: what it held, and what it should hold.
+// The memory that a kernel may write while it is tuned: what it starts as, and what it should hold.
 #pragma once
 
 #include "core/compile/module.hpp"
+#include "core/launch/tuning/sandbox.hpp"
 #include "core/launch/tuning/suspects.hpp"
 
 namespace ga {
 
 class Outputs {
 public:
-  struct Output {
-    std::string name;
-    int typecode = GA_OPAQUE;
-    bool is_variable = false;
-    Ref<Buffer> live;
-    Ref<Buffer> original;
-    Ref<Buffer> expected;
-    bool starts_as_zeros = false;
-    /// The bytes that a run changes, once that is known.
-    std::optional<std::pair<size_t, size_t>> changed;
-  };
-
-  /// Copies every buffer that the signature lets the kernel write.
-  Outputs(const Signature &signature, const Arguments &arguments, double tolerance);
+  /// The module's variables cannot be copied, so they are written in place, and put back.
+  Outputs(const std::vector<Part> &parts, Module &module, double tolerance);
   Outputs(const Outputs &) = delete;
   Outputs &operator=(const Outputs &) = delete;
   ~Outputs();
 
-  const std::vector<Output> &all() const { return outputs_; }
-  /// Takes on this module's variables, in place of the last one's.
-  void watch_variables(Module &module);
+  /// Keeps what `run` writes as the reference. Fails if that is too little to judge others by.
+  void take_reference(const char *kernel, bool has_rivals, const std::function<void()> &run);
+  /// After a run: what it did wrong, if anything.
+  std::optional<std::string> fault();
 
-  /// Keeps what `run` writes as the reference.
-  void take_reference(const std::function<void()> &run);
-  /// After a run: why its output is not the reference's, if it is not.
-  std::optional<std::string> difference();
-  /// After a run: learns what undo() must undo.
-  void note_changes();
-  /// After a run: whether floating-point numbers change, and need not be undone before the next.
-  bool may_drift(const std::function<void()> &run);
-
-  bool is_unchanged() const;
-  bool has_undo(bool numbers_too) const;
+  bool has_undo() const;
 
   /// These three queue copies. This one prepares for a run.
   void reset();
-  /// Takes back only what a run changes: floating-point numbers if asked, and all else always.
-  void undo(bool numbers_too);
-  /// Leaves the bytes that the caller had.
+  /// Takes back what a run changes and the next may read.
+  void undo();
+  /// Leaves the variables as the caller had them.
   void put_back();
 
 private:
-  void add(std::string name, int typecode, Buffer &buffer, bool is_variable);
-  /// The pieces at `offset` of the live buffer and of another, or of zeros for null.
-  std::pair<std::string_view, std::string_view> pieces(Buffer &live, Buffer *other, size_t offset);
-  std::pair<size_t, size_t> changed_bytes(const Output &output);
-  bool repeats_itself(const std::function<void()> &run);
+  using Range = std::pair<size_t, size_t>;
+
+  struct Watched : Part {
+    Bytes expected{};
+    Range changed{};
+    bool is_variable = false;
+    /// What it starts as, if the kernel gives the same answer whatever it held.
+    std::optional<Bytes> stand_in{};
+
+    bool is_output() const { return role == Role::output; }
+    bool is_changed() const { return changed.first < changed.second; }
+    bool needs_undo() const { return is_changed() && !stand_in; }
+  };
+
+  /// Reads the piece at `offset` of both, and says whether they are equal.
+  bool agree(const Watched &part, const Bytes &other, size_t offset);
+  Range differing(const Watched &part, const Bytes &other);
+  bool is_zero(const Watched &part);
+  void excuse_untouched(const Watched &part, size_t offset);
+  std::optional<std::string> difference(double tolerance, const Watched *filled = nullptr);
+  std::optional<std::string> trespass();
+  bool try_as_overwritten(Watched &part, const std::function<void()> &run);
 
   double tolerance_;
-  std::vector<Output> outputs_;
+  std::vector<Watched> parts_;
   SuspectFinder finder_;
   std::string live_piece_;
   std::string other_piece_;

@@ -1,5 +1,6 @@
 #include "core/launch/tuning/tuner.hpp"
 
+#include "core/launch/reach.hpp"
 #include "core/launch/tuning/contest.hpp"
 #include "core/launch/tuning/results_file.hpp"
 #include "core/launch/tuning/safe_space.hpp"
@@ -34,19 +35,63 @@ Launch untuned_launch(Kernel &kernel, const LaunchRequest &request) {
   return launch;
 }
 
+/// Memory that is reached through an address can be neither copied nor compared. A backend that has
+/// no addresses gives none for a kernel to follow.
+void check_reach(const Kernel &kernel, const Arguments &arguments) {
+  if (reach_of(*kernel.entry().function, arguments) == Reach::anywhere &&
+      (kernel.context().backend().flags & GA_BACKEND_ADDRESSES))
+    fail(GA_VALUE_ERROR,
+         "{}: it may follow an address in a struct, an array, an integer or a variable, and tuning "
+         "could not keep that memory as it is; build it from source, with each array an argument "
+         "of its own",
+         kernel.name());
+}
+
 /// Another program would not know that nothing was compared.
 bool is_stored(const TuningOptions &options) {
   return options.stores && std::isfinite(options.tolerance);
 }
 
+/// A variant that is ready to run, or why it is not.
+struct Rival {
+  Ref<Kernel> kernel;
+  Launch start;
+  std::optional<Error> problem;
+};
+
+Rival rival_of(const TuningOptions::Variant &variant, const Kernel &kernel,
+               const Arguments &arguments) {
+  try {
+    const auto rival = make_ref<Kernel>(*variant.program, kernel.name(),
+                                        kernel.facts().loops ? GA_USE_GRID_STRIDE : 0);
+    check_same_parameters(*rival, kernel);
+    check_reach(*rival, arguments);
+    if (reach_of(*rival->entry().function, arguments) == Reach::writes_variables)
+      fail(GA_VALUE_ERROR, "the variant writes variables that the kernel does not have");
+    return {rival, untuned_launch(*rival, variant.request), {}};
+  } catch (const Error &error) {
+    return {{}, {}, error};
+  }
+}
+
+size_t greatest_growth(const Launch &start, const std::vector<Rival> &rivals) {
+  size_t greatest = 1;
+  for (const Rival &rival : rivals)
+    if (!rival.problem) greatest = std::max(greatest, growth(start.shape, rival.start.shape));
+  return greatest;
+}
+
 class Tuner {
 public:
-  Tuner(Kernel &kernel, const Arguments &arguments, const TuningOptions &options)
-      : kernel_(kernel), arguments_(arguments), options_(options),
-        outputs_(kernel.signature(), arguments, options.tolerance) {}
+  Tuner(Kernel &kernel, const Launch &start, std::vector<Rival> rivals, const Arguments &arguments,
+        const TuningOptions &options)
+      : kernel_(kernel), start_(start), rivals_(std::move(rivals)), options_(options),
+        sandbox_(kernel.signature(), arguments, greatest_growth(start, rivals_)),
+        outputs_(sandbox_.parts, *kernel.entry().module, options.tolerance),
+        stopwatch_(kernel.context()) {}
 
   Trial run(const LaunchRequest &request) {
-    Trial best = contest(0, kernel_, request, untuned_launch(kernel_, request)).value_or(Trial());
+    Trial best = contest(0, kernel_, request, start_).value_or(Trial());
     for (size_t variant = 1; variant <= options_.variants.size(); ++variant)
       if (const auto trial = try_variant(variant);
           trial && trial->seconds < best.seconds * (best.variant == 0 ? clear_win : 1))
@@ -64,15 +109,6 @@ private:
     if (options_.report && !options_.report(trial)) throw Stopped();
   }
 
-  void take_reference(Contest &contest) const {
-    contest.take_reference();
-    if (std::isfinite(options_.tolerance) && outputs_.is_unchanged())
-      fail(GA_VALUE_ERROR,
-           "{}: the launch changes no byte, so a wrong shape would pass for a right one; tune on "
-           "real inputs, with outputs that do not hold the answer yet",
-           kernel_.name());
-  }
-
   /// None if the variant's output is wrong.
   std::optional<Trial> contest(size_t variant, Kernel &kernel, const LaunchRequest &request,
                                const Launch &start) {
@@ -81,16 +117,18 @@ private:
            "{}: max_block is {}, but tuning starts from a block of {} threads; for a smaller one, "
            "fix the launch's block (block= in Python)",
            kernel.name(), options_.max_block, start.shape.block_threads());
-    Contest contest(kernel, start, arguments_, outputs_,
-                    [&](const Trial &trial) { report(variant, trial); });
-    if (variant == 0)
-      take_reference(contest);
-    else if (!contest.matches_reference())
-      return std::nullopt;
+    const Arguments &arguments = sandbox_.arguments.values();
     std::optional<SearchSpace> space;
     if (request.n && start.shape != request.launch.shape)
-      space =
-          safe_space(kernel, *request.n, request.launch, start.shape, outputs_, options_.max_block);
+      space = safe_space(kernel, *request.n, request.launch, start.shape,
+                         reach_of(*kernel.entry().function, arguments), options_.max_block);
+    Contest contest(kernel, start, arguments, outputs_, stopwatch_,
+                    [&](const Trial &trial) { report(variant, trial); });
+    if (variant == 0)
+      outputs_.take_reference(kernel.name(), space || !rivals_.empty(),
+                              [&] { contest.run_once(); });
+    else if (!contest.matches_reference())
+      return std::nullopt;
     Trial best = contest.run(space);
     best.variant = variant;
     if (space) {
@@ -103,15 +141,12 @@ private:
   }
 
   std::optional<Trial> try_variant(size_t variant) {
-    const auto &[program, request] = options_.variants[variant - 1];
+    const Rival &rival = rivals_[variant - 1];
     Trial failure;
     try {
-      const auto kernel = make_ref<Kernel>(*program, kernel_.name(),
-                                           kernel_.facts().loops ? GA_USE_GRID_STRIDE : 0);
-      check_same_parameters(*kernel, kernel_);
-      const Launch start = untuned_launch(*kernel, request);
-      failure.shape = start.shape;
-      return contest(variant, *kernel, request, start);
+      if (rival.problem) throw Error(*rival.problem);
+      failure.shape = rival.start.shape;
+      return contest(variant, *rival.kernel, options_.variants[variant - 1].request, rival.start);
     } catch (const Error &error) {
       check_survived(kernel_.context(),
                      Error(error.code(), formatted("variant {}: {}", variant, error.what())));
@@ -123,9 +158,12 @@ private:
   }
 
   Kernel &kernel_;
-  const Arguments &arguments_;
+  Launch start_;
+  std::vector<Rival> rivals_;
   const TuningOptions &options_;
+  Sandbox sandbox_;
   Outputs outputs_;
+  Stopwatch stopwatch_;
   std::vector<StoredResult> results_;
 };
 
@@ -144,12 +182,17 @@ Trial tune(Kernel &kernel, const LaunchRequest &request, const GivenArguments &g
          "{}: variants cannot be compared, as each would have its own copy of the variable {}; "
          "pass it as an argument, or tune each build alone",
          kernel.name(), variables[0].name);
+  check_reach(kernel, arguments.values());
+  const Launch start = untuned_launch(kernel, request);
   if (is_stored(options)) check_results_writable();
   // Compilers that are still running, and work on other streams, would be timed too.
-  for (const auto &variant : options.variants) succeeds([&] { variant.program->binary(); });
+  std::vector<Rival> rivals;
+  rivals.reserve(options.variants.size());
+  for (const auto &variant : options.variants)
+    rivals.push_back(rival_of(variant, kernel, arguments.values()));
   kernel.context().sync();
   try {
-    return Tuner(kernel, arguments.values(), options).run(request);
+    return Tuner(kernel, start, std::move(rivals), arguments.values(), options).run(request);
   } catch (const Stopped &) {
     fail(GA_MISC_ERROR, "{}: the report callback stopped the tuning", kernel.name());
   }
