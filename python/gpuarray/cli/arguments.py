@@ -6,7 +6,7 @@ import argparse
 import os
 import re
 import tokenize
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -23,6 +23,19 @@ HELP = """Give one ARG for each parameter, in order or as NAME=ARG:
 _TRUTHS = {"true": 1, "false": 0}
 
 
+def parsed(parser: argparse.ArgumentParser, words: Sequence[str]) -> argparse.Namespace:
+    """argparse takes -1e-3 and -1,2 for options, but no word that starts with a space."""
+    given = {f" {word}": word for word in words if re.match(r"-(\.?\d|inf|nan)", word)}
+    options = parser.parse_intermixed_args([f" {w}" if f" {w}" in given else w for w in words])
+
+    def restored(value: Any) -> Any:
+        if isinstance(value, list):
+            return list(map(restored, value))
+        return given.get(value, value) if isinstance(value, str) else value
+
+    return argparse.Namespace(**{name: restored(value) for name, value in vars(options).items()})
+
+
 def add_launch_options(
     parser: argparse.ArgumentParser,
     shape: Callable[[str], Any] = shape,
@@ -31,8 +44,6 @@ def add_launch_options(
     """`shape` and `count` read the sizes."""
     parser.add_argument("kernel", metavar="KERNEL", help="the kernel's name")
     parser.add_argument("args", metavar="ARG", nargs="*", default=[], help="its arguments")
-    # Before Python 3.14, argparse takes -1e-3 for an option.
-    parser._negative_number_matcher = re.compile(r"-(\.?\d|inf|nan)")
     group = parser.add_argument_group("launching")
     group.add_argument(
         "--n", type=shape, help="threads, as 1000 or 640x480 (default: the largest array's size)"
