@@ -160,3 +160,18 @@ def test_a_variable_that_may_be_sized_by_the_shape_is_not_overrun(cuda):
     KERNEL void f() { if (threadIdx.x == 0) marks[blockIdx.x] = 1; }"""
     tuning = cuda_kernel(cuda, source).tune(n=6000, store=False)
     assert max(trial.grid for trial in tuning.trials) == tuning.baseline.grid
+
+
+def test_variables_of_opencl_are_refused_and_its_constants_are_not(context):
+    if not context.device.id.startswith("opencl"):
+        pytest.skip("the source is OpenCL C")
+    source = "constant int table[2] = {1, 2}; kernel void f(global int *y) { *y = table[*y]; }"
+    y = np.zeros(1, "int32")
+    assert ga.Kernel(source, "f", context=context).tune(y, grid=1, block=1).best.seconds > 0
+    source = "global int calls = 0; kernel void f(global int *y) { *y = ++calls; }"
+    try:
+        count = ga.Kernel(source, "f", context=context, options=["-cl-std=CL3.0"])
+    except ga.CompileError:
+        pytest.skip("this OpenCL C has no such variables")
+    with pytest.raises(ValueError, match="has variables"):
+        count.tune(y, grid=1, block=1)

@@ -35,16 +35,23 @@ Launch untuned_launch(Kernel &kernel, const LaunchRequest &request) {
   return launch;
 }
 
-/// Memory that is reached through an address can be neither copied nor compared. A backend that has
-/// no addresses gives none for a kernel to follow.
+/// Memory that is reached in these ways can be neither copied nor compared.
 void check_reach(const Kernel &kernel, const Arguments &arguments) {
-  if (reach_of(*kernel.entry().function, arguments) == Reach::anywhere &&
-      (kernel.context().backend().flags & GA_BACKEND_ADDRESSES))
+  if (reach_of(*kernel.entry().function, arguments) != Reach::anywhere) return;
+  const Module &module = *kernel.entry().module;
+  const ga_backend &backend = kernel.context().backend();
+  // A backend that has no addresses gives none for a kernel to follow.
+  if (backend.flags & GA_BACKEND_ADDRESSES)
     fail(GA_VALUE_ERROR,
          "{}: it may follow an address in a struct, an array, an integer or a variable, and tuning "
          "could not keep that memory as it is; build it from source, with each array an argument "
          "of its own",
          kernel.name());
+  if (backend.module_has_variables && module.has_variables() && module.binary()->variables.empty())
+    fail(GA_VALUE_ERROR,
+         "{}: its program has variables, which tuning could not put back on {}; pass them as "
+         "arguments",
+         kernel.name(), kernel.context().device().id());
 }
 
 /// Another program would not know that nothing was compared.
