@@ -12,6 +12,10 @@ file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS core/*.cpp array/*.cpp)
 add_library(gpuarray_core STATIC ${core_sources})
 target_link_libraries(gpuarray_core PUBLIC gpuarray_internal)
 gpuarray_join_folders(gpuarray_core ${core_sources})
+# Its header is slow to compile, so one small unit has it.
+find_package(nlohmann_json 3.9 REQUIRED)
+target_link_libraries(gpuarray_core PRIVATE nlohmann_json::nlohmann_json)
+set_source_files_properties(core/device/trace_json.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 file(GLOB device_code CONFIGURE_DEPENDS array/device/*.cluda core/launch/tuning/*.cluda)
 gpuarray_embed(gpuarray_core ${device_code})
 

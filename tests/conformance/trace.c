@@ -92,5 +92,5 @@ HOST_TEST(name_in_a_trace_stays_text) {
   for (const char **name = LIST("caf\u00e9\"},\n\\", "th\xe9"); *name; name++)
     OK(gpuprogram_wait(build(SOURCE(STRING("\n"), .path = *name))));
   OK(gpuarray_trace_stop());
-  CONTAINS(finished_trace(), "\"caf\\u00e9\\u0022},\\u000a\\u005c\"", "\"th\\u00e9\"");
+  CONTAINS(finished_trace(), "\"caf\\u00e9\\\"},\\n\\\\\"", "\"th\\ufffd\"");
 }

@@ -1,6 +1,7 @@
 #include "core/device/trace.hpp"
 
 #include "core/device/notifier.hpp"
+#include "core/device/trace_json.hpp"
 #include "core/process.hpp"
 
 #include <sys/file.h>
@@ -33,20 +34,6 @@ struct Anchor {
   size_t track = 0;
 };
 
-/// A name that is not UTF-8 is read as Latin-1, so that the file is valid whatever it holds.
-std::string json_string(std::string_view text) {
-  std::u16string units;
-  if (!succeeds([&] { units = std::filesystem::path(text).u16string(); }))
-    for (const char c : text) units += static_cast<unsigned char>(c);
-  std::string quoted = "\"";
-  for (const char16_t unit : units)
-    if (unit < 0x20 || unit > 0x7e || unit == '"' || unit == '\\')
-      quoted += formatted("\\u{:04x}", static_cast<unsigned>(unit));
-    else
-      quoted += static_cast<char>(unit);
-  return quoted + '"';
-}
-
 using Claim = std::unique_ptr<std::FILE, int (*)(std::FILE *)>;
 
 class Trace {
@@ -58,7 +45,7 @@ public:
     before_exit([] {
       if (is_tracing()) stop_trace();
     });
-    const std::string host_track = track_name(0, "host");
+    const std::string host_track = track_json(0, "host");
     path_ = path;
     Claim claim(std::fopen(path.c_str(), "ae"), std::fclose);
     if (claim && flock(fileno(claim.get()), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
@@ -105,7 +92,7 @@ public:
     auto event = make_ref<Event>(context, lane);
     event->wait();
     const double time = trace_clock();
-    file_ << ",\n" + track_name(++tracks_, context.device().id() + " " + context.info().name);
+    file_ << ",\n" + track_json(++tracks_, context.device().id() + " " + context.info().name);
     anchors_[&context] = {std::move(event), time, tracks_};
   }
 
@@ -133,18 +120,10 @@ public:
   }
 
 private:
-  static std::string track_name(size_t track, std::string_view name) {
-    return formatted(R"({{"ph":"M","name":"process_name","pid":{},"args":{{"name":{}}}}})", track,
-                     json_string(name));
-  }
-
   void write(const Label &label, size_t track, size_t row, double start, double seconds) {
     if (!file_.is_open()) return;
-    file_ << formatted(
-        ",\n"
-        R"({{"ph":"X","cat":"{}","name":{},"pid":{},"tid":{},"ts":{:.3f},"dur":{:.3f}{}}})",
-        label.category, json_string(label.name), track, row, start * 1e6, seconds * 1e6,
-        label.bytes ? formatted(R"(,"args":{{"bytes":{}}})", label.bytes) : "");
+    file_ << ",\n" +
+                 span_json({label.category, label.name, label.bytes, track, row, start, seconds});
   }
 
   void write_finished_spans(double timeout) {
