@@ -158,7 +158,8 @@ GPUARRAY_PUBLIC int gpudevice_sync(gpudevice *device);
  * Waits for the device's work, then frees all that this library holds on it, pinned and mapped
  * host memory too. Other libraries keep theirs. Its contexts and all their handles then give
  * GA_INVALID_ERROR, and can still be released. A new context sets the device up afresh.
- * It is refused, with GA_INVALID_ERROR, while memory is lent through gpudata_shared_view().
+ * It is refused, with GA_INVALID_ERROR, while a buffer is lent through gpudata_shared_view() or an
+ * IPC handle, or another library's graph has captured a launch.
  */
 GPUARRAY_PUBLIC int gpudevice_reset(gpudevice *device);
 

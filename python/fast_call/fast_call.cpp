@@ -348,7 +348,8 @@ PyObject *call(PyObject *self, PyObject *const *args, Py_ssize_t count, PyObject
   Call launch(plan);
   if (!launch.read(args, count, keywords)) return hand_on(plan.next, args, count, keywords);
   const int code = launch.submit();
-  if (code == GA_NO_ERROR) Py_RETURN_NONE;
+  // The Py_RETURN_NONE of newer headers takes no reference, which an older Python needs.
+  if (code == GA_NO_ERROR) return Py_NewRef(Py_None);
   if (code == GA_INVALID_ERROR && launch.has_natives())
     return hand_on(plan.next, args, count, keywords);
   if (const Owned error{PyObject_CallFunction(plan.error, "i", code)})

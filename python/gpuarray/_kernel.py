@@ -235,7 +235,8 @@ class Kernel(functools.partial[None]):
                 hints[name] = value
         lib.GpuKernel_set_stream(staged, stream_handle(stream))
         lib.GpuKernel_stage(staged, ctypes.byref(launch))
-        if arguments.direct:
+        # A staged launch does not notice that its stream is being captured.
+        if arguments.direct and not (stream and stream._is_foreign):
             return staged_launch(handle, (arguments.values, stream))
         if not cooperative:
             shape = {"n": n, "grid": grid, "block": block, "shared": shared}

@@ -61,6 +61,7 @@ class Stream:
     """
 
     context: Context
+    _is_foreign = False
 
     def __init__(self, *, context: ContextLike = None, priority: int = 0) -> None:
         context = as_context(context)
@@ -98,7 +99,9 @@ class Stream:
             return cls.default(context)
         handle = create(StreamHandle, lib.gpustream_wrap, context._handle, native)
         context._foreign_streams.setdefault(native, foreign)
-        return cls.__new__(cls)._adopt(handle, context)
+        stream = cls.__new__(cls)._adopt(handle, context)
+        stream._is_foreign = True
+        return stream
 
     def __repr__(self) -> str:
         return f"<Stream on {self.context.device.id} at {self._handle.value:#x}>"

@@ -185,6 +185,9 @@ TEST(another_process_reads_and_writes_through_an_ipc_handle) {
   blend_after(0.1, in, shared, NULL);
   OK(cuda_get_ipc_handle(shared, &handle));
   write_bytes(scratch("handle"), &handle, sizeof handle);
+  gpudevice *device = NULL;
+  OK(gpudevice_find(&device, device_id));
+  FAILS(gpudevice_reset(device), GA_INVALID_ERROR, "cannot be reset");
   RUN_CHILD("opens_an_ipc_handle");
   assert_int_equal(first_word(shared), 22);
 }

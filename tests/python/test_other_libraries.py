@@ -314,6 +314,20 @@ def test_torchs_graph_keeps_our_arrays_and_stays_ordered_with_them(gpu, torch, p
     assert eventually(lambda: context.pool_info().used_bytes == 0)
 
 
+@pytest.mark.parametrize("bound", [False, True])
+def test_a_launch_on_a_wrapped_stream_is_captured(gpu, torch, axpy, bound):
+    x = ga.asarray(np.ones(N, "float32"), context=gpu)
+    theirs, graph = torch.cuda.Stream(), torch.cuda.CUDAGraph()
+    options = {"n": N, "stream": ga.Stream.wrap(theirs.cuda_stream, context=gpu)}
+    launch = axpy.bind(N, 1, x, x, **options)
+    with torch.cuda.graph(graph, stream=theirs):
+        launch() if bound else axpy(N, 1, x, x, **options)
+    with torch.cuda.stream(torch.cuda.Stream()):
+        torch.cuda._sleep(100_000_000)
+        graph.replay()
+    assert x.numpy().tolist() == [2] * N
+
+
 def test_what_cannot_be_captured_is_refused(torch, axpy):
     x, graph = torch.ones(N, device="cuda"), torch.cuda.CUDAGraph()
     with torch.cuda.graph(graph):

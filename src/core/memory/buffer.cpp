@@ -51,7 +51,6 @@ bool Buffer::exists(const void *address) {
 Ref<Buffer> Buffer::hand_out(std::unique_ptr<Buffer> buffer, size_t size, int flags) noexcept {
   buffer->size_ = size;
   buffer->flags_ = flags;
-  buffer->is_exported_.store(false, std::memory_order_relaxed);
   buffer->context_.add_user();
   return Ref<Buffer>::adopt(buffer.release());
 }
@@ -116,6 +115,10 @@ Ref<Buffer> Buffer::share(Stream *stream, int flags) {
 void Buffer::destroy(Buffer *buffer) noexcept {
   Context &context = buffer->context_;
   const bool was_lent = std::exchange(buffer->is_lent_, false);
+  if (buffer->is_exported_) {
+    buffer->is_exported_ = false;
+    context.device().drop_borrower();
+  }
   if (buffer->capacity_ != 0) {
     buffer->retain();
     context.part<Pool>().give_back(std::unique_ptr<Buffer>(buffer));
@@ -129,6 +132,10 @@ void Buffer::destroy(Buffer *buffer) noexcept {
     });
   }
   was_lent ? context.release() : context.drop_user();
+}
+
+void Buffer::mark_as_exported() {
+  if (!whole().is_exported_.exchange(true)) context_.device().add_borrower();
 }
 
 void Buffer::lend() noexcept {

@@ -56,7 +56,7 @@ public:
   void use_on(Stream &stream, bool writes);
 
   /// Another process has been given the memory, and cannot wait for this context's work.
-  void mark_as_exported() { (whole_ ? *whole_ : *this).is_exported_ = true; }
+  void mark_as_exported();
   bool is_exported() const { return (whole_ ? *whole_ : *this).is_exported_; }
 
   /// For a buffer that the context owns: it stops counting as one of the context's users.

@@ -61,12 +61,12 @@ Ref<Buffer> retained(Context &context, ga_memory native) {
 
 GpuArrayIpcMemHandle exported(Buffer &buffer) {
   Context &context = buffer.context();
-  buffer.mark_as_exported();
   buffer.sync();
   const auto alive = context.keep_alive();
   GpuArrayIpcMemHandle handle{};
   call_interop(context.device(), &ga_interop_table::memory_export, "IPC", context.native(),
                buffer.native, &handle);
+  buffer.mark_as_exported();
   return handle;
 }
 
