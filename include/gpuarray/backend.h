@@ -134,7 +134,19 @@ typedef struct ga_sink {
   void (*variable)(void *self, const char *name, const char *symbol);
 } ga_sink;
 
-/** A build. The core has resolved every #include to one of `headers`. Lists end with NULL. */
+typedef enum ga_build_flag {
+  /** The core has left the host code out. It marks what is left of a host function with
+      [[deprecated(GA_HOST_FUNCTION)]], and names std __ga_std in a using-directive. */
+  GA_BUILD_DEVICE_CODE = 0x1,
+  GA_BUILD_USED_VARIABLES = 0x2 /**< Variables that no code uses need not be reported. */
+} ga_build_flag;
+
+#define GA_HOST_FUNCTION "a host function"
+
+/**
+ * A build. The core has resolved every #include to one of `headers`, but for those that
+ * `own_header` knows. Lists end with NULL.
+ */
 typedef struct ga_build {
   size_t struct_size;
   ga_context context; /**< NULL for a target. */
@@ -147,7 +159,16 @@ typedef struct ga_build {
   const char *const *instances;      /**< C++ expressions that must name kernels. */
   const char *const *likely_kernels; /**< A guess from the text, which may save a second pass. */
   int debug;
+  size_t flags; /**< ga_build_flag bits. */
 } ga_build;
+
+/** A header that the compiler finds by itself, and that its identity covers. */
+typedef struct ga_own_header {
+  size_t struct_size;
+  /** NULL if there is none, "" if it has the name that was asked for, else the one to include. */
+  const char *name;
+  int has_host_code; /**< It is of use only in a build with GA_BUILD_DEVICE_CODE. */
+} ga_own_header;
 
 typedef struct ga_launch {
   size_t struct_size;
@@ -167,7 +188,9 @@ typedef enum ga_backend_flag {
   GA_BACKEND_ADDRESSES = 0x2, /**< A ga_memory is an address, to which offsets can be added. */
   GA_BACKEND_TEMPLATES = 0x4, /**< The language has templates. */
   /** Builds come as one text with no headers, unless includes form a cycle or repeat a lot. */
-  GA_BACKEND_JOINS_SOURCES = 0x8
+  GA_BACKEND_JOINS_SOURCES = 0x8,
+  /** The compiler refuses CUDA's host code, so a source that has some comes without it. */
+  GA_BACKEND_DEVICE_CODE = 0x100
 } ga_backend_flag;
 
 typedef struct ga_backend {
@@ -266,6 +289,8 @@ typedef struct ga_backend {
   /** Optional. Whether the module, loaded from `image`, may have variables, listed or not. */
   int (*module_has_variables)(ga_context context, ga_module module, const void *image, size_t size,
                               int *has);
+  /** Optional. Asked about each name that is no file of the user's. */
+  int (*own_header)(const char *name, ga_own_header *header);
 } ga_backend;
 
 /** A step of a graph: a launch, else a copy if it has a `src`, else a fill. */

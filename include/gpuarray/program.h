@@ -41,6 +41,16 @@ typedef struct gpusource {
 GPUARRAY_PUBLIC int gpuprogram_build(gpuprogram **program, gpucontext *ctx,
                                      const gpusource *source);
 
+/** The strings last for the call. */
+typedef void (*gpusource_visitor)(void *user, const char *name, const char *text);
+
+/**
+ * Calls `visit` with the name and text of the source, and of each file of the user's that it may
+ * include. For what else it includes, such as cluda.h, a missing file or a macro, `text` is NULL.
+ * Needs no device.
+ */
+GPUARRAY_PUBLIC int gpusource_files(const gpusource *source, gpusource_visitor visit, void *user);
+
 /**
  * Loads a file from gpuprogram_save(), or PTX, a cubin or a fatbin, with no need of NVRTC. Blocks.
  * A damaged file, or one for another device, is a GA_VALUE_ERROR. `flags` are gpuprogram_flag bits.

@@ -103,6 +103,7 @@ PROTOTYPES = {
     "gpucontext_clear_pool": "p",
     # program.h
     "gpuprogram_build": "ppp",
+    "gpusource_files": "ppp",
     "gpuprogram_load": "pppi",
     "gpuprogram_save": "pp",
     "gpuprogram_release": "p:v",

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar
 from . import _abi
 from ._library import text
 from ._program import Program
+from ._source_files import source_files
 
 MAX_VARIANTS = 1024
 
@@ -63,16 +64,13 @@ def _words(program: Program) -> set[str] | None:
     if request is None:
         return None
     try:
-        if not (source := program._source):
-            with open(request.path or b"", "rb") as file:
-                source = file.read()
-    except OSError:
+        files = source_files(request)
+    except (OSError, ValueError):
         return None
-    headers = _texts(request.headers)
+    files.pop("cluda.h", None)
     others = _texts(request.options) + _texts(request.instances)
-    code = "\n".join([text(source), *headers, *others, *map(str, program._defines.values())])
-    included = set(re.findall(r'#\s*include\s*["<]?([^\s">]*)', code))
-    if "##" in code or included - {"cluda.h", *headers[::2]}:
+    code = "\n".join([*filter(None, files.values()), *others, *map(str, program._defines.values())])
+    if "##" in code or None in files.values():
         return None
     return set(re.findall(r"\w+", code))
 

@@ -1,4 +1,5 @@
 #include "api/handles.hpp"
+#include "core/compile/includes.hpp"
 #include "core/launch/attributes.hpp"
 
 using namespace ga;
@@ -23,6 +24,16 @@ int gpuprogram_build(gpuprogram **program, gpucontext *ctx, const gpusource *sou
     auto made = make_ref<Program>(target_of(ctx, given.target), copy_source(given), given.flags);
     made->start();
     handle = made.detach();
+  });
+}
+
+int gpusource_files(const gpusource *source, gpusource_visitor visit, void *user) {
+  return guard([&] {
+    if (!visit) fail(GA_VALUE_ERROR, "the callback is NULL");
+    const Unit unit = resolve_includes(copy_source(sized(source, "gpusource")), "", nullptr);
+    for (const UnitFile &file : unit.files)
+      if (file.is_users) visit(user, file.name.c_str(), file.original.c_str());
+    for (const std::string &name : unit.other_includes) visit(user, name.c_str(), nullptr);
   });
 }
 

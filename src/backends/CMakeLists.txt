@@ -21,7 +21,8 @@ find_path(GPUARRAY_CUDA_INCLUDE_DIR nvrtc.h
 find_path(GPUARRAY_CUDA_INCLUDE_DIR nvrtc.h PATH_SUFFIXES nvidia/cu13/include)
 if(EXISTS "${GPUARRAY_CUDA_INCLUDE_DIR}/cuda.h")
   gpuarray_add_plugin(cuda)
-  gpuarray_embed(gpuarray_cuda cuda/cluda.h cuda/probe.cu)
+  file(GLOB headers CONFIGURE_DEPENDS cuda/headers/*.h)
+  gpuarray_embed(gpuarray_cuda ${headers} cuda/cluda.h cuda/probe.cu)
   target_include_directories(gpuarray_cuda SYSTEM PRIVATE "${GPUARRAY_CUDA_INCLUDE_DIR}")
 else()
   message(WARNING "The CUDA plugin is left out: cuda.h and nvrtc.h were not found. Install the "

@@ -272,6 +272,10 @@ static void probe_streams(void) {
   PROBE(gpuarray_trace_stop());
 }
 
+static void ignore_file(void *user, const char *name, const char *text) {
+  (void)user, (void)name, (void)text;
+}
+
 static int build_and_wait(gpuprogram **built, gpucontext *ctx, const gpusource *source) {
   const int code = gpuprogram_build(built, ctx, source);
   return code == GA_NO_ERROR ? gpuprogram_wait(*built) : code;
@@ -282,6 +286,8 @@ static void probe_programs(const char *text) {
            build_and_wait(P(&made.program), P(context),
                           VARIED(gpusource, .strings = P(LIST(P(text))), .string_count = Z(1),
                                  .lengths = ANY_P(SIZES(Z(0), 0)), .flags = N(0))));
+  PROBE(gpusource_files(VARIED(gpusource, .strings = P(LIST(P(text))), .string_count = Z(1)),
+                        P(ignore_file), ANY_P(out)));
   PROBE(gpuprogram_save(P(program), P(scratch("saved"))));
   PROBE(gpuprogram_load(P(&made.program), P(context), P(scratch("saved")), N(0)));
   PROBE(gpuprogram_poll(P(program), SECONDS, P(out)));

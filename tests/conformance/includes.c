@@ -61,7 +61,7 @@ TEST(lines_are_right_after_an_include_that_is_skipped) {
 }
 
 TEST(errors_name_the_real_file_and_line) {
-  put("caf\u00e9 noir/inner.h", "\n\nint inner(void) { return first_mistake; }\n");
+  put("caf\u00e9 noir/inner.h", "\n\nWITHIN_KERNEL int inner(void) { return first_mistake; }\n");
   put("main.cl", "#include \"cluda.h\"\n#include \"caf\u00e9 noir/inner.h\"\n\n" VALUE_KERNEL(
                      "second_mistake"));
   gpuprogram *program = build_main();

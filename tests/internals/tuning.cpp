@@ -27,8 +27,8 @@ TEST(TuningResults, KernelOfVersion1KeepsItsKeyWhateverTheDialectBecomes) {
   ga::Source source;
   source.text = frozen("tuning-1.cl");
   source.defines = {"SHIFT", "SCALE=2"};
-  const std::string code =
-      ga::code_identity(source, ga::resolve_includes(source, "int another_dialect;", nullptr));
+  const std::string code = ga::code_identity(
+      source, ga::resolve_includes(source, "int another_dialect;", nullptr), nullptr);
   EXPECT_EQ(ga::result_key({code, "scale", true, "cuda", "NVIDIA H200", 132}),
             ga::parse_results(frozen("tuning-1.txt")).at(0).key);
 }

@@ -46,7 +46,7 @@ def test_constants_and_layouts_are_those_of_the_headers():
 
 
 def letter(declaration):
-    if "*" in declaration or "gpucallback" in declaration:
+    if any(mark in declaration for mark in ("*", "gpucallback", "gpusource_visitor")):
         return "p"
     letters = {"size_t": "z", "unsigned": "u", "double": "d", "int": "i", "ga_order": "i"}
     return letters[declaration.split()[0]]

@@ -166,3 +166,19 @@ def test_cache_is_shown_and_cleared(python, kernels_file, tmp_path):
     assert info["entries"] >= 1 and info["bytes"] > 0 and info["path"].startswith(str(tmp_path))
     assert ": 0 entries" in gpuarray("cache", "clear")
     assert (tmp_path / "mine.txt").read_text() == "kept"
+
+
+def test_check_goes_on_after_a_kernel_that_is_refused(command, device):
+    if device.backend != "opencl":
+        pytest.skip("only OpenCL has parameters that cannot be passed")
+    pathlib.Path("two.cl").write_text("kernel void a(sampler_t s) {} kernel void b(int n) {}")
+    status, out, _ = command("check", "two.cl", "--backend", device.id)
+    assert status == 1 and "refused: the parameter s" in out and "occupancy" in out.split("b(")[1]
+
+
+def test_check_finds_the_dialect_as_a_build_does(command):
+    pathlib.Path("own.h").write_text('#include "cluda.h"')
+    pathlib.Path("portable.cu").write_text('#include "own.h"\nKERNEL void f() {}')
+    pathlib.Path("plain.cu").write_text('// #include "cluda.h"\n__global__ void f() {}')
+    assert "opencl" in command("check", "portable.cu")[1]
+    assert command("check", "plain.cu")[0] == 0

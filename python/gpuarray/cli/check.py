@@ -3,11 +3,11 @@
 import argparse
 import math
 import pathlib
-import re
 import sys
 
 import gpuarray as ga
 
+from .._source_files import is_portable
 from .sizes import bytes_text
 from .source import add_source_options, build
 from .status import Status
@@ -44,10 +44,9 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def _backends(file: pathlib.Path) -> list[str]:
-    own = _OWN_BACKEND.get(file.suffix.lower())
-    portable = re.search(rb'#\s*include\s*["<]cluda\.h', file.read_bytes())
-    return [own] if own and not portable else list(ga.backends())
+def _backends(options: argparse.Namespace) -> list[str]:
+    own = _OWN_BACKEND.get(pathlib.Path(options.file).suffix.lower())
+    return [own] if own and not is_portable(options.file, options.folders) else list(ga.backends())
 
 
 def _start(options: argparse.Namespace, backend: str) -> tuple[str, ga.Program]:
@@ -87,13 +86,19 @@ def _check(options: argparse.Namespace, backend: str) -> Status:
     print(f"{title}: {len(kernels)} kernel{'' if len(kernels) == 1 else 's'}", flush=True)
     if warnings := program.log:
         print(warnings, file=sys.stderr)
+    status = Status.SUCCESS
     for kernel in kernels.values():
-        print(f"  {kernel}\n    {_resources(kernel, options.block)}")
-    return Status.SUCCESS
+        print(f"  {kernel}")
+        try:
+            print(f"    {_resources(kernel, options.block)}")
+        except ga.DeviceError as problem:
+            print(f"    refused: {str(problem).removeprefix(f'{kernel.name}: ')}")
+            status = Status.FAILED
+    return status
 
 
 def execute(options: argparse.Namespace) -> Status:
-    backends = options.backend or _backends(pathlib.Path(options.file))
+    backends = options.backend or _backends(options)
     results = {_check(options, backend) for backend in backends}
     if Status.FAILED in results:
         return Status.FAILED

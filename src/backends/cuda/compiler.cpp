@@ -1,10 +1,14 @@
 #include "backends/cuda/architecture.hpp"
 #include "backends/cuda/driver.hpp"
+#include "backends/cuda/headers.hpp"
+#include "backends/cuda/log.hpp"
 #include "backends/cuda/nvrtc.hpp"
 #include "backends/cuda/ptx.hpp"
+#include "ptx/tokens.hpp"
 
 #include <algorithm>
 #include <memory>
+#include <unordered_map>
 
 namespace ga::cuda {
 namespace {
@@ -49,7 +53,16 @@ Texts compiler_options(const ga_build &build) {
   // This has all that -lineinfo adds. With both, a warning takes the place of the assembler's
   // errors.
   if (build.debug) options.emplace_back("-G");
+  for (const std::string &folder : toolkit_folders()) options.push_back("-I" + folder);
+  if (build.flags & GA_BUILD_DEVICE_CODE) options.emplace_back("-default-device");
   return options;
+}
+
+/// NVRTC makes a variable of every constant, also of those that it has folded into the code.
+void drop_unused(std::vector<std::string> &variables, std::string_view ptx) {
+  std::unordered_map<std::string_view, size_t> mentions;
+  for (ptx::Tokens tokens(ptx); !tokens.is_done();) ++mentions[tokens.take()];
+  std::erase_if(variables, [&](const std::string &symbol) { return mentions[symbol] == 1; });
 }
 
 /// One run of NVRTC, which also asks for the signatures of the kernels `probed`.
@@ -57,12 +70,17 @@ class Pass {
 public:
   Pass(const ga_build &build, const Texts &options, Texts probed) : probed_(std::move(probed)) {
     std::string source = build.source;
+    if (build.flags & GA_BUILD_DEVICE_CODE) source.insert(0, "#include <gpuarray/device_code.h>\n");
     if (!probed_.empty()) source += std::string("\n#line 1 \"<gpuarray>\"\n") + probe_source;
-    int header_count = 0;
-    while (build.headers[header_count]) ++header_count;
+    HeaderList headers = built_in_headers();
+    for (size_t i = 0; build.headers[i]; ++i) {
+      headers.names.push_back(build.header_names[i]);
+      headers.texts.push_back(build.headers[i]);
+    }
     nvrtcProgram made = nullptr;
-    api_.check(api_.nvrtcCreateProgram(&made, source.c_str(), "<source>", header_count,
-                                       build.headers, build.header_names));
+    api_.check(api_.nvrtcCreateProgram(&made, source.c_str(), "<source>",
+                                       static_cast<int>(headers.names.size()), headers.texts.data(),
+                                       headers.names.data()));
     program_.reset(made);
     for (const std::string &kernel : probed_) {
       api_.check(api_.nvrtcAddNameExpression(made, kernel.c_str()));
@@ -72,6 +90,8 @@ public:
     for (const std::string &option : options) list.push_back(option.c_str());
     result_ = api_.nvrtcCompileProgram(made, static_cast<int>(list.size()), list.data());
     if (succeeded()) contents_ = read_ptx(ptx());
+    if (succeeded() && (build.flags & GA_BUILD_USED_VARIABLES))
+      drop_unused(contents_.variables, ptx());
     log_ = take_resource_report(
         output(api_.nvrtcGetProgramLogSize, api_.nvrtcGetProgramLog).c_str(), contents_.kernels);
     if (!succeeded()) return;
@@ -84,7 +104,7 @@ public:
   const Texts &untyped() const { return untyped_; }
 
   void report(const ga_sink &sink) const {
-    sink.log(sink.self, log_.c_str());
+    sink.log(sink.self, tidy_log(log_, !succeeded()).c_str());
     api_.check(result_);
     std::string image = output(api_.nvrtcGetCUBINSize, api_.nvrtcGetCUBIN);
     if (image.empty()) image = ptx();
@@ -149,9 +169,10 @@ void compile(const ga_build *build, const ga_sink *sink) {
   Texts probed = joined(instances, texts_of(build->likely_kernels));
   const Texts plain = compiler_options(*build);
   // Most sources need nothing that -minimal leaves out, and it saves a fifth of a small build.
-  Texts options = nvrtc().version >= 12040 ? joined(plain, {"-minimal"}) : plain;
+  const bool is_minimal = nvrtc().version >= 12040 && !(build->flags & GA_BUILD_DEVICE_CODE);
+  Texts options = is_minimal ? joined(plain, {"-minimal"}) : plain;
   auto pass = std::make_unique<Pass>(*build, options, probed);
-  if (!pass->succeeded()) {
+  if (!pass->succeeded() && (is_minimal || probed != instances)) {
     options = plain;
     probed = instances;
     pass = std::make_unique<Pass>(*build, options, probed);
@@ -164,7 +185,7 @@ void compile(const ga_build *build, const ga_sink *sink) {
 }
 
 void compiler_info(const char **identity, const char *const **include_dirs) {
-  *identity = nvrtc_file().identity.c_str();
+  *identity = toolkit_identity().c_str();
   *include_dirs = nvrtc_file().include_list.data();
 }
 
@@ -173,6 +194,8 @@ void compiler_info(const char **identity, const char *const **include_dirs) {
 void add_compiler_functions(ga_backend &table) {
   table.compiler_info = entry<compiler_info>;
   table.compile = entry<compile>;
+  table.own_header = entry<own_header>;
+  table.flags |= GA_BACKEND_DEVICE_CODE;
 }
 
 } // namespace ga::cuda

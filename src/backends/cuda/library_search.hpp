@@ -18,8 +18,6 @@ struct LibrarySearch {
   std::optional<std::filesystem::path> find() const;
   /// Where it looks, for a message.
   std::string places() const;
-
-private:
   std::vector<std::filesystem::path> folders() const;
 };
 

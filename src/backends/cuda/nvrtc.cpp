@@ -62,9 +62,14 @@ const NvrtcFile *describe_nvrtc_file() {
                                  root.parent_path() / "include"})
     if (std::error_code missing; fs::exists(folder / "cuda_fp16.h", missing)) {
       file->include_dirs = {folder, folder / "cccl"};
+      if (folder.parent_path().filename() == "cuda_runtime")
+        for (const char *wheel : {"cuda_cccl", "cuda_nvcc", "curand"})
+          file->include_dirs.push_back(root.parent_path() / wheel / "include");
       break;
     }
-  for (const std::string &folder : file->include_dirs) file->include_list.push_back(folder.c_str());
+  // The core need not search the other wheels: all that they have is for NVRTC to find.
+  for (size_t i = 0; i < std::min<size_t>(file->include_dirs.size(), 2); ++i)
+    file->include_list.push_back(file->include_dirs[i].c_str());
   file->include_list.push_back(nullptr);
   return file.release();
 }

@@ -2,6 +2,7 @@
 
 #include "core/compile/binary_file.hpp"
 #include "core/compile/declarations.hpp"
+#include "core/compile/host_code.hpp"
 #include "core/compile/identity.hpp"
 #include "core/compile/includes.hpp"
 #include "core/device/trace.hpp"
@@ -17,7 +18,7 @@ namespace {
 using SharedBinary = std::shared_ptr<const Binary>;
 
 /// Raise it when the library would make another binary or signature from the same input.
-constexpr int build_revision = 4;
+constexpr int build_revision = 5;
 
 class MemoryCache {
 public:
@@ -93,8 +94,8 @@ std::string build_key(const Target &target, const char *compiler, const Source &
                       const Unit &unit) {
   std::string all;
   const auto add = [&](std::string_view part) { all += formatted("{}:{}", part.size(), part); };
-  add(formatted("{} {} {} {}", build_revision, source.debug, source.options.size(),
-                source.instances.size()));
+  add(formatted("{} {} {} {} {}", build_revision, source.debug, source.is_late_instance,
+                source.options.size(), source.instances.size()));
   add(target.plugin->name());
   add(target.info->architecture);
   add(compiler);
@@ -150,17 +151,20 @@ void check_param_limits(const Signature &kernel) {
          max_param_bytes);
 }
 
-Binary compile(const Target &target, const Source &source, const Unit &files,
-               const std::string &key) {
-  std::vector<Declaration> declarations;
-  for (const UnitFile &file : files.files)
-    if (file.is_users)
-      for (Declaration &found : find_kernel_declarations(file.text))
-        declarations.push_back(std::move(found));
-  // A compiler may take minutes over such a kernel.
-  for (const Declaration &found : declarations) check_param_count(found.name, found.params.size());
+/// One run of a backend's compiler.
+struct Attempt {
+  Binary binary;
+  int code = GA_NO_ERROR;
+  std::string message; ///< The backend's, after a failure.
+
+  bool is_refused() const { return code == GA_IMPL_ERROR && !binary.log.empty(); }
+};
+
+Attempt attempt(const Target &target, const Source &source, const Unit &files,
+                std::vector<std::string> likely, size_t flags) {
   const ga_backend &backend = target.plugin->backend();
-  const auto joined = backend.flags & GA_BACKEND_JOINS_SOURCES ? files.joined() : std::nullopt;
+  const bool joins = (backend.flags & GA_BACKEND_JOINS_SOURCES) && !(flags & GA_BUILD_DEVICE_CODE);
+  const auto joined = joins ? files.joined() : std::nullopt;
   const Unit &unit = joined ? *joined : files;
   TextList header_names;
   TextList headers;
@@ -169,9 +173,7 @@ Binary compile(const Target &target, const Source &source, const Unit &files,
     headers.add(unit.files[file].text);
   }
   const std::string source_name = Unit::header_name(0);
-  TextList likely_kernels;
-  for (const Declaration &declaration : declarations)
-    if (!declaration.is_template) likely_kernels.add(declaration.name);
+  TextList likely_kernels(std::move(likely));
   TextList options(source.options);
   TextList instances(source.instances);
 
@@ -187,27 +189,61 @@ Binary compile(const Target &target, const Source &source, const Unit &files,
                          options.get(),
                          instances.get(),
                          likely_kernels.get(),
-                         source.debug};
-  Binary binary{key,
-                code_identity(source, files),
-                target.plugin->name(),
-                target.info->architecture,
-                {},
-                {},
-                {},
-                {}};
-  BinarySink sink(binary);
-  const int code = backend.compile(&request, sink.get());
+                         source.debug,
+                         flags | (source.is_late_instance ? GA_BUILD_USED_VARIABLES : 0)};
+  Attempt made;
+  BinarySink sink(made.binary);
+  made.code = backend.compile(&request, sink.get());
+  if (made.code != GA_NO_ERROR) made.message = backend.error();
   sink.finish();
-  binary.log = unit.with_real_places(std::move(binary.log));
+  made.binary.log = unit.with_real_places(std::move(made.binary.log));
+  return made;
+}
+
+/// A source that compiles as it is stays as it is. If it compiles in neither form, the errors that
+/// count are those without its host code.
+Attempt attempt_both_forms(const Target &target, const Source &source, const Unit &unit,
+                           std::vector<std::string> likely) {
+  const auto whole = [&] { return attempt(target, source, unit, likely, 0); };
+  if (!(target.plugin->backend().flags & GA_BACKEND_DEVICE_CODE)) return whole();
+  const bool has_host_code = has_plain_host_code(source, unit);
+  if (!has_host_code)
+    if (Attempt made = whole(); !made.is_refused()) return made;
+  DeviceCode code = without_host_code(source, unit);
+  if (source.is_late_instance) code.launched.clear();
+  code.launched.insert(code.launched.end(), likely.begin(), likely.end());
+  Attempt made = attempt(target, source, code.unit, code.launched, GA_BUILD_DEVICE_CODE);
+  if (has_host_code && made.is_refused())
+    if (Attempt other = whole(); other.code == GA_NO_ERROR) return other;
+  return made;
+}
+
+Binary compile(const Target &target, const Source &source, const Unit &unit,
+               const char *const *compiler_dirs, const std::string &key) {
+  std::vector<Declaration> declarations;
+  for (const UnitFile &file : unit.files)
+    if (file.is_users)
+      for (Declaration &found : find_kernel_declarations(file.text))
+        declarations.push_back(std::move(found));
+  std::vector<std::string> likely_kernels;
+  for (const Declaration &found : declarations) {
+    // A compiler may take minutes over such a kernel.
+    check_param_count(found.name, found.params.size());
+    if (!found.is_template) likely_kernels.push_back(found.name);
+  }
+  auto [binary, code, message] = attempt_both_forms(target, source, unit, likely_kernels);
   if (code != GA_NO_ERROR)
     throw CompileError(code,
                        formatted("{} did not build: {}", source.name,
-                                 binary.log.empty() ? backend.error() : first_error(binary.log)),
-                       binary.log.empty() ? backend.error() : binary.log);
+                                 binary.log.empty() ? message : first_error(binary.log)),
+                       binary.log.empty() ? message : binary.log);
+  binary.key = key;
+  binary.identity = code_identity(source, unit, compiler_dirs);
+  binary.backend = target.plugin->name();
+  binary.architecture = target.info->architecture;
   for (const Signature &kernel : binary.kernels) check_param_limits(kernel);
   name_params(binary, declarations);
-  return binary;
+  return std::move(binary);
 }
 
 } // namespace
@@ -237,7 +273,7 @@ SharedBinary build(const Target &target, const Source &source, const DiskCache &
   const char *compiler = nullptr;
   const char *const *compiler_dirs = nullptr;
   target.plugin->check(backend.compiler_info(&compiler, &compiler_dirs));
-  const Unit unit = resolve_includes(source, backend.dialect, compiler_dirs);
+  const Unit unit = resolve_includes(source, backend.dialect, compiler_dirs, backend.own_header);
   const std::string key = build_key(target, compiler, source, unit);
   auto &cache = immortal<MemoryCache>();
   SharedBinary binary = cache.get(key, [&] {
@@ -246,7 +282,7 @@ SharedBinary build(const Target &target, const Source &source, const DiskCache &
       return std::make_shared<const Binary>(std::move(*stored));
     }
     ++cache.compiles;
-    auto made = std::make_shared<const Binary>(compile(target, source, unit, key));
+    auto made = std::make_shared<const Binary>(compile(target, source, unit, compiler_dirs, key));
     disk.store(*made);
     return made;
   });

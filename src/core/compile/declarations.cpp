@@ -35,10 +35,6 @@ private:
   Lexer lexer_;
 };
 
-bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::find(words.begin(), words.end(), word) != words.end();
-}
-
 bool is_qualifier(std::string_view word) {
   return is_one_of(word, {"const", "volatile", "restrict", "struct", "enum", "GLOBAL_MEM"}) ||
          (word.starts_with("__") && word.ends_with("__"));

@@ -8,10 +8,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string_view unquoted(std::string_view spelling) {
-  return spelling.substr(1, spelling.size() - 2);
-}
-
 std::optional<RealPath> real_path_of(const fs::path &path) {
   std::error_code missing;
   if (!fs::is_regular_file(path, missing)) return std::nullopt;
@@ -24,6 +20,10 @@ std::optional<RealPath> real_path_of(const fs::path &path) {
 }
 
 } // namespace
+
+std::string_view unquoted(std::string_view spelling) {
+  return spelling.substr(1, spelling.size() - 2);
+}
 
 std::optional<Header> HeaderSearch::in_memory(const fs::path &path) const {
   const auto header = source_.headers.find(path.lexically_normal());
@@ -54,6 +54,13 @@ std::optional<Header> HeaderSearch::find(std::string_view spelling, const Header
   for (const char *const *folder = compiler_dirs_; folder && *folder; ++folder)
     if (auto header = on_disk(*folder / name, false)) return header;
   return on_disk(name, true);
+}
+
+bool HeaderSearch::is_compilers(const Header &header, std::string_view spelling) {
+  for (const char *const *folder = compiler_dirs_; folder && *folder && !header.text; ++folder)
+    if (const auto same = on_disk(*folder / fs::path(unquoted(spelling)), false))
+      if (same->real == header.real && !fs::path(unquoted(spelling)).is_absolute()) return true;
+  return false;
 }
 
 void HeaderSearch::fail_to_find(std::string_view spelling, const Header &from) const {

@@ -7,6 +7,9 @@
 
 namespace ga {
 
+/// The name in "name" or <name>.
+std::string_view unquoted(std::string_view spelling);
+
 struct Header {
   std::string name;
   std::string folder;                     ///< Where its own includes start.
@@ -23,6 +26,8 @@ public:
 
   /// `spelling` is "name" or <name>.
   std::optional<Header> find(std::string_view spelling, const Header &from);
+  /// Whether it is the file that the compiler's folders have, which the user may name too.
+  bool is_compilers(const Header &header, std::string_view spelling);
   [[noreturn]] void fail_to_find(std::string_view spelling, const Header &from) const;
   std::string_view text_of(const Header &header);
 

@@ -1,6 +1,7 @@
 #include "core/compile/identity.hpp"
 
 #include "core/compile/binary_file.hpp"
+#include "core/compile/former_identity.hpp"
 #include "core/compile/lexer.hpp"
 
 #include <algorithm>
@@ -35,13 +36,16 @@ std::string token_digest(const Source &source, const std::vector<std::string_vie
   return digest(all);
 }
 
-std::string code_identity(const Source &source, const Unit &unit) {
+std::string code_identity(const Source &source, const Unit &unit,
+                          const char *const *compiler_dirs) {
   std::vector<std::string_view> texts;
   for (const UnitFile &file : unit.files)
-    if (file.is_users) texts.emplace_back(file.text);
-  // The first file begins with the defines, in the order that they were given.
-  if (!source.defines.empty()) texts[0].remove_prefix(texts[0].find("\n#line "));
-  return token_digest(source, texts);
+    if (file.is_users) texts.emplace_back(file.original);
+  std::string identity = token_digest(source, texts);
+  if (const std::string former = former_identity(source, compiler_dirs);
+      !former.empty() && former != identity)
+    identity += ' ' + former;
+  return identity;
 }
 
 } // namespace ga

@@ -10,7 +10,7 @@ std::string token_digest(const Source &source, const std::vector<std::string_vie
 
 /// A digest of the user's tokens and options. Comments, spacing, paths, the order of defines and
 /// the versions of the compiler and of cluda.h leave it the same.
-std::string code_identity(const Source &source, const Unit &unit);
+std::string code_identity(const Source &source, const Unit &unit, const char *const *compiler_dirs);
 
 /// The present identity and the former one, which is empty where they are the same.
 inline std::pair<std::string_view, std::string_view> split_identity(std::string_view identity) {

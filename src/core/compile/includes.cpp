@@ -40,8 +40,8 @@ bool reads_file_unseen(Token directive) {
 
 class Resolver {
 public:
-  Resolver(const Source &source, HeaderSearch &search, Macros &macros)
-      : source_(source), search_(search), macros_(macros) {}
+  Resolver(const Source &source, HeaderSearch &search, Macros &macros, OwnHeader own_header)
+      : source_(source), search_(search), macros_(macros), own_header_(own_header) {}
 
   Unit run() {
     std::string prelude;
@@ -71,7 +71,7 @@ private:
   size_t add(const Header &header, const std::string &prelude = "") {
     if (open_.size() > max_include_depth)
       fail(GA_XLARGE_ERROR, "includes nest deeper than the limit of {}", max_include_depth);
-    const std::string text = with_lf(search_.text_of(header));
+    std::string text = with_lf(search_.text_of(header));
     if (text.size() > max_source_size + 1 - total_size_)
       fail(GA_XLARGE_ERROR, "the source and its headers are larger than the limit of {} bytes",
            max_source_size);
@@ -92,6 +92,7 @@ private:
     }
     unit_.files[file].text = head + body + (once.empty() ? "" : "\n#endif\n");
     unit_.files[file].seams = std::move(seams);
+    unit_.files[file].original = std::move(text);
     return file;
   }
 
@@ -156,6 +157,10 @@ private:
         follow(directive, lexer);
       } else if (const Token name = lexer.next_header_name()) {
         try {
+          if (const auto own = include_own(name.text)) {
+            replace(directive.begin(), name.end(), *own);
+            continue;
+          }
           const size_t header = file_for(name.text);
           const size_t at = replace(directive.begin(), name.end(),
                                     "include \"" + Unit::header_name(header) + '"');
@@ -183,10 +188,33 @@ private:
   /// Where there is no answer, a string, which is an error in any #if that is reached.
   std::string answer_has_include(std::string_view name) {
     try {
-      return search_.find(spelling_of(name), *open_.back().header) ? " 1 " : " 0 ";
+      const std::string spelling = spelling_of(name);
+      return search_.find(spelling, *open_.back().header) || find_own(spelling) ? " 1 " : " 0 ";
     } catch (const Error &error) {
       return string_literal(error.what());
     }
+  }
+
+  std::optional<ga_own_header> find_own(const std::string &spelling) const {
+    ga_own_header own{sizeof own, nullptr, 0};
+    const std::string name(unquoted(spelling));
+    if (!own_header_) return std::nullopt;
+    if (own_header_(name.c_str(), &own) != GA_NO_ERROR) throw std::bad_alloc();
+    return own.name ? std::optional(own) : std::nullopt;
+  }
+
+  /// The directive for a header of the compiler's, unless one of the user's has its name.
+  std::optional<std::string> include_own(std::string_view name) {
+    if (!is_header_name(name)) unit_.other_includes.emplace_back(name);
+    const std::string spelling = spelling_of(name);
+    const auto header = search_.find(spelling, *open_.back().header);
+    if (header && header->is_users && !search_.is_compilers(*header, spelling)) return std::nullopt;
+    unit_.other_includes.emplace_back(unquoted(spelling));
+    const auto own = find_own(spelling);
+    if (!own) return std::nullopt;
+    const auto is_certain = [](const Open &open) { return open.conditions == 0; };
+    unit_.includes_host_code |= own->has_host_code && std::ranges::all_of(open_, is_certain);
+    return formatted("include <{}>", *own->name ? own->name : unquoted(spelling));
   }
 
   size_t file_for(std::string_view name) {
@@ -214,6 +242,7 @@ private:
   const Source &source_;
   HeaderSearch &search_;
   Macros &macros_;
+  OwnHeader own_header_;
   Unit unit_;
   size_t total_size_ = 0;
   std::vector<Open> open_;
@@ -221,10 +250,10 @@ private:
   std::map<std::string, size_t> guarded_;
 };
 
-Unit resolve_with(const Source &source, HeaderSearch &search) {
+Unit resolve_with(const Source &source, HeaderSearch &search, OwnHeader own_header) {
   Macros macros;
   for (;;) {
-    Unit unit = Resolver(source, search, macros).run();
+    Unit unit = Resolver(source, search, macros, own_header).run();
     if (!macros.take_overturned()) return unit;
   }
 }
@@ -232,15 +261,15 @@ Unit resolve_with(const Source &source, HeaderSearch &search) {
 } // namespace
 
 Unit resolve_includes(const Source &source, std::string_view dialect,
-                      const char *const *compiler_dirs) {
+                      const char *const *compiler_dirs, OwnHeader own_header) {
   HeaderSearch search(source, dialect, compiler_dirs);
-  return resolve_with(source, search);
+  return resolve_with(source, search, own_header);
 }
 
 void read_users_files(Source &source) {
   HeaderSearch search(source, "", nullptr);
   try {
-    resolve_with(source, search);
+    resolve_with(source, search, nullptr);
   } catch (
       const Error &) { // NOLINT(bugprone-empty-catch): the build meets it again, and reports it.
   }

@@ -1,17 +1,22 @@
 // Resolves #include in the core, so that it works alike on every backend and the cache's key holds
 // every file. Each file becomes an in-memory header, once. Conditions and guards are left to the
 // compiler: an include that cannot be resolved becomes an #error, which fails only if it is
-// reached.
+// reached. Only a compiler's own headers are left for it to find, and its identity covers those.
 #pragma once
 
 #include "core/compile/source.hpp"
 #include "core/compile/unit.hpp"
 
+#include <gpuarray/backend.h>
+
 namespace ga {
+
+/// As in ga_backend.
+using OwnHeader = int (*)(const char *name, ga_own_header *header);
 
 /// `compiler_dirs` are searched last, and the list ends with null.
 Unit resolve_includes(const Source &source, std::string_view dialect,
-                      const char *const *compiler_dirs);
+                      const char *const *compiler_dirs, OwnHeader own_header = nullptr);
 
 /// Keeps the source's file and its headers in `source.disk`, so that later edits do not reach it.
 void read_users_files(Source &source);

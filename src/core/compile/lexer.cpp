@@ -45,6 +45,10 @@ bool is_identifier(std::string_view text) {
          std::all_of(text.begin(), text.end(), is_name_character);
 }
 
+bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
+  return std::find(words.begin(), words.end(), word) != words.end();
+}
+
 bool ends_with_its_line(std::string_view text) {
   // Clang joins lines at a backslash before spaces too, and at its trigraph.
   const std::string_view trimmed = text.substr(0, text.find_last_not_of(" \t\f\v") + 1);

@@ -1,12 +1,14 @@
 // Splits C and C++ into tokens, well enough to find directives and declarations.
 #pragma once
 
+#include <initializer_list>
 #include <string_view>
 
 namespace ga {
 
 bool is_name_character(char c);
 bool is_identifier(std::string_view text);
+bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words);
 /// Whether the text is one line that takes in no more, as an open comment or a backslash would.
 bool ends_with_its_line(std::string_view text);
 

@@ -191,6 +191,7 @@ Entry Program::instantiate(const std::string &name) {
   lock.unlock();
   Source source = source_;
   source.instances = {name};
+  source.is_late_instance = true;
   std::shared_ptr<const Binary> built;
   try {
     built = build(target_, source, *disk_);

@@ -38,6 +38,7 @@ struct Source {
   std::map<std::string, std::string> headers;
   std::vector<std::string> instances;
   bool debug = false;
+  bool is_late_instance = false; ///< Built for its one instance, after its program.
   DiskSnapshot disk;
 };
 

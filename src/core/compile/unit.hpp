@@ -21,6 +21,7 @@ struct UnitFile {
   std::string text; ///< With a #line that gives that name.
   bool is_users = true;
   std::vector<Seam> seams{};
+  std::string original{}; ///< As it was written, but for its line ends.
 };
 
 /// A C string literal on one line.
@@ -31,6 +32,11 @@ std::string line_directive(size_t line, std::string name);
 
 struct Unit {
   std::vector<UnitFile> files; ///< The source first.
+  /// What is included other than by the name of a user's file: the compiler's own headers, files
+  /// that are missing, and macros.
+  std::vector<std::string> other_includes{};
+  /// Whether a compiler's header with host code is included outside every #if.
+  bool includes_host_code = false;
 
   /// What the #include directives, and a compiler's log, call a file.
   static std::string header_name(size_t file);

@@ -1,0 +1,27 @@
+"""The files that a source is made of, as the library resolves its includes."""
+
+import ctypes
+from collections.abc import Iterable
+
+from . import _abi
+from ._library import lib, text
+from ._values import Path, c_path, c_strings
+
+_VISIT = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_char_p, ctypes.c_char_p)
+
+
+def source_files(source: _abi.gpusource) -> dict[str, str | None]:
+    """Each file's text by its name. It is None for what is no file of the user's."""
+    files: dict[str, str | None] = {}
+
+    def visit(_: object, name: bytes, contents: bytes | None) -> None:
+        files[text(name)] = None if contents is None else text(contents)
+
+    lib.gpusource_files(ctypes.byref(source), _VISIT(visit), None)
+    return files
+
+
+def is_portable(path: Path, include_dirs: Iterable[Path]) -> bool:
+    """Whether a file includes cluda.h, itself or through its headers."""
+    folders = c_strings(include_dirs, "include_dirs", paths=True)
+    return "cluda.h" in source_files(_abi.gpusource(path=c_path(path), include_dirs=folders))

@@ -1,0 +1,246 @@
+#include "backends/cuda/headers.hpp"
+
+#include "backends/cuda/library_search.hpp"
+#include "backends/cuda/nvrtc.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+#include <ranges>
+
+namespace ga::cuda {
+namespace {
+
+constexpr const char *host_library = "gpuarray/host_library.h";
+
+// clang-format off
+constexpr std::pair<const char *, const char *> embedded_headers[] = {
+    {"gpuarray/c_library.h",
+#include "c_library.h.inc"
+    },
+    {"gpuarray/device_code.h",
+#include "device_code.h.inc"
+    },
+    {host_library,
+#include "host_library.h.inc"
+    },
+    {"gpuarray/libcudacxx.h",
+#include "libcudacxx.h.inc"
+    },
+    {"cub/cub.cuh",
+#include "cub.h.inc"
+    },
+    {"float.h",
+#include "float_limits.h.inc"
+    },
+    {"thrust/detail/allocator/temporary_allocator.inl",
+#include "thrust_allocator.h.inc"
+    },
+};
+// clang-format on
+
+// Lists of names have a space between them. One that ends with * stands for all that begin so.
+
+constexpr std::string_view c_headers =
+    "assert.h cassert cstdio limits.h math.h memory.h stdbool.h stddef.h stdio.h stdlib.h string.h";
+
+/// Each with the names that it has under `using namespace std`.
+constexpr std::pair<std::string_view, std::string_view> libcudacxx_headers[] = {
+    {"array", "array"},
+    {"bit", ""},
+    {"bitset", ""},
+    {"climits", ""},
+    {"cmath", ""},
+    {"complex", "complex"},
+    {"concepts", ""},
+    {"cstddef", ""},
+    {"cstdint", ""},
+    {"cstdlib", ""},
+    {"cstring", ""},
+    {"functional", ""},
+    {"initializer_list", ""},
+    {"iterator", ""},
+    {"limits", "numeric_limits"},
+    {"numbers", ""},
+    {"numeric", ""},
+    {"optional", ""},
+    {"ratio", ""},
+    {"span", ""},
+    {"tuple", "get make_tuple tie tuple"},
+    {"type_traits", "conditional enable_if is_floating_point is_integral is_same"},
+    {"utility", "make_pair pair swap"},
+    {"variant", ""}};
+
+/// Names that have nothing for device code. A header that is not known is never left out: it may
+/// define a macro that a kernel tests.
+constexpr std::string_view host_headers =
+    "any atomic cctype cerrno cfenv charconv chrono clocale codecvt condition_variable csetjmp "
+    "csignal cstdarg ctime cwchar cwctype deque exception execution filesystem format forward_list "
+    "fstream future iomanip ios iosfwd iostream istream list locale map memory memory_resource "
+    "mutex new ostream queue random regex set shared_mutex sstream stack stdexcept streambuf "
+    "string string_view system_error thread typeindex typeinfo unordered_map unordered_set "
+    "valarray vector "
+    "alloca.h arpa/* ctype.h dirent.h dlfcn.h err.h errno.h error.h execinfo.h fcntl.h fenv.h "
+    "getopt.h glob.h libgen.h linux/* locale.h malloc.h netdb.h netinet/* poll.h pthread.h pwd.h "
+    "sched.h semaphore.h setjmp.h signal.h spawn.h stdarg.h strings.h sys/* syslog.h termios.h "
+    "time.h unistd.h wchar.h wctype.h "
+    "emmintrin.h immintrin.h x86intrin.h xmmintrin.h mpi.h omp.h "
+    "EGL/* GL/* GLES2/* GLES3/* GLFW/* X11/* vulkan/* "
+    "cub/device/* cub/util_allocator.cuh cudaEGL.h cudaGL.h cudaProfiler.h cudaVDPAU.h "
+    "cuda_egl_interop.h cuda_gl_interop.h cuda_occupancy.h cuda_profiler_api.h "
+    "cuda_vdpau_interop.h cudla.h nvToolsExt* nvmedia* nvml.h nvrtc.h nvsci* nvtx3/*";
+
+/// Host libraries, whose headers bring in the types of their elements.
+constexpr std::string_view library_headers = "cublas* cudnn* cusolver* cusparse* nccl.h";
+/// Thrust's containers, whose headers bring in its pointers.
+constexpr std::string_view container_headers =
+    "thrust/device_allocator.h thrust/device_free.h thrust/device_malloc* thrust/device_new* "
+    "thrust/device_vector.h thrust/host_vector.h thrust/mr/* thrust/system/cuda/* "
+    "thrust/system_error.h thrust/universal_*";
+
+/// The toolkit's folder may be /usr/include or conda's, with others' headers that the core must
+/// read.
+constexpr std::string_view toolkit_headers =
+    "builtin_types.h channel_descriptor.h cooperative_groups* crt/* cuComplex.h cub/* cuda.h "
+    "cuda/* cuda_* cufft* curand* device_* driver_* host_defines.h library_types.h "
+    "math_constants.h math_functions.h mma.h nv/* sm_* surface_* texture_* thrust/* vector_*";
+constexpr std::string_view mixed_toolkit_headers = "cuda.h cufft* curand.h thrust/*";
+constexpr std::string_view plain_thrust_headers =
+    "thrust/functional.h thrust/iterator/* thrust/pair.h thrust/swap.h thrust/tuple.h "
+    "thrust/version.h";
+
+std::vector<std::string_view> names_in(std::string_view list) {
+  std::vector<std::string_view> names;
+  for (const auto name : std::views::split(list, ' ')) names.emplace_back(name.begin(), name.end());
+  return names;
+}
+
+bool is_listed(std::string_view name, std::string_view list) {
+  return std::ranges::any_of(names_in(list), [&](std::string_view item) {
+    return item.ends_with('*') ? name.starts_with(item.substr(0, item.size() - 1)) : name == item;
+  });
+}
+
+/// An older libcu++ lacks some headers, which matters only if device code uses their names.
+std::string mapped_header(std::string_view name, std::string_view unqualified) {
+  std::string text = fmt::format("#include <gpuarray/libcudacxx.h>\n"
+                                 "#if __has_include(<cuda/std/{0}>)\n#include <cuda/std/{0}>\n",
+                                 name);
+  for (const std::string_view word : names_in(unqualified))
+    text += fmt::format("namespace __ga_std {{ using ::cuda::std::{}; }}\n", word);
+  return text + "#endif\n";
+}
+
+using HeaderTexts = std::map<std::string, std::string, std::less<>>;
+
+HeaderTexts make_header_texts() {
+  HeaderTexts texts(std::begin(embedded_headers), std::end(embedded_headers));
+  for (const std::string_view name : names_in(c_headers))
+    texts.emplace(name, "#include <gpuarray/c_library.h>\n");
+  for (const auto &[name, unqualified] : libcudacxx_headers)
+    texts.emplace(name, mapped_header(name, unqualified));
+  // The toolkit's headers include some of these.
+  for (const std::string_view name : names_in(host_headers))
+    if (!name.ends_with('*')) texts.emplace(name, fmt::format("#include <{}>\n", host_library));
+  texts["algorithm"] = mapped_header("algorithm", "") + mapped_header("__algorithm_", "");
+  texts["cfloat"] = "#include <float.h>\n";
+  texts["cinttypes"] = texts["inttypes.h"] = texts["stdint.h"] = "#include <cstdint>\n";
+  texts["gpuarray/elements.h"] = "#include <gpuarray/host_library.h>\n#include <cuComplex.h>\n"
+                                 "#include <cuda_bf16.h>\n#include <cuda_fp16.h>\n";
+  texts["gpuarray/containers.h"] = "#include <thrust/device_ptr.h>\n";
+  return texts;
+}
+
+const HeaderTexts &header_texts() {
+  static const HeaderTexts *const texts = new HeaderTexts(make_header_texts());
+  return *texts;
+}
+
+bool has_libcudacxx(const std::vector<std::string> &folders) {
+  return std::ranges::any_of(folders, [](const std::string &folder) {
+    std::error_code missing;
+    return std::filesystem::exists(folder + "/cuda/std/version", missing);
+  });
+}
+
+/// PyTorch's wheels have NVRTC and the runtime's headers, and not CCCL. Another installation of
+/// the same major version can make up for that.
+std::vector<std::string> find_toolkit_folders() {
+  namespace fs = std::filesystem;
+  std::vector<std::string> folders = nvrtc_file().include_dirs;
+  if (has_libcudacxx(folders)) return folders;
+  const std::string name = fs::canonical(nvrtc_file().path).filename();
+  const std::string soname = name.substr(0, name.find('.', std::size("libnvrtc.so.")));
+  for (const fs::path &lib : LibrarySearch{{}, "cuda_nvrtc"}.folders()) {
+    std::error_code missing;
+    const fs::path twin = fs::canonical(lib / soname, missing);
+    const fs::path include = twin.parent_path().parent_path() / "include";
+    const std::vector<std::string> more{include, include / "cccl"};
+    if (missing || !has_libcudacxx(more)) continue;
+    folders.insert(folders.end(), more.begin(), more.end());
+    break;
+  }
+  return folders;
+}
+
+bool is_in_toolkit(const std::filesystem::path &name) {
+  if (!is_listed(name.native(), toolkit_headers) || name != name.lexically_normal()) return false;
+  return std::ranges::any_of(toolkit_folders(), [&](const std::string &folder) {
+    std::error_code missing;
+    return std::filesystem::is_regular_file(folder / name, missing);
+  });
+}
+
+std::string describe_toolkit() {
+  namespace fs = std::filesystem;
+  std::string identity = nvrtc_file().identity;
+  // As wheels, the runtime's headers, CCCL and cuRAND are upgraded apart from NVRTC.
+  for (const std::string &folder : toolkit_folders())
+    for (const char *name : {"cuda_fp16.h", "cuda/std/version", "crt/mma.h", "curand_kernel.h"}) {
+      const fs::path path = fs::path(folder) / name;
+      std::error_code missing;
+      if (const auto time = fs::last_write_time(path, missing); !missing)
+        identity += fmt::format(" {} {} {}", path.string(), fs::file_size(path, missing),
+                                time.time_since_epoch().count());
+    }
+  std::string texts;
+  for (const auto &[name, text] : header_texts()) texts.append(name).append(text);
+  return fmt::format("{} {}", identity, std::hash<std::string>()(texts));
+}
+
+} // namespace
+
+// What is static here is never destroyed, since builds may run until the process has ended.
+const HeaderList &built_in_headers() {
+  static const HeaderList *const list = [] {
+    HeaderList made;
+    for (const auto &[name, text] : header_texts()) {
+      made.names.push_back(name.c_str());
+      made.texts.push_back(text.c_str());
+    }
+    return new HeaderList(std::move(made));
+  }();
+  return *list;
+}
+
+const std::vector<std::string> &toolkit_folders() {
+  static const auto *const folders = new std::vector<std::string>(find_toolkit_folders());
+  return *folders;
+}
+
+void own_header(const char *name, ga_own_header *header) {
+  header->name = is_listed(name, host_headers)        ? host_library
+                 : is_listed(name, library_headers)   ? "gpuarray/elements.h"
+                 : is_listed(name, container_headers) ? "gpuarray/containers.h"
+                                                      : nullptr;
+  header->has_host_code = header->name || (is_listed(name, mixed_toolkit_headers) &&
+                                           !is_listed(name, plain_thrust_headers));
+  if (!header->name && (header_texts().contains(name) || is_in_toolkit(name))) header->name = "";
+}
+
+const std::string &toolkit_identity() {
+  static const std::string *const identity = new std::string(describe_toolkit());
+  return *identity;
+}
+
+} // namespace ga::cuda

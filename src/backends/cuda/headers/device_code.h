@@ -1,0 +1,16 @@
+// Comes before a source whose host code has been left out, and sets the scene as nvcc does.
+#define __linux__ 1
+#define __unix__ 1
+
+// The toolkit's headers declare host functions, which NVRTC refuses even if nothing calls them.
+#undef __host__
+#define __host__
+
+// Inside a kernel, thrust::device is sequential with this system as with CUDA's, which is host
+// code.
+#define THRUST_DEVICE_SYSTEM THRUST_DEVICE_SYSTEM_CPP
+
+// Much is unused only because the host code is missing.
+#pragma nv_diag_suppress 177
+
+#include <gpuarray/c_library.h>

@@ -1,0 +1,212 @@
+#include "core/compile/host_code.hpp"
+
+#include "core/compile/declarations.hpp"
+#include "core/compile/needs.hpp"
+#include "core/compile/text_edits.hpp"
+
+#include <gpuarray/backend.h>
+
+namespace ga {
+namespace {
+
+using CodeSpan = std::span<const CodeToken>;
+
+/// With this option, what has no mark is device code.
+bool marks_all(const Source &source) {
+  return std::ranges::any_of(source.options, [](const std::string &option) {
+    return option == "-default-device" || option == "--device-as-default-execution-space";
+  });
+}
+
+/// Whether a function with no mark does what only device code can, so that the mark was forgotten.
+bool lacks_its_mark(const Piece &piece, CodeSpan tokens, const Vocabulary &words) {
+  if (piece.kind != Piece::Kind::function || piece.is_macro_call) return false;
+  bool is_device_code = false;
+  for (size_t at = piece.start; at + 1 < piece.end; ++at) {
+    const bool is_index = is_one_of(tokens[at].text, {"threadIdx", "blockIdx"});
+    // The first is in a lambda, and the second a variable of that name.
+    if (words.marks_device(tokens[at].text) || (is_index && tokens[at + 1] != ".")) return false;
+    is_device_code |= (is_index || tokens[at] == "__syncthreads") &&
+                      tokens[at].is_conditional == tokens[piece.start].is_conditional;
+  }
+  return is_device_code;
+}
+
+/// As in `const float half = one / 2;`, which nvcc folds, and NVRTC only if it is constexpr.
+bool is_arithmetic_constant(const Piece &piece, CodeSpan all) {
+  const CodeSpan tokens = all.subspan(piece.start, piece.end - piece.start);
+  if (piece.kind != Piece::Kind::variable || !piece.is_constant || piece.is_marked) return false;
+  const auto equals = std::ranges::find(tokens, "=", &Token::text);
+  const auto is_plain = [](const Token &token) {
+    return is_identifier(token.text) && !is_one_of(token.text, {"constexpr", "extern", "template"});
+  };
+  const auto is_call = [](const Token &name, const Token &next) {
+    return next == "{" || (is_identifier(name.text) && next == "(");
+  };
+  return equals != tokens.end() && std::all_of(tokens.begin(), equals, is_plain) &&
+         std::ranges::find(tokens.begin(), equals, "const", &Token::text) != equals &&
+         std::adjacent_find(equals, tokens.end(), is_call) == tokens.end();
+}
+
+class Cutter {
+public:
+  Cutter(std::string_view text, const OutlinedFile &file, const Needs &needs,
+         const Vocabulary &words)
+      : edits_(text), file_(file), tokens_(file.text.tokens), needs_(needs), words_(words) {}
+
+  std::string run() {
+    for (const Piece &piece : file_.pieces) cut(piece, false);
+    return edits_.result();
+  }
+
+private:
+  void cut(const Piece &piece, bool is_member) {
+    const Share share = needs_.share_of(piece);
+    const char *start = tokens_[piece.start].begin();
+    if (share != Share::all && !is_member && lacks_its_mark(piece, tokens_, words_))
+      edits_.insert(start, "static_assert(false, \"this function is device code, and is marked "
+                           "neither __global__ nor __device__\");");
+    if (share == Share::nothing) {
+      // Each is an error inside a function: the compiler proves that no statement was taken out.
+      edits_.insert(start, is_member ? "friend struct __ga_host;" : "namespace{}");
+      blank(piece.start, piece.end);
+      return;
+    }
+    if (!is_member && is_arithmetic_constant(piece, tokens_)) edits_.insert(start, "constexpr ");
+    if (share == Share::head) cut_body(piece);
+    if (piece.kind != Piece::Kind::unknown)
+      for (const Piece &member : piece.members) cut(member, true);
+    if (!is_member) redirect_std(piece.start, share == Share::all ? piece.end : piece.body);
+  }
+
+  void cut_body(const Piece &piece) {
+    if (piece.kind == Piece::Kind::function && !(piece.is_operator && piece.is_special))
+      edits_.insert(tokens_[piece.params].begin(), " [[deprecated(\"" GA_HOST_FUNCTION "\")]]");
+    if (piece.kind == Piece::Kind::type)
+      for (size_t at = piece.start; at < piece.body && tokens_[at] != "{"; ++at)
+        if (is_one_of(tokens_[at].text, {"static", "extern", "volatile"})) blank(at, at + 1);
+    if (piece.body == piece.end) return;
+    edits_.insert(tokens_[piece.body].begin(), ";");
+    blank(piece.body, piece.end);
+  }
+
+  void redirect_std(size_t start, size_t end) {
+    for (size_t at = start; at + 3 < end; ++at)
+      if (tokens_[at] == "using" && tokens_[at + 1] == "namespace" && tokens_[at + 2] == "std" &&
+          tokens_[at + 3] == ";" && !edits_.is_blank(tokens_[at].text))
+        edits_.insert(tokens_[at + 2].begin(), "__ga_");
+  }
+
+  /// Directives stay, since macros and packing outlast a function, but for those that need it.
+  void blank(size_t start, size_t end) {
+    for (size_t at = start; at < end; ++at) edits_.blank(tokens_[at].text);
+    for (const auto &directive : file_.directives_at(start + 1, end - 1)) {
+      Lexer lexer(directive.text);
+      const Token name = lexer.next();
+      const bool is_for_statement = is_one_of(lexer.next().text, {"omp", "acc", "unroll", "GCC"});
+      if (name == "include" ? directive.header == 0 || needs_.uses_fragment(directive.header)
+                            : is_for_statement)
+        for (Lexer parts(directive.text); const Token part = parts.next();) edits_.blank(part.text);
+    }
+  }
+
+  TextEdits edits_;
+  const OutlinedFile &file_;
+  CodeSpan tokens_;
+  const Needs &needs_;
+  const Vocabulary &words_;
+};
+
+std::string directives_of(std::string_view text, const OutlinedFile &file) {
+  TextEdits edits(text);
+  for (const Token &token : file.text.tokens) edits.blank(token.text);
+  return edits.result();
+}
+
+/// Finds `name<arguments><<<` where the arguments mean the same outside the launching function.
+class LaunchFinder {
+public:
+  LaunchFinder(const Unit &unit, const std::vector<OutlinedFile> &files, const Vocabulary &words)
+      : words_(words) {
+    for (const UnitFile &file : unit.files)
+      for (const Declaration &found : find_kernel_declarations(file.text))
+        if (found.is_template)
+          templates_[found.name.substr(found.name.rfind(':') + 1)] = found.name;
+    for (const OutlinedFile &file : files)
+      for (const Piece &piece : file.pieces)
+        if (piece.kind == Piece::Kind::type || piece.is_constant || piece.is_marked)
+          globals_.insert(piece.names.begin(), piece.names.end());
+    for (const OutlinedFile &file : files) search(file.text.tokens);
+  }
+
+  std::vector<std::string> instances;
+
+private:
+  void search(CodeSpan tokens) {
+    for (size_t at = 0; at + 1 < tokens.size(); ++at) {
+      const auto kernel = templates_.find(tokens[at].text);
+      if (kernel == templates_.end() || tokens[at + 1] != "<") continue;
+      const size_t end = after_angles(tokens, at + 1);
+      if (end + 1 >= tokens.size() || tokens[end - 1] != ">" || tokens[end] != "<") continue;
+      const CodeSpan arguments = tokens.subspan(at + 1, end - at - 1);
+      if (!std::ranges::all_of(arguments,
+                               [&](const Token &token) { return is_global(token.text); }))
+        continue;
+      std::string instance = kernel->second;
+      for (const Token &token : arguments) {
+        const bool needs_space = is_name_character(instance.back()) && is_identifier(token.text);
+        instance.append(needs_space ? " " : "").append(token.text).append(token == "," ? " " : "");
+      }
+      if (std::ranges::find(instances, instance) == instances.end()) instances.push_back(instance);
+    }
+  }
+
+  bool is_global(std::string_view word) const {
+    if (!is_identifier(word)) return word.find_first_of("\"'") == std::string_view::npos;
+    return is_keyword(word) || globals_.contains(word) || words_.macros().find(word) ||
+           is_one_of(word, {"true", "false", "size_t", "half", "__half", "__nv_bfloat16"});
+  }
+
+  const Vocabulary &words_;
+  std::map<std::string, std::string, std::less<>> templates_;
+  std::set<std::string_view> globals_;
+};
+
+} // namespace
+
+DeviceCode without_host_code(const Source &source, const Unit &unit) {
+  const Vocabulary words(unit);
+  const std::vector<OutlinedFile> files = outline_files(unit, words);
+  DeviceCode code{{}, LaunchFinder(unit, files, words).instances};
+  std::vector<std::string> named = source.instances;
+  named.insert(named.end(), code.launched.begin(), code.launched.end());
+  const Needs needs(files, words, named, marks_all(source));
+  for (size_t index = 0; index < files.size(); ++index) {
+    const UnitFile &file = unit.files[index];
+    const bool is_host_fragment =
+        files[index].is_fragment && file.is_users && !needs.uses_fragment(index);
+    code.unit.files.push_back({file.name,
+                               is_host_fragment
+                                   ? directives_of(file.text, files[index])
+                                   : Cutter(file.text, files[index], needs, words).run(),
+                               file.is_users});
+  }
+  // With nvcc these come with every file, or with the host's headers. They take a second to parse.
+  if (needs.uses("std"))
+    for (const char *header : {"algorithm", "cmath", "cstdlib", "limits", "type_traits", "utility"})
+      code.unit.files[0].text.insert(0, "#include <" + std::string(header) + ">\n");
+  return code;
+}
+
+bool has_plain_host_code(const Source &source, const Unit &unit) {
+  if (marks_all(source)) return false;
+  if (unit.includes_host_code) return true;
+  const Vocabulary words(unit);
+  const FileTokens file(unit.files[0], words.macros());
+  return std::ranges::any_of(outline(file, words), [&](const Piece &piece) {
+    return piece.kind == Piece::Kind::function && !piece.is_marked && !piece.is_macro_call &&
+           !file.tokens[piece.start].is_conditional;
+  });
+}
+
+} // namespace ga
