@@ -38,6 +38,16 @@ def test_an_output_with_many_elements_for_each_block_is_not_overrun(context):
     assert len(smaller) == 1 and "out of bounds, next to bins" in smaller[0].message
 
 
+@pytest.mark.parametrize("room", [1, 1000])
+def test_flags_for_each_block_get_no_more_blocks_though_all_are_zero(context, room):
+    """A later launch may have room for the scheduler's blocks alone, whatever this one has."""
+    body = "if (i < 6000) y[i] = 1; if (LID_0 == 0) flags[GID_0] = 0;"
+    put = kernel_of(context, "@float *y, @int *flags", body, ROOM=room)
+    grid, _ = put.schedule(6000)
+    y, flags = np.zeros(6000, "float32"), np.zeros(grid[0] * room, "int32")
+    assert max(trial.grid for trial in put.tune(y, flags, n=6000, store=False).trials) == grid
+
+
 def test_a_variant_that_writes_past_the_end_is_wrong(context):
     body = "y[i] = 1; if (i == 0) y[LAST] = 1;"
     fill = kernel_of(context, "@float *y", body, LAST=63)

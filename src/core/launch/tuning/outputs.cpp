@@ -179,6 +179,14 @@ std::optional<std::string> Outputs::fault() {
   return std::nullopt;
 }
 
+std::vector<Outputs::Unmarked> Outputs::unmarked() const {
+  std::vector<Unmarked> found;
+  for (const Watched &part : parts_)
+    if (part.is_output() && !part.is_variable && !is_floating(part.typecode))
+      found.push_back({part.size, part.typecode, part.is_changed()});
+  return found;
+}
+
 bool Outputs::has_undo() const { return std::ranges::any_of(parts_, &Watched::needs_undo); }
 
 void Outputs::reset() {

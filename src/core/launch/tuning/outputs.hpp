@@ -20,6 +20,14 @@ public:
   /// After a run: what it did wrong, if anything.
   std::optional<std::string> fault();
 
+  /// An output with no filler, in whose margin a write of what is there already would not show.
+  struct Unmarked {
+    size_t size;
+    int typecode;
+    bool is_changed;
+  };
+  std::vector<Unmarked> unmarked() const;
+
   bool has_undo() const;
 
   /// These three queue copies. This one prepares for a run.

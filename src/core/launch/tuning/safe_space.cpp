@@ -2,11 +2,25 @@
 
 #include "core/launch/attributes.hpp"
 #include "core/rounding.hpp"
+#include "core/types.hpp"
 
 #include <algorithm>
 
 namespace ga {
 namespace {
+
+/// A flag for each block or thread may be zero in every shape, and so seem not to depend on it.
+/// Unless the output is seen to hold a result for each element, their number does not grow.
+void bound_by_output(SearchSpace &space, const Outputs::Unmarked &output) {
+  const Shape &start = space.start;
+  const size_t known_size = type_of(output.typecode).size;
+  const size_t most = output.size / std::max<size_t>(known_size, 1);
+  const size_t fewest = known_size ? most : output.size / sizeof(double);
+  const size_t threads = start.blocks() * start.block_threads();
+  if (output.is_changed && fewest / space.n[0] / space.n[1] >= space.n[2]) return;
+  if (most >= start.blocks()) space.max_blocks = start.blocks();
+  if (most >= threads) space.max_threads = threads;
+}
 
 /// No margin can follow a variable, so what one may be sized by does not grow. An array that is
 /// written may have an element for each warp or row; one that is only read does less harm.
@@ -43,7 +57,7 @@ size_t growth(const Shape &from, const Shape &to) {
 }
 
 SearchSpace safe_space(const Kernel &kernel, const Extent &n, const Launch &given,
-                       const Shape &start, Reach reach, size_t max_block) {
+                       const Shape &start, const Outputs &outputs, Reach reach, size_t max_block) {
   const ga_device_info &device = kernel.context().info();
   const KernelFacts &facts = kernel.facts();
   SearchSpace space{n,
@@ -61,6 +75,7 @@ SearchSpace safe_space(const Kernel &kernel, const Extent &n, const Launch &give
   if (facts.required_block[0] != 0) space.given.block = start.block;
   if (max_block == 0 && (facts.uses_shared_memory || given.shared != 0))
     space.max_block = start.block;
+  for (const Outputs::Unmarked &output : outputs.unmarked()) bound_by_output(space, output);
   Module &module = *kernel.entry().module;
   if (reach != Reach::arguments)
     for (const Variable &variable : module.binary()->variables)

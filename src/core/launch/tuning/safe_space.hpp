@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/launch/kernel.hpp"
+#include "core/launch/tuning/outputs.hpp"
 #include "core/launch/tuning/search.hpp"
 
 namespace ga {
@@ -12,6 +13,6 @@ size_t growth(const Shape &from, const Shape &to);
 
 /// `start` is the scheduler's shape, and `max_block` that of gputune_options.
 SearchSpace safe_space(const Kernel &kernel, const Extent &n, const Launch &given,
-                       const Shape &start, Reach reach, size_t max_block);
+                       const Shape &start, const Outputs &outputs, Reach reach, size_t max_block);
 
 } // namespace ga

@@ -125,17 +125,18 @@ private:
            "fix the launch's block (block= in Python)",
            kernel.name(), options_.max_block, start.shape.block_threads());
     const Arguments &arguments = sandbox_.arguments.values();
-    std::optional<SearchSpace> space;
-    if (request.n && start.shape != request.launch.shape)
-      space = safe_space(kernel, *request.n, request.launch, start.shape,
-                         reach_of(*kernel.entry().function, arguments), options_.max_block);
+    const bool searches = request.n && start.shape != request.launch.shape;
     Contest contest(kernel, start, arguments, outputs_, stopwatch_,
                     [&](const Trial &trial) { report(variant, trial); });
     if (variant == 0)
-      outputs_.take_reference(kernel.name(), space || !rivals_.empty(),
+      outputs_.take_reference(kernel.name(), searches || !rivals_.empty(),
                               [&] { contest.run_once(); });
     else if (!contest.matches_reference())
       return std::nullopt;
+    std::optional<SearchSpace> space;
+    if (searches)
+      space = safe_space(kernel, *request.n, request.launch, start.shape, outputs_,
+                         reach_of(*kernel.entry().function, arguments), options_.max_block);
     Trial best = contest.run(space);
     best.variant = variant;
     if (space) {
