@@ -27,8 +27,9 @@ typedef enum gpureduce_op {
 
 /**
  * Queues a gpureduce_op over `axis_count` axes of `a`, which may be none. Sums, products and means
- * are worked out in the type of `out`, or in float for GA_HALF. A position counts through the
- * reduced axes in the order of the list, the last one fastest.
+ * are worked out in the type of `out`, or in float for GA_HALF. A maximum or minimum is refused
+ * where an integer `out` might not hold it, or a real one is given complex numbers. A position
+ * counts through the reduced axes in the order of the list, the last one fastest.
  */
 GPUARRAY_PUBLIC int GpuArray_reduce_axes(GpuArray *out, const GpuArray *a, int op,
                                          unsigned int axis_count, const unsigned int *axes);

@@ -37,8 +37,8 @@ _DEGREE = math.pi / 180
 _FORMULAS: dict[str, dict[str, str]] = {
     "add": {"b": "a | b", "iu": "(U)a + (U)b", "fc": "a + b"},
     "subtract": {"iu": "(U)a - (U)b", "fc": "a - b"},
-    "multiply": {"b": "a & b", "iu": "(U)a * (U)b", "fc": "a * b"},
-    "divide": {"fc": "a / b"},
+    "multiply": {"b": "a & b", "iu": "(U)a * (U)b", "f": "a * b", "c": "ga_cmul(a, b)"},
+    "divide": {"f": "a / b", "c": "ga_cdiv(a, b)"},
     "floor_divide": {"iuf": "np_floor_divide(a, b)"},
     "remainder": {"iuf": "np_remainder(a, b)"},
     "divmod": {"iuf": "np_floor_divide(a, b); np_remainder(a, b)"},
@@ -49,11 +49,11 @@ _FORMULAS: dict[str, dict[str, str]] = {
     "conjugate": {"iuf": "a", "c": "ga_conj(a)"},
     "absolute": {"bu": "a", "i": "a < 0 ? 0 - (U)a : (U)a", "f": "fabs(a)", "c": "ga_cabs(a)"},
     "sign": {"u": "a > 0", "if": "a > 0 ? 1 : a < 0 ? -1 : a == 0 ? 0 : a", "c": "np_sign(a)"},
-    "square": {"iu": "(U)a * (U)a", "fc": "a * a"},
+    "square": {"iu": "(U)a * (U)a", "f": "a * a", "c": "ga_cmul(a, a)"},
     "reciprocal": {
         "iu": "np_reciprocal(a)",
         "f": "1 / a",
-        "c": "a == 0 ? np_z(NAN, NAN) : (T)1 / a",
+        "c": "a == 0 ? np_z(NAN, NAN) : ga_cdiv(np_z(1, 0), a)",
     },
     "maximum": {
         "biuf": "a > b || a != a ? a : b",
@@ -71,7 +71,7 @@ _FORMULAS: dict[str, dict[str, str]] = {
     "log10": {"f": "log10(a)", "c": f"np_scaled(np_log(a), {1 / math.log(10)})"},
     "log1p": {"f": "log1p(a)", "c": "np_log(np_z(ga_real(a) + 1, ga_imag(a)))"},
     "logaddexp": {"f": "np_logaddexp(a, b)"},
-    "sin": {"f": "sin(a)", "c": "np_over_i(np_sinh(np_times_i(a)))"},
+    "sin": {"f": "sin(a)", "c": "np_sin(a)"},
     "cos": {"f": "cos(a)", "c": "np_cosh(np_times_i(a))"},
     "tan": {"f": "tan(a)", "c": "np_over_i(np_tanh(np_times_i(a)))"},
     "arctan2": {"f": "atan2(a, b)"},

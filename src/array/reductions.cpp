@@ -33,6 +33,22 @@ std::string each_part(const Element &type, const std::string &value) {
                    value);
 }
 
+/// A factor of 1 turns the other part of an infinity into NaN. NumPy has one, before the first
+/// element, so the identity is marked by an imaginary -0 and left out.
+Fold complex_product(const Element &from, const Element &to) {
+  Fold fold =
+      arithmetic(from, to, to, "ga_is_neutral(a) ? b : ga_is_neutral(b) ? a : ga_cmul(a, b)", "");
+  const char *part = to.size == 8 ? "ga_float" : "ga_double";
+  fold.identity = formatted("ga_complex(({0})1, -({0})0)", part);
+  fold.map =
+      formatted("ga_position == 0 ? ga_cmul(({0})1, {1}) : ga_is_neutral({1}) ? ({0})1 : {1}",
+                to.name, fold.map);
+  fold.finish = formatted("out = ga_count == 0 ? ({})1 : a", to.name);
+  fold.preamble =
+      "#define ga_is_neutral(z) (ga_real(z) == 1 && ga_imag(z) == 0 && signbit(ga_imag(z)))";
+  return fold;
+}
+
 /// The value that every other one beats or equals.
 std::string worst(const Element &type, bool greatest) {
   if (type.kind == Kind::real || type.kind == Kind::complex)
@@ -85,8 +101,14 @@ Fold mean(const Element &from, const Element &to) {
     fail(GA_VALUE_ERROR, "a mean is real or complex, but the output is {}", to.name);
   Fold fold = arithmetic(from, computed_as(to), to, "a + b", "0");
   const bool single = fold.total.typecode == GA_FLOAT || fold.total.typecode == GA_CFLOAT;
-  fold.finish = "out = " + cast(fold.total, to,
-                                single ? "(a / (ga_float)ga_count)" : "(a / (ga_double)ga_count)");
+  const char *count = single ? "(ga_float)ga_count" : "(ga_double)ga_count";
+  // NumPy divides by a complex count, whose imaginary 0 turns an infinity into NaN.
+  const std::string quotient = to.kind == Kind::complex
+                                   ? formatted("ga_complex((ga_real(a) + ga_imag(a) * 0) / {0}, "
+                                               "(ga_imag(a) - ga_real(a) * 0) / {0})",
+                                               count)
+                                   : formatted("(a / {})", count);
+  fold.finish = "out = " + cast(fold.total, to, quotient);
   return fold;
 }
 
@@ -120,7 +142,9 @@ Fold fold_for(int op, const Element &from, const Element &to) {
   const Element truth = element_of(GA_BOOL);
   switch (op) {
   case GA_REDUCE_SUM: return arithmetic(from, to, to, "a + b", "0");
-  case GA_REDUCE_PROD: return arithmetic(from, to, to, "a * b", "1");
+  case GA_REDUCE_PROD:
+    return to.kind == Kind::complex ? complex_product(from, to)
+                                    : arithmetic(from, to, to, "a * b", "1");
   case GA_REDUCE_MIN: return extremum(from, to, false);
   case GA_REDUCE_MAX: return extremum(from, to, true);
   case GA_REDUCE_ARGMIN: return position_of_extremum(from, to, false);

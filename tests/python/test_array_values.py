@@ -94,8 +94,6 @@ def test_ufunc_on_edge_values(context, name, dtype):
     operands = [values, values[:, None]][: ufunc.nin]
     if name == "power" and dtype.kind == "i":
         operands[1] = values[values >= 0, None]
-    if name == "power" and dtype.kind == "c":
-        operands = [each[np.isfinite(each.ravel())] for each in operands]
     if name == "reciprocal" and dtype.kind in "iu":
         operands = [values[values != 0]]
     if name in ("floor_divide", "divmod") and dtype.kind == "f":
@@ -107,6 +105,23 @@ def test_ufunc_on_edge_values(context, name, dtype):
         *(both(context, each) for each in operands),
         ulps=min(ulps, 1) if dtype == "f2" else ulps,
     )
+
+
+@pytest.mark.parametrize("name", ["power", "prod", "mean"])
+def test_complex_infinities(context, name):
+    values = edge_values(np.dtype("c8"))
+    pairs = np.stack(np.broadcast_arrays(values, values[:, None]), axis=-1)
+    function = {
+        "power": lambda a: a[..., 0] ** a[..., 1],
+        "prod": lambda a: a.prod(-1),
+        "mean": lambda a: a.mean(-1),
+    }[name]
+    agree(function, both(context, pairs), ulps=64)
+
+
+def test_the_complex_sine_of_an_infinity_has_numpys_sign(context):
+    values = np.array([complex(np.inf, -np.inf), complex(np.nan, np.inf)], "c8")
+    agree(lambda a: np.sin(a).imag, both(context, values))
 
 
 def small(dtype):
@@ -276,8 +291,6 @@ REDUCTIONS = ["sum", "prod", "min", "max", "argmin", "argmax", "any", "all", "me
 )
 def test_reduction_on_edge_values(context, name, dtype):
     values = edge_values(dtype)
-    if name in ("prod", "mean") and dtype.kind == "c":
-        values = values[np.isfinite(values)]
     if name == "mean" and dtype.kind == "f":
         values = values[np.abs(values) != np.finfo(dtype).max]
     pairs = np.stack(np.broadcast_arrays(values, values[:, None]), axis=-1)

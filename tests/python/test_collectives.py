@@ -41,6 +41,19 @@ comm.all_reduce(ga.asarray([1]), "sum" if comm.rank else "mean")
     assert "got 'mean'" in result.stderr
 
 
+def test_an_early_exit_is_an_error_where_mpi4py_ends_mpi(job):
+    script = """
+from mpi4py import MPI
+import gpuarray as ga
+comm = ga.Communicator(MPI.COMM_WORLD)
+if comm.rank == 0:
+    comm.all_reduce(ga.asarray([1]))
+"""
+    result = job("-c", script)
+    assert result.returncode == 1
+    assert "rank 1 has left" in result.stderr
+
+
 def test_without_mpi_the_error_says_so_and_the_rest_works(python, tmp_path):
     script = """
 import gpuarray as ga
