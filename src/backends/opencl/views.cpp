@@ -20,8 +20,9 @@ bool try_sharing(const Context &context, size_t alignment) {
 #include "views.cl.inc"
       ;
   cl_int result = CL_SUCCESS;
-  const cl::Program program(context.native, source, true, &result);
+  const cl::Program program(context.native, source, false, &result);
   check(result, action);
+  check(clBuildProgram(program(), 0, nullptr, nullptr, nullptr, nullptr), action);
   cl::Kernel kernel(program, "share", &result);
   check(result, action);
   const cl::Buffer whole = new_device_buffer(context, 2 * alignment);
