@@ -53,6 +53,19 @@ TEST(TuningResults, IdentityOfTheFirstReleaseCountsTheToolkitsHeaders) {
   EXPECT_EQ(ga::former_identity(source_with_once(), folders), "15a275a3f764e8806961c785ac3e6822");
 }
 
+TEST(TuningResults, PresentIdentityIsOfTheUsersTextAloneAndComesWithTheFormer) {
+  const ga::Source source = source_with_once();
+  const std::string toolkit = SAMPLES "once/toolkit";
+  for (const char *folder : {toolkit.c_str(), static_cast<const char *>(nullptr)}) {
+    const char *const folders[] = {folder, nullptr};
+    const std::string identity =
+        ga::code_identity(source, ga::resolve_includes(source, "int another;", folders), folders);
+    const auto [present, former] = ga::split_identity(identity);
+    EXPECT_EQ(present, "9eadab860124495b6255defbdf224d9d");
+    EXPECT_EQ(former, ga::former_identity(source, folders));
+  }
+}
+
 TEST(TuningResults, ResultUnderAFormerKeyServesUntilThereIsANewerOne) {
   const ga::Shape open{1, {0, 1, 1}, {0, 1, 1}};
   const auto result = [&](size_t n, size_t block) {

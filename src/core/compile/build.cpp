@@ -60,6 +60,17 @@ public:
     return binary;
   }
 
+  void forget(const SharedBinary &binary) {
+    const std::lock_guard lock(mutex_);
+    const auto found = entries_.find(binary->key);
+    if (found == entries_.end()) return;
+    const auto place = found->second.place;
+    if (!place || **place != binary) return;
+    bytes_ -= weight(*binary);
+    recent_.erase(*place);
+    entries_.erase(found);
+  }
+
   void clear() {
     const std::lock_guard lock(mutex_);
     shrink_to(0);
@@ -267,7 +278,8 @@ Target Target::named(const std::string &architecture) {
        architecture);
 }
 
-SharedBinary build(const Target &target, const Source &source, const DiskCache &disk) {
+SharedBinary build(const Target &target, const Source &source, const DiskCache &disk,
+                   const Loader &load) {
   const double start = trace_clock();
   const ga_backend &backend = target.plugin->backend();
   const char *compiler = nullptr;
@@ -276,19 +288,31 @@ SharedBinary build(const Target &target, const Source &source, const DiskCache &
   const Unit unit = resolve_includes(source, backend.dialect, compiler_dirs, backend.own_header);
   const std::string key = build_key(target, compiler, source, unit);
   auto &cache = immortal<MemoryCache>();
-  SharedBinary binary = cache.get(key, [&] {
-    if (auto stored = disk.load(key)) {
+  bool was_refused = false;
+  bool is_fresh = false;
+  const auto make = [&] {
+    if (auto stored = was_refused ? std::nullopt : disk.load(key)) {
       ++cache.disk_hits;
       return std::make_shared<const Binary>(std::move(*stored));
     }
     ++cache.compiles;
+    is_fresh = true;
     auto made = std::make_shared<const Binary>(compile(target, source, unit, compiler_dirs, key));
     disk.store(*made);
     return made;
-  });
+  };
+  SharedBinary binary = cache.get(key, make);
   const std::string &name = binary->kernels.size() == 1 ? binary->kernels[0].name : source.name;
   trace_host({"build", name.c_str()}, start);
-  return binary;
+  for (;; binary = cache.get(key, make)) try {
+      if (target.context && load) load(binary);
+      return binary;
+    } catch (const Error &error) {
+      // A driver can change in ways that its version does not show.
+      if (is_fresh || error.code() == GA_MEMORY_ERROR) throw;
+      was_refused = true;
+      cache.forget(binary);
+    }
 }
 
 gpucache_info cache_info() {

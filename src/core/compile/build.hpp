@@ -29,9 +29,12 @@ private:
   std::shared_ptr<const std::string> log_;
 };
 
-/// Blocks. Equal requests in flight share one build.
+using Loader = std::function<void(const std::shared_ptr<const Binary> &)>;
+
+/// Blocks. Equal requests in flight share one build. If the target has a context, `load` gets the
+/// binary; one from a cache that it fails on is compiled again.
 std::shared_ptr<const Binary> build(const Target &target, const Source &source,
-                                    const DiskCache &disk);
+                                    const DiskCache &disk, const Loader &load = {});
 
 gpucache_info cache_info();
 void clear_caches();

@@ -9,7 +9,8 @@ namespace ga {
 std::string token_digest(const Source &source, const std::vector<std::string_view> &texts);
 
 /// A digest of the user's tokens and options. Comments, spacing, paths, the order of defines and
-/// the versions of the compiler and of cluda.h leave it the same.
+/// the versions of the compiler and of cluda.h leave it the same. Where former_identity() differs,
+/// it follows after a space.
 std::string code_identity(const Source &source, const Unit &unit, const char *const *compiler_dirs);
 
 /// The present identity and the former one, which is empty where they are the same.

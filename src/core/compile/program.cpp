@@ -95,8 +95,9 @@ void Program::run() noexcept {
   state_ = State::building;
   lock.unlock();
   try {
-    binary_ = build(target_, source_, *disk_);
-    if (target_.context) module_ = make_ref<Module>(*target_.context, binary_);
+    binary_ = build(target_, source_, *disk_, [this](const auto &binary) {
+      module_ = make_ref<Module>(*target_.context, binary);
+    });
   } catch (const CompileError &error) {
     failure_ = std::current_exception();
     succeeds([&] { failed_log_ = error.log(); });
@@ -193,8 +194,10 @@ Entry Program::instantiate(const std::string &name) {
   source.instances = {name};
   source.is_late_instance = true;
   std::shared_ptr<const Binary> built;
+  Ref<Module> module;
   try {
-    built = build(target_, source, *disk_);
+    built = build(target_, source, *disk_,
+                  [&](const auto &binary) { module = make_ref<Module>(context(), binary); });
   } catch (const CompileError &error) {
     throw CompileError(error.code(), formatted("cannot instantiate {}: {}", name, error.what()),
                        error.log());
@@ -208,7 +211,6 @@ Entry Program::instantiate(const std::string &name) {
          "an instance {} that is built now would have its own copy of the variable {}; name it "
          "among the program's instances",
          name, built->variables[0].name);
-  const auto module = make_ref<Module>(context(), built);
   const Entry made{module, &module->function(*signature)};
   lock.lock();
   return instances_.try_emplace(name, made).first->second;
