@@ -4,6 +4,8 @@
 #include "core/compile/lexer.hpp"
 #include "parsers.hpp"
 
+#include <stdexcept>
+
 namespace fuzz {
 namespace {
 
