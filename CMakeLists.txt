@@ -36,7 +36,9 @@ if(GPUARRAY_SANITIZE)
   add_link_options(-fsanitize=${GPUARRAY_SANITIZE})
   # Clang would link the runtime into each program, where the tests cannot wrap operator new.
   if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
-    add_link_options(-shared-libsan -frtlib-add-rpath)
+    execute_process(COMMAND "${CMAKE_CXX_COMPILER}" -print-runtime-dir OUTPUT_VARIABLE runtime
+                    OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+    add_link_options(-shared-libsan "LINKER:-rpath,${runtime}")
   endif()
 endif()
 
