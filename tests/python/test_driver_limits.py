@@ -48,6 +48,16 @@ def test_integer_products_of_any_depth(put, m, k):
     same(put(x) @ put(x).T, x @ x.T)
 
 
+def test_upload_behind_other_work_is_done_with_its_source(put):
+    x = put(np.zeros(1 << 20, "float32"))
+    for _ in range(8):
+        x += x
+    source = np.ones(1 << 16, "float32")
+    y = put(source)
+    source[:] = 0
+    same(y, np.ones_like(source))
+
+
 def test_transpose_is_added(put):
     x = numbers((70, 70), "float16")
     same(put(x) + put(x).T, x + x.T)

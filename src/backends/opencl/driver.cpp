@@ -124,4 +124,13 @@ Context::Context(Device device, cl::Context native)
   check(result, "making a queue");
 }
 
+// rusticl 22 waits in clFinish only for work that has not been flushed.
+void Context::finish(ga_stream stream, const char *action) const {
+  auto *queue = static_cast<cl_command_queue>(stream);
+  cl::Event last;
+  if (is_rusticl) check(clEnqueueMarkerWithWaitList(queue, 0, nullptr, &last()), action);
+  check_wait(clFinish(queue), action);
+  if (is_rusticl) check_wait(last.wait(), action);
+}
+
 } // namespace ga::opencl

@@ -71,8 +71,12 @@ std::vector<cl::Device> devices_of(unsigned platform);
 struct Context {
   Context(Device device, cl::Context native);
 
+  /// Waits for all the work of a stream.
+  void finish(ga_stream stream, const char *action) const;
+
   Device device;
   cl::Context native;
+  bool is_rusticl = device.is_rusticl();
   cl::CommandQueue service; ///< For mapping and placing memory, behind no user's work.
   /// CLBlast has programs that hold `native`.
   mutable std::atomic<bool> has_blas_programs = false;

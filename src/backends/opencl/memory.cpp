@@ -90,13 +90,13 @@ void memory_check(ga_context context, ga_memory memory, size_t size) {
 }
 
 // A blocking write need only have taken the bytes, so the queue is finished instead.
-void write_memory(ga_context, ga_stream stream, ga_memory dst, size_t offset, const void *src,
-                  size_t size, int wait) {
+void write_memory(ga_context context, ga_stream stream, ga_memory dst, size_t offset,
+                  const void *src, size_t size, int wait) {
   auto *queue = static_cast<cl_command_queue>(stream);
   check_and_flush(clEnqueueWriteBuffer(queue, static_cast<cl_mem>(dst), CL_FALSE, offset, size, src,
                                        0, nullptr, nullptr),
                   stream, "a write");
-  if (wait) check_wait(clFinish(queue), "writing");
+  if (wait) Context::of(context).finish(stream, "writing");
 }
 
 void read_memory(ga_context, ga_stream stream, void *dst, ga_memory src, size_t offset, size_t size,

@@ -31,8 +31,8 @@ void stream_check(ga_context context, ga_stream stream, int *priority) {
   *priority = 0;
 }
 
-void stream_sync(ga_context, ga_stream stream) {
-  check_wait(clFinish(static_cast<cl_command_queue>(stream)), "waiting for a stream");
+void stream_sync(ga_context context, ga_stream stream) {
+  Context::of(context).finish(stream, "waiting for a stream");
 }
 
 void stream_wait(ga_context, ga_stream stream, ga_event event) {
