@@ -1,3 +1,4 @@
+#include "core/compile/host_code.hpp"
 #include "core/compile/includes.hpp"
 #include "core/compile/lexer.hpp"
 #include "parsers.hpp"
@@ -66,6 +67,18 @@ void check_crlf_changes_nothing(ga::Source source, const ga::Unit &unit) {
           "CRLF is read as LF");
 }
 
+void check_host_code_leaves_lines_in_place(const ga::Source &source, const ga::Unit &unit) {
+  ga::has_plain_host_code(source, unit);
+  const ga::Unit cut = ga::without_host_code(source, unit).unit;
+  for (size_t file = 0; file < unit.files.size(); ++file) {
+    const auto lines = [&](const ga::Unit &of) {
+      const std::string &text = of.files[file].text;
+      return std::count(text.begin() + static_cast<long>(text.find("#line 1 ")), text.end(), '\n');
+    };
+    require(lines(cut) == lines(unit), "leaving host code out moves no line");
+  }
+}
+
 } // namespace
 
 void includes(std::string_view input) {
@@ -76,6 +89,7 @@ void includes(std::string_view input) {
   const ga::Unit unit = ga::resolve_includes(source, "", nullptr);
   check_includes_stay_inside(unit);
   check_crlf_changes_nothing(source, unit);
+  check_host_code_leaves_lines_in_place(source, unit);
   unit.with_real_places(std::string(input));
   if (const auto joined = unit.joined()) joined->with_real_places(std::string(input));
 }

@@ -1,6 +1,9 @@
 """The standard library's headers and the toolkit's, on CUDA."""
 
 import math
+import pathlib
+import re
+import shutil
 
 import numpy as np
 import pytest
@@ -70,6 +73,15 @@ __global__ void order(int n, int *x, int *out) {
 """
 
 
+@pytest.fixture(scope="module")
+def nvrtc_files(python):
+    """Those of a new process, in which no other library has loaded one of its own."""
+    code = "import gpuarray as ga; ga.Program('', target='sm_90').wait(); import pathlib"
+    code += "; print(pathlib.Path('/proc/self/maps').read_text())"
+    maps = python("-c", code, GPUARRAY_CACHE_PATH="off").stdout
+    return [pathlib.Path(path) for path in set(re.findall(r"/\S*/libnvrtc\S*", maps))]
+
+
 def kernels_of(source, **keywords):
     program = ga.Program(source, target="sm_90", **keywords)
     names = list(program)
@@ -105,6 +117,12 @@ def test_a_header_of_the_users_comes_before_the_compilers():
     ]
 
 
+def test_the_toolkits_folder_may_be_among_the_users(nvrtc_files):
+    folder = nvrtc_files[0].parents[1] / "include"
+    source = "#include <cuda/std/cstdint>\n__global__ void k(cuda::std::int8_t) {}"
+    assert kernels_of(source, include_dirs=[folder, folder / "cccl"]) == ["k"]
+
+
 def test_the_toolkits_libraries_compile():
     assert kernels_of(LIBRARIES, instances=["sums<float>"]) == ["sums<float>"]
     assert kernels_of(THRUST) == ["order"]
@@ -123,3 +141,14 @@ def test_thrust_runs(cuda):
     ga.Program(THRUST, context=cuda)["order"](100, data, out, grid=1, block=1)
     assert_array_equal(data.numpy(), np.sort(x))
     assert_array_equal(out.numpy(), [x.sum(), 50, 5, *np.cumsum(np.sort(x))])
+
+
+def test_headers_that_nvrtcs_wheel_lacks_come_from_a_toolkit(python, tmp_path, nvrtc_files):
+    """PyTorch installs NVRTC's wheel and the runtime's, and not that of libcu++."""
+    (tmp_path / "lib").mkdir()
+    copies = {path.name: shutil.copy(path, tmp_path / "lib") for path in nvrtc_files}
+    nvrtc = next(copy for name, copy in copies.items() if name.startswith("libnvrtc.so"))
+    code = "import gpuarray as ga; ga.Program('#include <cstdint>', target='sm_90').wait()"
+    toolkit = nvrtc_files[0].parents[1]
+    result = python("-c", code, GPUARRAY_NVRTC=nvrtc, CUDA_HOME=toolkit, GPUARRAY_CACHE_PATH="off")
+    assert result.returncode == 0, result.stderr

@@ -107,6 +107,8 @@ NEEDED = {
     "host constructor": ("struct C { C(const C &) { g(); } };", "!__is_trivially_copyable(C)"),
     "host overload": ("char f(int) { return g(); }\n__device__ int f(long);", "sizeof(f(1)) == 1"),
     "host member": ("struct M { char f() { return g(); } };", "sizeof(M().f()) == 1"),
+    "device object": ("__device__ struct { int a[2]; } s;", "sizeof(s) == 8"),
+    "byte order": ("#if BYTE_ORDER != BIG_ENDIAN\nconst int N = 1;\n#endif", "N == 1"),
     "nvcc's macros": ("#ifdef __linux__\nconst uint N = INT_MAX;\n#endif", "N == 0x7fffffff"),
 }
 
@@ -126,6 +128,10 @@ MISTAKES = {
     "in a kernel": ("\n__global__ void k(int *p) { *p = absent; }", "absent"),
     "in an unused function": ("\n__device__ int f() { return absent; }", "absent"),
     "host variable": ("int n = 1;\n__global__ void k(int *p) { *p = n; }", '"n"'),
+    "host object": (
+        "struct S { int a; __device__ S() = default; } s;\n__global__ void k(int *p) { *p = s.a; }",
+        '"s"',
+    ),
     "static member": (
         "struct S { static int n; };\n__global__ void k(int *p) { *p = S::n; }",
         '"n"',
@@ -136,7 +142,7 @@ MISTAKES = {
         "__global__ void k(int *p) { *p = f<int>(); }",
         "host",
     ),
-    "forgotten mark": ("\nvoid k(int *p) { p[threadIdx.x] = 1; }", "__global__"),
+    "forgotten mark": ("\nvoid k(int *p) { __shared__ int s; p[threadIdx.x] = s; }", "__global__"),
     "misspelt mark": ("\n__global void k(int *p) {}", ""),
     "no code": ("\nthis is no program;", ""),
     "assertion": ('const int N = 3;\nstatic_assert(N == 4, "four");', "four"),

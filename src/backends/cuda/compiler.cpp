@@ -17,6 +17,16 @@ constexpr const char *probe_source =
 #include "probe.cu.inc"
     ;
 
+/// Sources ask for the host's processor to learn the size of a pointer.
+constexpr std::array device_code_options {
+  "-default-device",
+#if defined(__x86_64__)
+      "-D__x86_64__", "-D__x86_64"
+#elif defined(__aarch64__)
+      "-D__aarch64__"
+#endif
+};
+
 using Texts = std::vector<std::string>;
 
 Texts texts_of(const char *const *list) {
@@ -54,7 +64,8 @@ Texts compiler_options(const ga_build &build) {
   // errors.
   if (build.debug) options.emplace_back("-G");
   for (const std::string &folder : toolkit_folders()) options.push_back("-I" + folder);
-  if (build.flags & GA_BUILD_DEVICE_CODE) options.emplace_back("-default-device");
+  if (build.flags & GA_BUILD_DEVICE_CODE)
+    options.insert(options.end(), device_code_options.begin(), device_code_options.end());
   return options;
 }
 
@@ -65,6 +76,14 @@ void drop_unused(std::vector<std::string> &variables, std::string_view ptx) {
   std::erase_if(variables, [&](const std::string &symbol) { return mentions[symbol] == 1; });
 }
 
+/// The core writes all other includes with quotes. Each header that NVRTC is given costs time.
+bool includes_own_header(std::string_view source, const ga_build &build) {
+  const auto has_one = [](std::string_view text) { return text.find("include <") != text.npos; };
+  for (const char *const *header = build.headers; *header; ++header)
+    if (has_one(*header)) return true;
+  return has_one(source);
+}
+
 /// One run of NVRTC, which also asks for the signatures of the kernels `probed`.
 class Pass {
 public:
@@ -72,7 +91,7 @@ public:
     std::string source = build.source;
     if (build.flags & GA_BUILD_DEVICE_CODE) source.insert(0, "#include <gpuarray/device_code.h>\n");
     if (!probed_.empty()) source += std::string("\n#line 1 \"<gpuarray>\"\n") + probe_source;
-    HeaderList headers = built_in_headers();
+    HeaderList headers = includes_own_header(source, build) ? built_in_headers() : HeaderList();
     for (size_t i = 0; build.headers[i]; ++i) {
       headers.names.push_back(build.header_names[i]);
       headers.texts.push_back(build.headers[i]);

@@ -41,8 +41,8 @@ constexpr std::pair<const char *, const char *> embedded_headers[] = {
 
 // Lists of names have a space between them. One that ends with * stands for all that begin so.
 
-constexpr std::string_view c_headers =
-    "assert.h cassert cstdio limits.h math.h memory.h stdbool.h stddef.h stdio.h stdlib.h string.h";
+constexpr std::string_view c_headers = "assert.h cassert cstdio endian.h limits.h math.h memory.h "
+                                       "stdbool.h stddef.h stdio.h stdlib.h string.h";
 
 /// Each with the names that it has under `using namespace std`.
 constexpr std::pair<std::string_view, std::string_view> libcudacxx_headers[] = {
@@ -104,6 +104,10 @@ constexpr std::string_view toolkit_headers =
     "builtin_types.h channel_descriptor.h cooperative_groups* crt/* cuComplex.h cub/* cuda.h "
     "cuda/* cuda_* cufft* curand* device_* driver_* host_defines.h library_types.h "
     "math_constants.h math_functions.h mma.h nv/* sm_* surface_* texture_* thrust/* vector_*";
+/// NVRTC has what these declare built in, so they need not be installed.
+constexpr std::string_view runtime_headers =
+    "cuda_runtime.h cuda_runtime_api.h device_launch_parameters.h vector_functions.h "
+    "vector_types.h";
 constexpr std::string_view mixed_toolkit_headers = "cuda.h cufft* curand.h thrust/*";
 constexpr std::string_view plain_thrust_headers =
     "thrust/functional.h thrust/iterator/* thrust/pair.h thrust/swap.h thrust/tuple.h "
@@ -236,6 +240,7 @@ void own_header(const char *name, ga_own_header *header) {
   header->has_host_code = header->name || (is_listed(name, mixed_toolkit_headers) &&
                                            !is_listed(name, plain_thrust_headers));
   if (!header->name && (header_texts().contains(name) || is_in_toolkit(name))) header->name = "";
+  if (!header->name && is_listed(name, runtime_headers)) header->name = "gpuarray/c_library.h";
 }
 
 const std::string &toolkit_identity() {

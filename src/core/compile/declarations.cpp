@@ -80,7 +80,7 @@ std::optional<Declaration> read_declaration(CodeTokens &tokens) {
   std::string_view word;
   bool has_result = false;
   for (Token token = tokens.next(); token && token != ";" && token != "{"; token = tokens.next()) {
-    if (token == "<") return std::nullopt;
+    if (is_one_of(token.text, {"<", "KERNEL", "__global__"})) return std::nullopt;
     if (token == "(") {
       if (has_result && is_identifier(word) && !is_qualifier(word))
         return Declaration{std::string(word), false, read_params(tokens)};

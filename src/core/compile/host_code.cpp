@@ -25,8 +25,10 @@ bool lacks_its_mark(const Piece &piece, CodeSpan tokens, const Vocabulary &words
   for (size_t at = piece.start; at + 1 < piece.end; ++at) {
     const bool is_index = is_one_of(tokens[at].text, {"threadIdx", "blockIdx"});
     // The first is in a lambda, and the second a variable of that name.
-    if (words.marks_device(tokens[at].text) || (is_index && tokens[at + 1] != ".")) return false;
-    is_device_code |= (is_index || tokens[at] == "__syncthreads") &&
+    const bool is_shared = tokens[at] == "__shared__";
+    if (words.marks_device(tokens[at].text) ? !is_shared : is_index && tokens[at + 1] != ".")
+      return false;
+    is_device_code |= (is_index || is_shared || tokens[at] == "__syncthreads") &&
                       tokens[at].is_conditional == tokens[piece.start].is_conditional;
   }
   return is_device_code;
@@ -201,6 +203,8 @@ DeviceCode without_host_code(const Source &source, const Unit &unit) {
 bool has_plain_host_code(const Source &source, const Unit &unit) {
   if (marks_all(source)) return false;
   if (unit.includes_host_code) return true;
+  const std::string &text = unit.files[0].original;
+  if (text.find("main") == text.npos && text.find("<<<") == text.npos) return false;
   const Vocabulary words(unit);
   const FileTokens file(unit.files[0], words.macros());
   return std::ranges::any_of(outline(file, words), [&](const Piece &piece) {

@@ -18,8 +18,8 @@ struct DeviceCode {
 
 DeviceCode without_host_code(const Source &source, const Unit &unit);
 
-/// Whether the source has a host function outside every #if, or a header of host code, so that
-/// there is little hope in compiling it as it is.
+/// A quick guess that there is no hope in compiling the source as it is: outside every #if it has a
+/// header of host code, or the host functions of a program.
 bool has_plain_host_code(const Source &source, const Unit &unit);
 
 } // namespace ga

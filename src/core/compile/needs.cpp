@@ -166,9 +166,10 @@ bool Needs::needs_host_type(const Place &place) const {
 
 Share Needs::wanted_share(const Place &place) const {
   const Piece &piece = *place.piece;
-  if (piece.is_marked || marks_all_ || piece.is_macro_call) return Share::all;
+  if (marks_all_ || piece.is_macro_call) return Share::all;
   if (piece.kind == Piece::Kind::type)
     return piece.body != piece.end && !place.is_member ? Share::head : Share::all;
+  if (piece.is_marked) return Share::all;
   if (piece.kind != Piece::Kind::function || piece.is_constant || piece.is_defaulted)
     return Share::all;
   // The definition of a member need not repeat the mark that it has in its class.

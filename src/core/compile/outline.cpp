@@ -55,6 +55,7 @@ private:
     bool has_key = false;  ///< Such as struct, with no body yet.
     bool is_enum = false;
     bool is_alias = false;
+    bool is_constexpr = false; ///< Or a macro may make it so.
     bool has_variables = false;
     bool is_unreadable = false;
   };
@@ -116,14 +117,23 @@ private:
       at_ = std::min(later->second.end, tokens_.size());
     piece_.end = at_ = std::max(at_, piece_.start + 1);
     if (piece_.body == 0) piece_.body = piece_.end;
+    find_marks();
+    if (!has_ended || head_.is_unreadable) piece_.kind = Kind::unknown;
+    return std::move(piece_);
+  }
+
+  void find_marks() {
+    const auto &members = piece_.members;
     for (size_t at = piece_.start; at < piece_.end; ++at) {
       // A host function may hold a device lambda, but nothing holds a kernel.
       const bool counts = piece_.kind != Kind::function || at < piece_.body ||
                           tokens_[at].is_alternative || text(at) == "__global__";
-      piece_.is_marked |= counts && words_.marks_device(text(at));
+      if (!counts || !words_.marks_device(text(at))) continue;
+      piece_.is_marked = true;
+      // The variables that follow a class are not the host's if the mark is theirs.
+      const bool is_members = !members.empty() && at >= members[0].start && at < members.back().end;
+      if (piece_.kind == Kind::type && !is_members) piece_.body = piece_.end;
     }
-    if (!has_ended || head_.is_unreadable) piece_.kind = Kind::unknown;
-    return std::move(piece_);
   }
 
   /// What its first word tells all about.
@@ -238,6 +248,7 @@ private:
     const std::string_view word = text(at_);
     const MacroBodies *macro = words_.macros().find(word);
     piece_.is_constant |= words_.may_be_constant(word);
+    head_.is_constexpr |= word != "const" && words_.may_be_constant(word);
     piece_.is_virtual |= words_.may_be_virtual(word);
     piece_.is_static |= word == "static";
     head_.is_alias |= is_one_of(word, {"typedef", "using", "concept"});
@@ -300,16 +311,10 @@ private:
         if (text(at_ - 1) != "=" && is_name(at_) && is_one_of(text(at_ + 1), {"=", "[", ",", ";"}))
           piece_.names.push_back(text(at_));
     } else {
-      if (text(at_) == "*" && !head_.has_variables) piece_.is_constant = is_constexpr();
+      if (text(at_) == "*" && !head_.has_variables) piece_.is_constant = head_.is_constexpr;
       head_.has_variables |= text(at_) == ",";
       ++at_;
     }
-  }
-
-  bool is_constexpr() const {
-    return std::any_of(&tokens_[piece_.start], &tokens_[at_], [&](const Token &token) {
-      return token != "const" && words_.may_be_constant(token.text);
-    });
   }
 
   void read_operator() {
@@ -346,7 +351,7 @@ private:
     const size_t before = piece_.name - (piece_.name > 0 && text(piece_.name - 1) == "~");
     piece_.is_qualified = before >= 2 && is_scope(before - 2);
     piece_.is_special = !head_.has_type && head_.unknowns < (piece_.is_operator ? 1 : 2);
-    piece_.is_constant = is_constexpr();
+    piece_.is_constant = head_.is_constexpr;
     at_ = after_brackets(at_);
   }
 

@@ -23,8 +23,8 @@ struct Piece {
   size_t end = 0;
   size_t name = 0;   ///< Of a function.
   size_t params = 0; ///< A function's opening parenthesis.
-  /// Where a function's body or member initialisers begin, or variables after the definition of
-  /// their type. Else it is `end`.
+  /// Where a function's body or member initialisers begin, or host variables after the definition
+  /// of their type. Else it is `end`.
   size_t body = 0;
   std::vector<std::string_view> names{}; ///< All that it may declare.
   std::vector<Piece> members{};

@@ -17,6 +17,14 @@ typedef unsigned long ulong;
 typedef long ssize_t;
 typedef struct __ga_file FILE;
 
+#define __WORDSIZE 64
+#define __LITTLE_ENDIAN 1234
+#define __BIG_ENDIAN 4321
+#define __BYTE_ORDER __LITTLE_ENDIAN
+#define LITTLE_ENDIAN __LITTLE_ENDIAN
+#define BIG_ENDIAN __BIG_ENDIAN
+#define BYTE_ORDER __BYTE_ORDER
+
 #define EOF (-1)
 #define EXIT_SUCCESS 0
 #define EXIT_FAILURE 1

@@ -1,6 +1,11 @@
 // Comes before a source whose host code has been left out, and sets the scene as nvcc does.
 #define __linux__ 1
 #define __unix__ 1
+#ifndef __BYTE_ORDER__
+#define __ORDER_LITTLE_ENDIAN__ 1234
+#define __ORDER_BIG_ENDIAN__ 4321
+#define __BYTE_ORDER__ __ORDER_LITTLE_ENDIAN__
+#endif
 
 // The toolkit's headers declare host functions, which NVRTC refuses even if nothing calls them.
 #undef __host__

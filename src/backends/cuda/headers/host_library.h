@@ -34,6 +34,11 @@ struct iterator_traits : ::cuda::std::iterator_traits<__T> {};
 THRUST_NAMESPACE_BEGIN
 template <class, class, class, class>
 class pointer;
+// CUDA 12's Thrust uses this, and does not declare it for NVRTC.
+namespace detail {
+template <class, template <class> class, class...>
+struct execute_with_allocator_and_dependencies;
+}
 THRUST_NAMESPACE_END
 template <class __E, class __T, class __R, class __D>
 struct cuda::std::iterator_traits<THRUST_NS_QUALIFIER::pointer<__E, __T, __R, __D>>
