@@ -82,7 +82,7 @@ def test_driver_that_cannot_load_is_named_with_the_cause(python, tmp_path):
 def test_launch_is_started_at_once(script):
     script("""
         x = ga.zeros(1, "int32")
-        ga.Kernel(SOURCE, "add")(x, x, n=1)
+        ga.Kernel(SOURCE, "add")(x, x, grid=1, block=1)
         assert watched("unflushed").value == 0
     """)
 
@@ -90,7 +90,7 @@ def test_launch_is_started_at_once(script):
 def test_debug_build_does_without_the_option_g(script):
     script("""
         x = ga.asarray(np.array([3], "int32"))
-        ga.Kernel(SOURCE + f"// {sys.argv[1]}", "add", debug=True)(x, x, n=1)
+        ga.Kernel(SOURCE + f"// {sys.argv[1]}", "add", debug=True)(x, x, grid=1, block=1)
         assert x.numpy()[0] == 6
     """)
 
