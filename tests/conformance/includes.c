@@ -124,6 +124,20 @@ HOST_TEST(nvrtc_follows_the_same_rules) {
   working_directory_is_not_searched();
 }
 
+static void list_file(void *list, const char *name, const char *text) {
+  const char *slash = strrchr(name, '/');
+  const char **all = list;
+  *all = format("%s%s=%.5s;", *all, slash ? slash + 1 : name, text ? text : "NULL");
+}
+
+HOST_TEST(files_of_a_source_are_listed_with_no_device) {
+  put("main.cl", "/*1*/\n#include \"cluda.h\"\n#include \"own.h\"\n// #include \"unread.h\"\n");
+  put("own.h", "\xEF\xBB\xBF/*2*/\n#include <absent.h>\n");
+  const char *list = "";
+  OK(gpusource_files(SOURCE(.path = scratch("main.cl")), list_file, (void *)&list));
+  assert_string_equal(list, "main.cl=/*1*/;own.h=/*2*/;cluda.h=NULL;absent.h=NULL;");
+}
+
 // The rest is the same on every backend, and NVRTC is the quickest compiler to ask.
 
 #define HOLDS(condition) "static_assert(" condition ", \"wrong files\");\n"

@@ -54,6 +54,9 @@ HOST_CODE = {
     "class": "class T : public std::thread { T() : a{1}, b(2) {} ~T(); int a, b; };\nT::~T() {}",
     "a device member's name": "struct D { __device__ void f(); }; struct H { void f(); };\n"
     "void H::f() { host(); }\n__device__ void D::f() {}",
+    "a class with a parameter's name": "struct n { std::string name; };",
+    "friend": "struct F { friend bool operator==(F, F) { return g(); } };\n__device__ F f;",
+    "register": "__device__ int f() { register int a = 1; return a; }",
     "handlers": "void f() try { g(); } catch (int) { h(); } catch (...) {}",
     "linkage": '#ifndef C\nextern "C" {\n#endif\nint f(FILE *);\n#ifndef C\n}\n#endif',
     "two heads": "#ifdef A\nvoid f(int a) {\n#else\nvoid f() {\n#endif\n  host();\n}",
@@ -107,6 +110,12 @@ NEEDED = {
     "host constructor": ("struct C { C(const C &) { g(); } };", "!__is_trivially_copyable(C)"),
     "host overload": ("char f(int) { return g(); }\n__device__ int f(long);", "sizeof(f(1)) == 1"),
     "host member": ("struct M { char f() { return g(); } };", "sizeof(M().f()) == 1"),
+    "attribute": ("struct A { int a; } __align__(32) host_object;", "alignof(A) == 32"),
+    "packed for GCC": (
+        "#ifdef __GNUC__\n#define PACKED __attribute__((packed))\n#else\n#define PACKED\n#endif\n"
+        "typedef struct { char c; int i; } PACKED P;",
+        "sizeof(P) == 5",
+    ),
     "device object": ("__device__ struct { int a[2]; } s;", "sizeof(s) == 8"),
     "byte order": ("#if BYTE_ORDER != BIG_ENDIAN\nconst int N = 1;\n#endif", "N == 1"),
     "nvcc's macros": ("#ifdef __linux__\nconst uint N = INT_MAX;\n#endif", "N == 0x7fffffff"),
@@ -144,6 +153,10 @@ MISTAKES = {
     ),
     "forgotten mark": ("\nvoid k(int *p) { __shared__ int s; p[threadIdx.x] = s; }", "__global__"),
     "misspelt mark": ("\n__global void k(int *p) {}", ""),
+    "packing that NVRTC would ignore": (
+        "\n__device__ void f() { struct P { char c; int i; } __attribute__((packed)); }",
+        "attribute",
+    ),
     "no code": ("\nthis is no program;", ""),
     "assertion": ('const int N = 3;\nstatic_assert(N == 4, "four");', "four"),
     "missing header": ("\n#include <settings.h>\n#ifndef N\n#define N 1\n#endif", "settings.h"),

@@ -84,7 +84,7 @@ constexpr std::string_view host_headers =
     "getopt.h glob.h libgen.h linux/* locale.h malloc.h netdb.h netinet/* poll.h pthread.h pwd.h "
     "sched.h semaphore.h setjmp.h signal.h spawn.h stdarg.h strings.h sys/* syslog.h termios.h "
     "time.h unistd.h wchar.h wctype.h "
-    "emmintrin.h immintrin.h x86intrin.h xmmintrin.h mpi.h omp.h "
+    "cpuid.h cxxabi.h emmintrin.h immintrin.h x86intrin.h xmmintrin.h mpi.h omp.h "
     "EGL/* GL/* GLES2/* GLES3/* GLFW/* X11/* vulkan/* "
     "cub/device/* cub/util_allocator.cuh cudaEGL.h cudaGL.h cudaProfiler.h cudaVDPAU.h "
     "cuda_egl_interop.h cuda_gl_interop.h cuda_occupancy.h cuda_profiler_api.h "

@@ -2,7 +2,7 @@
 
 #include "core/compile/declarations.hpp"
 #include "core/compile/needs.hpp"
-#include "core/compile/text_edits.hpp"
+#include "core/compile/nvcc_dialect.hpp"
 
 #include <gpuarray/backend.h>
 
@@ -34,22 +34,6 @@ bool lacks_its_mark(const Piece &piece, CodeSpan tokens, const Vocabulary &words
   return is_device_code;
 }
 
-/// As in `const float half = one / 2;`, which nvcc folds, and NVRTC only if it is constexpr.
-bool is_arithmetic_constant(const Piece &piece, CodeSpan all) {
-  const CodeSpan tokens = all.subspan(piece.start, piece.end - piece.start);
-  if (piece.kind != Piece::Kind::variable || !piece.is_constant || piece.is_marked) return false;
-  const auto equals = std::ranges::find(tokens, "=", &Token::text);
-  const auto is_plain = [](const Token &token) {
-    return is_identifier(token.text) && !is_one_of(token.text, {"constexpr", "extern", "template"});
-  };
-  const auto is_call = [](const Token &name, const Token &next) {
-    return next == "{" || (is_identifier(name.text) && next == "(");
-  };
-  return equals != tokens.end() && std::all_of(tokens.begin(), equals, is_plain) &&
-         std::ranges::find(tokens.begin(), equals, "const", &Token::text) != equals &&
-         std::adjacent_find(equals, tokens.end(), is_call) == tokens.end();
-}
-
 class Cutter {
 public:
   Cutter(std::string_view text, const OutlinedFile &file, const Needs &needs,
@@ -58,6 +42,7 @@ public:
 
   std::string run() {
     for (const Piece &piece : file_.pieces) cut(piece, false);
+    adapt_words(edits_);
     return edits_.result();
   }
 
@@ -74,15 +59,17 @@ private:
       blank(piece.start, piece.end);
       return;
     }
-    if (!is_member && is_arithmetic_constant(piece, tokens_)) edits_.insert(start, "constexpr ");
     if (share == Share::head) cut_body(piece);
     if (piece.kind != Piece::Kind::unknown)
       for (const Piece &member : piece.members) cut(member, true);
-    if (!is_member) redirect_std(piece.start, share == Share::all ? piece.end : piece.body);
+    adapt_declaration(piece, tokens_, is_member, edits_);
   }
 
   void cut_body(const Piece &piece) {
-    if (piece.kind == Piece::Kind::function && !(piece.is_operator && piece.is_special))
+    const CodeSpan head = tokens_.subspan(piece.start, piece.body - piece.start);
+    const bool takes_attribute = !(piece.is_operator && piece.is_special) &&
+                                 std::ranges::find(head, "friend", &Token::text) == head.end();
+    if (piece.kind == Piece::Kind::function && takes_attribute)
       edits_.insert(tokens_[piece.params].begin(), " [[deprecated(\"" GA_HOST_FUNCTION "\")]]");
     if (piece.kind == Piece::Kind::type)
       for (size_t at = piece.start; at < piece.body && tokens_[at] != "{"; ++at)
@@ -90,13 +77,6 @@ private:
     if (piece.body == piece.end) return;
     edits_.insert(tokens_[piece.body].begin(), ";");
     blank(piece.body, piece.end);
-  }
-
-  void redirect_std(size_t start, size_t end) {
-    for (size_t at = start; at + 3 < end; ++at)
-      if (tokens_[at] == "using" && tokens_[at + 1] == "namespace" && tokens_[at + 2] == "std" &&
-          tokens_[at + 3] == ";" && !edits_.is_blank(tokens_[at].text))
-        edits_.insert(tokens_[at + 2].begin(), "__ga_");
   }
 
   /// Directives stay, since macros and packing outlast a function, but for those that need it.
@@ -122,6 +102,7 @@ private:
 std::string directives_of(std::string_view text, const OutlinedFile &file) {
   TextEdits edits(text);
   for (const Token &token : file.text.tokens) edits.blank(token.text);
+  adapt_words(edits);
   return edits.result();
 }
 
@@ -185,13 +166,12 @@ DeviceCode without_host_code(const Source &source, const Unit &unit) {
   const Needs needs(files, words, named, marks_all(source));
   for (size_t index = 0; index < files.size(); ++index) {
     const UnitFile &file = unit.files[index];
-    const bool is_host_fragment =
-        files[index].is_fragment && file.is_users && !needs.uses_fragment(index);
-    code.unit.files.push_back({file.name,
-                               is_host_fragment
-                                   ? directives_of(file.text, files[index])
-                                   : Cutter(file.text, files[index], needs, words).run(),
-                               file.is_users});
+    std::string text = file.text;
+    if (file.is_users && files[index].is_fragment && !needs.uses_fragment(index))
+      text = directives_of(file.text, files[index]);
+    else if (file.is_users)
+      text = Cutter(file.text, files[index], needs, words).run();
+    code.unit.files.push_back({file.name, std::move(text), file.is_users});
   }
   // With nvcc these come with every file, or with the host's headers. They take a second to parse.
   if (needs.uses("std"))

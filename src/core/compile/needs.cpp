@@ -81,6 +81,7 @@ void Needs::note_declared(const Piece &piece) {
   for (const std::string_view name : piece.names) {
     if (piece.kind == Piece::Kind::type) types_.insert(name);
     if (!piece.is_specialization) primaries_.insert(name);
+    if (!piece.is_special) ++declarations_[name];
   }
   for (const Piece &member : piece.members) {
     note_declared(member);
@@ -106,7 +107,8 @@ void Needs::consider(const Place &place) {
     if (!is_within_std) ready_.push_back(place);
   } else if (piece.kind == function) {
     consider_function(place);
-  } else if (piece.kind == type || ((piece.is_constant || marks_all_) && !needs_host_type(place))) {
+  } else if (piece.kind == type ? !is_host_class(place)
+                                : (piece.is_constant || marks_all_) && !needs_host_type(place)) {
     if (extends_toolkit) ready_.push_back(place);
     for (const std::string_view name : piece.names) waiting_.names.emplace(name, place);
   }
@@ -150,6 +152,19 @@ void Needs::consider_member(const Place &place) {
     }
   }
   ready_.push_back(place);
+}
+
+/// One that could not be compiled. Left out, it does no harm where a kernel's variable has its
+/// name.
+bool Needs::is_host_class(const Place &place) const {
+  const auto is_host_data = [&](const Piece &member) {
+    return member.kind == Piece::Kind::variable && !member.is_static &&
+           needs_host_type({place.file, &member, true});
+  };
+  const Piece &piece = *place.piece;
+  const auto is_unique = [&](std::string_view name) { return declarations_.at(name) == 1; };
+  return std::ranges::all_of(piece.names, is_unique) && !piece.is_specialization &&
+         std::ranges::any_of(piece.members, is_host_data);
 }
 
 bool Needs::needs_host_type(const Place &place) const {

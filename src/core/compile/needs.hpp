@@ -43,6 +43,7 @@ private:
   void consider_member(const Place &place);
   void consider_function(const Place &place);
   void wait_for_operands(const Place &place);
+  bool is_host_class(const Place &place) const;
   bool needs_host_type(const Place &place) const;
   Share wanted_share(const Place &place) const;
 
@@ -61,6 +62,7 @@ private:
   const std::vector<OutlinedFile> &files_;
   const Vocabulary &words_;
   bool marks_all_;
+  std::map<std::string_view, size_t> declarations_; ///< Counted by name.
   std::set<std::string_view> types_;
   std::set<std::string_view> primaries_; ///< Declared other than by a specialisation.
   /// Each with its class first.

@@ -116,7 +116,7 @@ private:
         later != branches_.end() && later->second.start > piece_.start)
       at_ = std::min(later->second.end, tokens_.size());
     piece_.end = at_ = std::max(at_, piece_.start + 1);
-    if (piece_.body == 0) piece_.body = piece_.end;
+    if (piece_.body == 0 || piece_.body > piece_.end) piece_.body = piece_.end;
     find_marks();
     if (!has_ended || head_.is_unreadable) piece_.kind = Kind::unknown;
     return std::move(piece_);
@@ -267,6 +267,7 @@ private:
       // As in "KERNEL void" where no macro has that name.
       head_.is_unreadable |= head_.unknowns > 0 && !head_.has_key && piece_.kind != Kind::type;
       (is_class_key(word) ? head_.has_key : head_.has_type) = true;
+      if (is_class_key(word) && piece_.kind != Kind::type) piece_.key = at_;
       head_.is_enum |= word == "enum";
       ++at_;
     } else {
@@ -378,7 +379,11 @@ private:
     at_ = after_brackets(open);
     if (head_.has_key && head_.unknowns < 2) {
       piece_.kind = Kind::type;
-      piece_.body = at_;
+      // The attributes that follow, such as packed, are the type's.
+      piece_.attributes = {at_, at_};
+      for (size_t &end = piece_.attributes.second; words_.may_be_attribute(text(end));)
+        end = after_call(end);
+      piece_.body = piece_.attributes.second;
       head_.has_key = false;
       head_.is_enum ? add_enumerators(open + 1) : add_members(open + 1);
       return false;
@@ -420,10 +425,12 @@ Vocabulary::Vocabulary(const Unit &unit)
     : macros_(unit), device_(macros_.leading_to(is_device_word)),
       constant_(macros_.leading_to(is_constant_word)),
       virtual_(macros_.leading_to([](std::string_view word) { return word == "virtual"; })),
+      attribute_(macros_.leading_to(is_attribute)),
       alone_(macros_.leading_to(
           [](std::string_view word) { return word == "_Pragma" || word == "namespace"; })) {
   constant_.insert({"const", "constexpr", "consteval"});
   virtual_.insert("virtual");
+  attribute_.insert({"__attribute__", "__align__"});
   std::erase_if(alone_, [&](std::string_view name) { return device_.contains(name); });
   for (const auto name : macros_.leading_to([](std::string_view word) { return word == "extern"; }))
     if (macros_.find(name)->nesting > 0 && !device_.contains(name)) alone_.insert(name);

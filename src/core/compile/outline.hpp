@@ -26,7 +26,9 @@ struct Piece {
   /// Where a function's body or member initialisers begin, or host variables after the definition
   /// of their type. Else it is `end`.
   size_t body = 0;
-  std::vector<std::string_view> names{}; ///< All that it may declare.
+  size_t key = 0;                         ///< A class's word struct, or its like.
+  std::pair<size_t, size_t> attributes{}; ///< The tokens of those that follow a class's body.
+  std::vector<std::string_view> names{};  ///< All that it may declare.
   std::vector<Piece> members{};
 
   bool is_marked = false;   ///< As device code.
@@ -52,6 +54,7 @@ public:
   bool marks_device(std::string_view word) const;
   bool may_be_constant(std::string_view word) const { return constant_.contains(word); }
   bool may_be_virtual(std::string_view word) const { return virtual_.contains(word); }
+  bool may_be_attribute(std::string_view word) const { return attribute_.contains(word); }
   /// Whether it is a macro that opens a namespace or holds a pragma, and so is no declaration.
   bool stands_alone(std::string_view word) const { return alone_.contains(word); }
 
@@ -60,6 +63,7 @@ private:
   std::set<std::string_view> device_;
   std::set<std::string_view> constant_;
   std::set<std::string_view> virtual_;
+  std::set<std::string_view> attribute_;
   std::set<std::string_view> alone_;
 };
 

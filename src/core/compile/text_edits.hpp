@@ -11,7 +11,9 @@ namespace ga {
 /// Places are given as parts of the original text.
 class TextEdits {
 public:
-  explicit TextEdits(std::string_view original) : start_(original.data()), text_(original) {}
+  explicit TextEdits(std::string_view original) : original_(original), text_(original) {}
+
+  std::string_view original() const { return original_; }
 
   void blank(std::string_view part) {
     char *const first = &text_[offset(part.data())];
@@ -35,9 +37,9 @@ public:
   }
 
 private:
-  size_t offset(const char *place) const { return static_cast<size_t>(place - start_); }
+  size_t offset(const char *place) const { return static_cast<size_t>(place - original_.data()); }
 
-  const char *start_;
+  std::string_view original_;
   std::string text_;
   std::map<size_t, std::string> insertions_;
 };
