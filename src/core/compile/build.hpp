@@ -6,6 +6,8 @@
 #include "core/compile/source.hpp"
 #include "core/device/context.hpp"
 
+#include <functional>
+
 namespace ga {
 
 /// What a program is built for: a context's device, or an architecture alone.
