@@ -81,6 +81,7 @@ typedef struct ga_function_info {
   size_t registers;
   size_t max_threads;
   size_t block_multiple;
+  size_t cluster[3]; /**< The blocks that its code asks to run together, or zeros. */
 } ga_function_info;
 
 typedef struct ga_param_info {
@@ -112,6 +113,16 @@ typedef enum ga_reach {
   GA_REACH_ANYWHERE = 4 /**< It follows an address that is not a pointer parameter's. */
 } ga_reach;
 
+/**
+ * How many loads and stores a thread makes in global memory, or zeros. In an index, bit d is set
+ * where the next thread in dimension d goes to another cache line. So a store to `out[y * n + x]`
+ * counts in stores[2].
+ */
+typedef struct ga_traffic {
+  size_t loads[8];
+  size_t stores[8];
+} ga_traffic;
+
 typedef struct ga_kernel_info {
   size_t struct_size;
   const char *name;    /**< As users write it. */
@@ -121,6 +132,7 @@ typedef struct ga_kernel_info {
   const ga_function_info *attributes; /**< As far as the compiler tells, or NULL. */
   int merging;                        /**< A ga_merging. */
   size_t reach;                       /**< A ga_reach. */
+  ga_traffic traffic;
 } ga_kernel_info;
 
 /** Takes the results of a build, and copies them. */
@@ -291,6 +303,9 @@ typedef struct ga_backend {
                               int *has);
   /** Optional. Asked about each name that is no file of the user's. */
   int (*own_header)(const char *name, ga_own_header *header);
+  /** Optional. Resident clusters on the whole device, for a function that has a `cluster`. */
+  int (*function_clusters)(ga_context context, ga_function function, size_t block, size_t shared,
+                           size_t *clusters);
 } ga_backend;
 
 /** A step of a graph: a launch, else a copy if it has a `src`, else a fill. */

@@ -39,7 +39,7 @@ GPUARRAY_PUBLIC int GpuKernel_setarg(GpuKernel *k, unsigned int i, void *val);
 
 /**
  * Chooses `*gs` blocks of `*ls` threads for `n` elements. A nonzero value is kept, and the other is
- * chosen to suit it. Given *gs = 0, the shape covers n and has no idle block; only a
+ * chosen to suit it. Given *gs = 0, the shape covers n and has no idle block or cluster; only a
  * GA_USE_GRID_STRIDE kernel may get fewer threads. An n that no grid covers is a GA_VALUE_ERROR.
  */
 GPUARRAY_PUBLIC int GpuKernel_sched(GpuKernel *k, size_t n, size_t *gs, size_t *ls);

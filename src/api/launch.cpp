@@ -30,8 +30,7 @@ Launch launch_of(Kernel &kernel, const gpulaunch &given) {
   if (!(given.flags & GA_LAUNCH_SCHEDULE)) return launch;
   const Extent n = problem_size(launch.shape.nd, given.n);
   const Shape shape = kernel.schedule(n, launch.shape, {given.shared});
-  launch.shape =
-      launch.is_cooperative ? kernel.made_resident(shape, launch.shape, given.shared) : shape;
+  launch.shape = launch.is_cooperative ? kernel.made_resident(shape, n, launch) : shape;
   return launch;
 }
 

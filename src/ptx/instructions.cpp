@@ -41,6 +41,10 @@ void count_loops(const std::unordered_map<std::string_view, Label> &labels,
 
 } // namespace
 
+bool Instruction::is_one_of(std::initializer_list<std::string_view> operations) const {
+  return std::ranges::find(operations, operation()) != operations.end();
+}
+
 bool Instruction::has(std::string_view modifier) const {
   for (std::string_view rest = opcode; rest.find('.') != std::string_view::npos;) {
     rest.remove_prefix(rest.find('.') + 1);
@@ -50,9 +54,8 @@ bool Instruction::has(std::string_view modifier) const {
 }
 
 bool Instruction::has_result() const {
-  const std::string_view name = operation();
-  return operands.size() > 1 && !operands[0].is_address && name != "bar" && name != "barrier" &&
-         name != "brx" && name != "call";
+  return operands.size() > 1 && !operands[0].is_address &&
+         !is_one_of({"bar", "barrier", "brx", "call"});
 }
 
 const Operand *Instruction::address() const {

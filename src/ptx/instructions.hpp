@@ -23,6 +23,7 @@ struct Instruction {
 
   /// Such as "ld".
   std::string_view operation() const { return opcode.substr(0, opcode.find('.')); }
+  bool is_one_of(std::initializer_list<std::string_view> operations) const;
   /// `modifier` has no dot. "shared" also finds "shared::cta".
   bool has(std::string_view modifier) const;
   /// Whether its first operand is the registers that it sets.

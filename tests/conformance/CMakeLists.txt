@@ -56,7 +56,7 @@ if(TARGET CUDA::cudart_static)
 endif()
 
 if(CUDAToolkit_NVCC_EXECUTABLE)
-  foreach(name native variables)
+  foreach(name clusters native variables)
     foreach(kind ptx cubin fatbin)
       add_custom_command(OUTPUT "${data}/${name}.${kind}" DEPENDS kernels/${name}.cu VERBATIM
         COMMAND "${CUDAToolkit_NVCC_EXECUTABLE}" --${kind} -arch=sm_90 -allow-unsupported-compiler

@@ -92,6 +92,34 @@ TEST(two_and_three_dimensions_are_covered) {
   }
 }
 
+static void check_block_lies_along_y(GpuKernel *k) {
+  size_t gs[2] = {0};
+  size_t ls[2] = {0};
+  OK(GpuKernel_sched_nd(k, 2, SIZES(1000, 1000), 0, 0, gs, ls));
+  CHECK(ls[0] == 1 && ls[1] >= 32, "the block is %zu x %zu", ls[0], ls[1]);
+}
+
+TEST(block_follows_the_kernel_through_memory) {
+  const char *name = NULL;
+  OK(gpudevice_property(device, GA_DEVICE_NAME, NULL, &name));
+  skip_unless(on_cuda() || strstr(name, "NVIDIA"), "only NVIDIA's compilers give PTX");
+  check_block_lies_along_y(shaped("add_columns", 0));
+  OK(gpuprogram_save(build_file("shapes.cl"), scratch("saved")));
+  check_block_lies_along_y(kernel_of(load(scratch("saved")), "add_columns"));
+}
+
+TEST(block_follows_a_kernel_of_loaded_ptx) {
+  skip_unless(on_cuda(), "only CUDA loads PTX");
+  check_block_lies_along_y(kernel_of(
+      load(write_text(scratch("columns.ptx"),
+                      ".version 7.0\r\n.target sm_50\r\n.address_size 64\r\n"
+                      ".visible .entry columns(.param .u64 out) { .reg .b32 x, y; .reg .b64 at;\r\n"
+                      "  mov.u32 x, %tid.x; mov.u32 y, %tid.y; ld.param.u64 at, [out];\r\n"
+                      "  mad.wide.u32 at, x, 4000, at; mad.wide.u32 at, y, 4, at;\r\n"
+                      "  st.u32 [at], x; ret; }\r\n")),
+      "columns"));
+}
+
 TEST(shared_memory_that_grows_with_the_block_still_fits) {
   GpuKernel *k = kernel_of(build_file("shared_memory.cl"), "reverse");
   const size_t limit = property(GA_DEVICE_SHARED_MEMORY_PER_BLOCK);
@@ -124,4 +152,40 @@ TEST(block_that_the_source_fixes_is_obeyed) {
   gpukernel_info info = {.struct_size = sizeof info};
   OK(GpuKernel_info(k, &info));
   assert_int_equal(info.required_block[0], on_cuda() ? 0 : 96);
+}
+
+static int add_cooperatively(GpuKernel *k, size_t n, gpudata *out) {
+  return GpuKernel_launch(k,
+                          LAUNCH(.flags = GA_LAUNCH_SCHEDULE | GA_LAUNCH_COOPERATIVE, .n = {n},
+                                 .args = ARGS(SIZE(n), UINT(1), out), .arg_count = 3),
+                          NULL);
+}
+
+TEST(cooperative_launch_fits_or_says_that_the_kernel_must_loop) {
+  const size_t n = 4 * MIB;
+  gpudata *out = zeros(n * 4);
+  if (!on_cuda()) {
+    FAILS(add_cooperatively(kernel("add"), n, out), GA_DEVSUP_ERROR, "cooperative");
+    return;
+  }
+  FAILS(add_cooperatively(kernel("add"), n, out), GA_VALUE_ERROR, format("%zu", n),
+        "GA_USE_GRID_STRIDE");
+  OK(add_cooperatively(shaped("add_looping", GA_USE_GRID_STRIDE), n, out));
+  check_all_ones(out, n);
+}
+
+TEST(cooperative_launch_takes_the_block_that_fits) {
+  skip_unless(on_cuda(), "only CUDA has cooperative launches");
+  GpuKernel *k = shaped("add_3d", 0);
+  // With the usual 32 threads along such a row, half of all threads would be idle.
+  const size_t width = 33;
+  const size_t height =
+      property(GA_DEVICE_MULTIPROCESSORS) * property(GA_DEVICE_MAX_THREADS_PER_MULTIPROCESSOR) / 40;
+  gpudata *out = zeros(width * height * 4);
+  OK(GpuKernel_launch(k,
+                      LAUNCH(.nd = 2, .flags = GA_LAUNCH_SCHEDULE | GA_LAUNCH_COOPERATIVE,
+                             .n = {width, height}, .arg_count = 4,
+                             .args = ARGS(SIZE(width), SIZE(height), SIZE(1), out)),
+                      NULL));
+  check_all_ones(out, width * height);
 }

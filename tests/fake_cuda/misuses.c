@@ -59,12 +59,18 @@ static void enter_second_card(void) {
   CUDA(cuCtxPushCurrent(second));
 }
 
-static CUfunction function_of(const char *file, const char *name) {
-  size_t size = 0;
-  CUfunction function = NULL;
+/** `size` counts what follows the cubin in a saved program too. */
+static const char *cubin_of(const char *file, size_t *size) {
   OK(gpuprogram_save(build_file(file), scratch("program")));
-  const char *saved = read_file(scratch("program"), &size);
-  CUDA(cuModuleLoadDataEx(&module, memmem(saved, size, "\177ELF", 4), 0, NULL, NULL));
+  const char *saved = read_file(scratch("program"), size);
+  const char *cubin = memmem(saved, *size, "\177ELF", 4);
+  *size -= (size_t)(cubin - saved);
+  return cubin;
+}
+
+static CUfunction function_of(const char *file, const char *name) {
+  CUfunction function = NULL;
+  CUDA(cuModuleLoadDataEx(&module, cubin_of(file, SIZE(0)), 0, NULL, NULL));
   CUDA(cuModuleGetFunction(&function, module, name));
   return function;
 }
@@ -193,9 +199,16 @@ static int launch_through_the_plugin(size_t count, const size_t *sizes) {
   ga_context opened = NULL;
   OK(plugin->platform_count(UINT(0)));
   OK(plugin->context_open((ga_device){0, 0}, &opened));
+  size_t size = 0;
+  const char *cubin = cubin_of("basic.cl", &size);
+  ga_module loaded = NULL;
+  ga_function function = NULL;
+  OK(plugin->module_load(opened, TARGET, cubin, size, &loaded));
+  OK(plugin->function_get(opened, loaded, "add", 3, &function,
+                          SIZED(ga_function_info, .registers = 0)));
   const int code = plugin->launch(
       opened, one,
-      SIZED(ga_launch, .function = add(), .nd = 1, .grid = {1, 1, 1}, .block = {1, 1, 1},
+      SIZED(ga_launch, .function = function, .nd = 1, .grid = {1, 1, 1}, .block = {1, 1, 1},
             .arg_count = count, .args = ARGS(SIZE(1), SIZE(1), &memory), .arg_sizes = sizes));
   plugin->context_close(opened);
   return code;

@@ -68,6 +68,7 @@ ga_backend watched(const ga_backend &plugin) {
   WATCH(own.memory_free[3]), WATCH(own.memory_is_pinned), WATCH(own.write), WATCH(own.read);
   WATCH(own.copy), WATCH(own.fill), WATCH(own.module_load), WATCH(own.module_free);
   WATCH(own.module_describe), WATCH(own.module_variable), WATCH(own.function_get);
+  WATCH(own.function_free), WATCH(own.function_clusters);
   WATCH(own.function_occupancy), WATCH(own.function_set), WATCH(own.launch);
   WATCH(interop.context_wrap), WATCH(interop.context_own), WATCH(interop.memory_export);
   WATCH(interop.memory_import), WATCH(interop.import_free), WATCH(interop.follow_context);

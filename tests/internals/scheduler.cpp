@@ -1,6 +1,8 @@
 #include "core/launch/scheduler.hpp"
 #include "core/error.hpp"
+#include "core/launch/cooperative.hpp"
 #include "core/launch/occupancy.hpp"
+#include "core/launch/tuning/result.hpp"
 
 #include <gtest/gtest.h>
 
@@ -33,7 +35,7 @@ ga_device_info hopper() {
 
 struct Scheduled {
   ga_device_info device = hopper();
-  ga_function_info kernel{0, 0, 0, 0, 16, 1024, 32};
+  ga_function_info kernel{0, 0, 0, 0, 16, 1024, 32, {}};
   ga::KernelTraits traits{"kernel"};
   ga::SharedNeed shared;
 
@@ -44,6 +46,18 @@ struct Scheduled {
   }
   ga::Shape line(size_t n, size_t grid = 0, size_t block = 0) const {
     return ga::schedule(device, facts(), {n}, {1, {grid, 1, 1}, {block, 1, 1}});
+  }
+  static ga::Shape open(unsigned nd) {
+    const ga::Extent free{0, nd > 1 ? 0U : 1U, nd > 2 ? 0U : 1U};
+    return {nd, free, free};
+  }
+  size_t room(size_t block) const {
+    return device.multiprocessors *
+           ga::modelled_occupancy(device, kernel, block, shared.bytes(block)).blocks;
+  }
+  std::optional<ga::Shape> cooperative(const ga::Extent &n, const ga::Shape &given) const {
+    return ga::resident_shape(device, facts(), n, given, ga::schedule(device, facts(), n, given),
+                              [this](size_t block) { return room(block); });
   }
   size_t largest_line() const { return std::min(facts().max_block, device.max_block[0]); }
 
@@ -84,8 +98,10 @@ protected:
                   pick({0, 1, 4096, 16000}),
                   pick({GA_UNKNOWN, 16, 64, 255}),
                   up_to_bits(12),
-                  pick({1, 8, 32, 48, 64})};
+                  pick({1, 8, 32, 48, 64}),
+                  {}};
       s.traits.merging = static_cast<int>(random_() % 5);
+      for (size_t &count : s.traits.traffic.loads) count = pick({0, 0, 1, SIZE_MAX});
       s.shared = {pick({0, 0, 100}), pick({0, 0, 4, 200})};
       check(s);
     }
@@ -152,7 +168,7 @@ TEST_F(RandomLimits, EveryDimensionIsCoveredIfAnyShapeCan) {
   for_many_kernels([&](const Scheduled &s) {
     const auto nd = static_cast<unsigned>(pick({2, 3}));
     const ga::Extent n{up_to_bits(20), up_to_bits(20), nd == 3 ? up_to_bits(18) : 1};
-    const ga::Shape open{nd, {0, 0, nd == 3 ? 0U : 1U}, {0, 0, nd == 3 ? 0U : 1U}};
+    const ga::Shape open = Scheduled::open(nd);
     Wide least_block = 1;
     bool fits = true;
     for (size_t d = 0; d < 3; ++d) {
@@ -171,6 +187,76 @@ TEST_F(RandomLimits, EveryDimensionIsCoveredIfAnyShapeCan) {
       EXPECT_LT((shape.grid[d] - 1) * shape.block[d], n[d]);
     }
   });
+}
+
+TEST_F(RandomLimits, GridIsTheFewestWholeClustersThatCover) {
+  for_many_kernels([&](Scheduled s) {
+    s.device.max_grid[0] = INT32_MAX;
+    s.kernel.cluster[0] = pick({1, 2, 3, 8});
+    s.kernel.cluster[1] = pick({1, 2, 7});
+    s.traits.loops = pick({0, 1}) != 0;
+    const ga::Extent n{up_to_bits(20), up_to_bits(15), 1};
+    const ga::Shape shape = ga::schedule(s.device, s.facts(), n, Scheduled::open(2));
+    s.expect_legal(shape);
+    for (size_t d = 0; d < 2; ++d) {
+      EXPECT_EQ(shape.grid[d] % s.kernel.cluster[d], 0U);
+      EXPECT_TRUE(s.traits.loops || shape.grid[d] * shape.block[d] >= n[d]);
+      EXPECT_LT((shape.grid[d] - s.kernel.cluster[d]) * shape.block[d], n[d]);
+    }
+  });
+}
+
+TEST(Clusters, BlockGrowsWhereTheLastWholeClusterFallsShort) {
+  Scheduled s;
+  s.kernel.cluster[1] = 2;
+  const ga::Extent n{4096, size_t{UINT16_MAX} * 8, 1};
+  const ga::Shape shape = ga::schedule(s.device, s.facts(), n, Scheduled::open(2));
+  s.expect_legal(shape);
+  EXPECT_GE(shape.grid[1] * shape.block[1], n[1]);
+  EXPECT_THROW(s.line(1000), ga::Error);
+}
+
+TEST(Clusters, TunedShapeIsFittedInWholeClusters) {
+  Scheduled s;
+  s.kernel.cluster[0] = 4;
+  const ga::Extent n{1024, 1, 1};
+  const auto tuned = ga::TunedShape::of(ga::ProblemClass::of(n, Scheduled::open(1), 0), n,
+                                        {1, {8, 1, 1}, {128, 1, 1}});
+  EXPECT_EQ(tuned.fit(s.device, s.facts(), {513, 1, 1}).value().grid[0], 8U);
+}
+
+TEST(Cooperative, AnotherBlockIsTakenWhereTheUsualOneDoesNotFit) {
+  Scheduled s;
+  // 56 registers leave room for 36 warps: nine blocks of 128 threads, but only four of 256.
+  s.kernel.registers = 56;
+  const size_t most = size_t{132} * 36 * 32;
+  ASSERT_EQ(s.line(most).block[0], 256U);
+  EXPECT_EQ(s.cooperative({most, 1, 1}, Scheduled::open(1)).value().block[0], 128U);
+  EXPECT_FALSE(s.cooperative({most + 1, 1, 1}, Scheduled::open(1)));
+  EXPECT_FALSE(s.cooperative({most, 1, 1}, {1, {0, 1, 1}, {256, 1, 1}}));
+}
+
+TEST(Cooperative, BlockIsNarrowedWhereItsIdleThreadsDoNotFit) {
+  const Scheduled s;
+  const ga::Extent n{33, 8000, 1};
+  const ga::Shape shape = s.cooperative(n, Scheduled::open(2)).value();
+  EXPECT_LE(shape.blocks(), s.room(shape.block_threads()));
+  for (size_t d = 0; d < 2; ++d) EXPECT_GE(shape.grid[d] * shape.block[d], n[d]);
+}
+
+TEST(Cooperative, LoopingKernelFitsAroundWhatIsGiven) {
+  Scheduled s;
+  s.traits.loops = true;
+  s.kernel.cluster[0] = 7;
+  for (const ga::Shape &given : {Scheduled::open(2), ga::Shape{2, {0, 4, 1}, {0, 0, 1}},
+                                 ga::Shape{2, {2100, 1, 1}, {0, 0, 1}}}) {
+    const ga::Shape shape = s.cooperative({1 << 20, 1 << 10, 1}, given).value();
+    const size_t room = s.room(shape.block_threads());
+    EXPECT_TRUE(shape.blocks() <= room && 2 * shape.blocks() > room) << shape.blocks();
+    EXPECT_EQ(shape.grid[0] % 7, 0U);
+    for (size_t d = 0; d < 2; ++d)
+      EXPECT_TRUE(given.grid[d] == 0 || given.grid[d] == shape.grid[d]);
+  }
 }
 
 TEST(Scheduler, CpuKeepsOneBlockSizeForEverySize) {
@@ -204,7 +290,7 @@ TEST(Scheduler, CostlierMergingGetsFewerThreads) {
 TEST(Occupancy, NamesTheResourceThatLimitsIt) {
   const auto model = [](size_t registers, size_t block, size_t shared) {
     const ga::Occupancy found =
-        ga::modelled_occupancy(hopper(), {0, 0, 0, 0, registers, 1024, 32}, block, shared);
+        ga::modelled_occupancy(hopper(), {0, 0, 0, 0, registers, 1024, 32, {}}, block, shared);
     return std::pair<size_t, int>(found.blocks, found.limited_by);
   };
   using Answer = std::pair<size_t, int>;

@@ -79,6 +79,7 @@ void start_driver() {
     fail(GA_LOAD_ERROR, "the NVIDIA driver lacks {}; install one for CUDA 11.4 or later", #name);
   GPUARRAY_CUDA_FUNCTIONS(GPUARRAY_FIND)
 #undef GPUARRAY_FIND
+  find(driver.resident_clusters, "cuOccupancyMaxActiveClusters", 11070);
   find(driver.function_count, "cuModuleGetFunctionCount", 12040);
   find(driver.list_functions, "cuModuleEnumerateFunctions", 12040);
   find(driver.function_name, "cuFuncGetName", 12030);

@@ -53,6 +53,8 @@ struct Driver {
   GPUARRAY_CUDA_FUNCTIONS(GPUARRAY_DECLARE)
 #undef GPUARRAY_DECLARE
 
+  // Null before CUDA 11.8.
+  CUresult (*resident_clusters)(int *, CUfunction, const void *config) = nullptr;
   // Null before CUDA 12.4, whose headers the build does not need.
   CUresult (*function_count)(unsigned *, CUmodule) = nullptr;
   CUresult (*list_functions)(CUfunction *, unsigned, CUmodule) = nullptr;

@@ -1,4 +1,4 @@
-#include "backends/cuda/driver.hpp"
+#include "backends/cuda/function.hpp"
 
 #include <memory>
 #include <vector>
@@ -23,15 +23,16 @@ struct Graph {
 };
 
 CUDA_KERNEL_NODE_PARAMS_v1 kernel_node(const ga_launch &launch) {
-  const auto narrow = [](size_t size) { return static_cast<unsigned>(size); };
-  return {static_cast<CUfunction>(launch.function),
-          narrow(launch.grid[0]),
-          narrow(launch.grid[1]),
-          narrow(launch.grid[2]),
-          narrow(launch.block[0]),
-          narrow(launch.block[1]),
-          narrow(launch.block[2]),
-          narrow(launch.shared),
+  const Function &function = Function::of(launch.function);
+  const LaunchSizes sizes = function.sizes_of(launch);
+  return {function.native(),
+          sizes[0],
+          sizes[1],
+          sizes[2],
+          sizes[3],
+          sizes[4],
+          sizes[5],
+          sizes[6],
           const_cast<void **>(launch.args),
           nullptr};
 }

@@ -1,6 +1,9 @@
-#include "backends/cuda/driver.hpp"
+#include "backends/cuda/function.hpp"
+#include "backends/cuda/module.hpp"
 
+#include <algorithm>
 #include <atomic>
+#include <memory>
 
 namespace ga::cuda {
 namespace {
@@ -9,14 +12,17 @@ void function_get(ga_context context, ga_module module, const char *symbol, size
                   ga_function *function, ga_function_info *info) {
   const Current current(context);
   CUfunction found = nullptr;
-  check(driver.cuModuleGetFunction(&found, static_cast<CUmodule>(module), symbol),
+  check(driver.cuModuleGetFunction(&found, Module::of(module).native, symbol),
         "loading the kernel");
-  const auto get = [&](CUfunction_attribute attribute) {
-    int value = 0;
-    check(driver.cuFuncGetAttribute(&value, attribute, found), "reading a kernel's attribute");
-    return static_cast<size_t>(value);
-  };
   const CUdevice device = Context::of(context).device();
+  auto made = std::make_unique<Function>(device, found);
+  if (made->lacks_cluster())
+    fail(GA_UNSUPPORTED_ERROR,
+         "{} leaves the shape of its clusters to the launch, which cannot give one; name it in the "
+         "source, as in __cluster_dims__(2, 1, 1)",
+         source_name(symbol));
+  const auto get = [&](CUfunction_attribute attribute) { return made->attribute(attribute); };
+  std::ranges::copy(made->cluster(), info->cluster);
   info->constant_bytes = get(CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES);
   info->local_bytes = get(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES);
   info->shared_bytes = get(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
@@ -30,7 +36,11 @@ void function_get(ga_context context, ga_module module, const char *symbol, size
   if (room > static_cast<int>(get(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES)))
     check(driver.cuFuncSetAttribute(found, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, room),
           "allowing a kernel all shared memory");
-  *function = found;
+  *function = made.release();
+}
+
+void function_free(ga_context, ga_function function) {
+  const std::unique_ptr<const Function> owned(&Function::of(function));
 }
 
 void function_occupancy(ga_context context, ga_function function, size_t block, size_t shared,
@@ -38,9 +48,15 @@ void function_occupancy(ga_context context, ga_function function, size_t block, 
   const Current current(context);
   int resident = 0;
   check(driver.cuOccupancyMaxActiveBlocksPerMultiprocessor(
-            &resident, static_cast<CUfunction>(function), static_cast<int>(block), shared),
+            &resident, Function::of(function).native(), static_cast<int>(block), shared),
         "asking for a kernel's occupancy");
   *blocks = static_cast<size_t>(resident);
+}
+
+void function_clusters(ga_context context, ga_function function, size_t block, size_t shared,
+                       size_t *clusters) {
+  const Current current(context);
+  *clusters = Function::of(function).resident_clusters(block, shared);
 }
 
 // The cache preferences have the driver's own values. Banks are fixed, so that hint changes
@@ -48,18 +64,18 @@ void function_occupancy(ga_context context, ga_function function, size_t block, 
 void function_set(ga_context context, ga_function function, int setting, size_t value) {
   const Current current(context);
   if (setting == GA_SETTING_CACHE_PREFERENCE)
-    check(driver.cuFuncSetCacheConfig(static_cast<CUfunction>(function),
+    check(driver.cuFuncSetCacheConfig(Function::of(function).native(),
                                       static_cast<CUfunc_cache>(value)),
           "setting the cache preference");
 }
 
 CUresult queue_launch(ga_stream stream, const ga_launch &launch) {
-  const auto call = [&](auto function, auto... rest) {
-    const auto narrow = [](size_t size) { return static_cast<unsigned>(size); };
-    return function(static_cast<CUfunction>(launch.function), narrow(launch.grid[0]),
-                    narrow(launch.grid[1]), narrow(launch.grid[2]), narrow(launch.block[0]),
-                    narrow(launch.block[1]), narrow(launch.block[2]), narrow(launch.shared),
-                    static_cast<CUstream>(stream), const_cast<void **>(launch.args), rest...);
+  const Function &function = Function::of(launch.function);
+  const LaunchSizes sizes = function.sizes_of(launch);
+  const auto call = [&](auto queue, auto... rest) {
+    return queue(function.native(), sizes[0], sizes[1], sizes[2], sizes[3], sizes[4], sizes[5],
+                 sizes[6], static_cast<CUstream>(stream), const_cast<void **>(launch.args),
+                 rest...);
   };
   return launch.cooperative ? call(driver.cuLaunchCooperativeKernel)
                             : call(driver.cuLaunchKernel, nullptr);
@@ -81,6 +97,8 @@ void launch_kernel(ga_context context, ga_stream stream, const ga_launch *launch
 
 void add_kernel_functions(ga_backend &table) {
   table.function_get = entry<function_get>;
+  table.function_free = function_free;
+  table.function_clusters = entry<function_clusters>;
   table.function_occupancy = entry<function_occupancy>;
   table.function_set = entry<function_set>;
   table.launch = entry<launch_kernel>;

@@ -1,12 +1,15 @@
-#include "ptx/module.hpp"
-#include "backends/cuda/driver.hpp"
+#include "backends/cuda/module.hpp"
+
+#include "backends/cuda/function.hpp"
 #include "backends/cuda/nvrtc.hpp"
-#include "backends/cuda/signature.hpp"
+#include "backends/cuda/ptx.hpp"
+#include "ptx/module.hpp"
 
 #include <elf.h>
 
 #include <algorithm>
 #include <cstring>
+#include <memory>
 
 namespace ga::cuda {
 namespace {
@@ -62,12 +65,15 @@ void module_load(ga_context context, const char *architecture, const void *bytes
   std::string image(static_cast<const char *>(bytes), size);
   if (image.starts_with("\xEF\xBB\xBF")) image.erase(0, 3);
   check_image(image);
+  auto made = std::make_unique<Module>();
+  if (!architecture && !image.starts_with(ELFMAG) && !image.starts_with(fatbin_magic))
+    made->read = read_ptx(image).kernels;
   const Current current(context);
   std::array<char, 1024> log{};
   CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
   void *values[] = {log.data(), memory_at(log.size() - 1)};
-  CUmodule loaded = nullptr;
-  const CUresult result = driver.cuModuleLoadDataEx(&loaded, image.c_str(), 2, options, values);
+  const CUresult result =
+      driver.cuModuleLoadDataEx(&made->native, image.c_str(), 2, options, values);
   const CUdevice device = Context::of(context).device();
   switch (result) {
   case CUDA_ERROR_NO_BINARY_FOR_GPU:
@@ -84,20 +90,21 @@ void module_load(ga_context context, const char *architecture, const void *bytes
          log.data());
   default: check(result, "loading the program");
   }
-  *module = loaded;
+  *module = made.release();
 }
 
 void module_free(ga_context context, ga_module module) {
+  const std::unique_ptr<Module> owned(&Module::of(module));
   const Current current(context);
-  driver.cuModuleUnload(static_cast<CUmodule>(module));
+  driver.cuModuleUnload(owned->native);
 }
 
-KernelEntry describe_function(CUmodule module, CUfunction listed) {
+KernelEntry describe_function(CUdevice device, const Module &module, CUfunction listed) {
   const char *symbol = nullptr;
   check(driver.function_name(&symbol, listed), "naming a kernel");
   // A function that was only listed may not be loaded yet.
   CUfunction function = nullptr;
-  check(driver.cuModuleGetFunction(&function, module, symbol), "loading a kernel");
+  check(driver.cuModuleGetFunction(&function, module.native, symbol), "loading a kernel");
   KernelEntry kernel{symbol, source_name(symbol)};
   size_t offset = 0;
   size_t size = 0;
@@ -107,6 +114,14 @@ KernelEntry describe_function(CUmodule module, CUfunction listed) {
     kernel.params.push_back({size, bits & (~bits + 1)});
   }
   take_types_from_symbol(kernel);
+  if (const auto read = std::ranges::find(module.read, kernel.symbol, &KernelEntry::symbol);
+      read != module.read.end()) {
+    kernel.required_block = read->required_block;
+    kernel.merging = read->merging;
+    kernel.traffic = read->traffic;
+  } else {
+    kernel.required_block = Function(device, function).required_block(kernel.params.size());
+  }
   return kernel;
 }
 
@@ -114,12 +129,14 @@ void module_describe(ga_context context, ga_module handle, const ga_sink *sink) 
   if (!driver.param_info || !driver.list_functions)
     fail(GA_DEVSUP_ERROR, "listing its kernels needs a driver for CUDA 12.4, and {}", versions());
   const Current current(context);
-  auto *module = static_cast<CUmodule>(handle);
+  const Module &module = Module::of(handle);
   unsigned count = 0;
-  check(driver.function_count(&count, module), "counting kernels");
+  check(driver.function_count(&count, module.native), "counting kernels");
   std::vector<CUfunction> functions(count);
-  if (count != 0) check(driver.list_functions(functions.data(), count, module), "listing kernels");
-  for (CUfunction function : functions) report_kernel(describe_function(module, function), *sink);
+  if (count != 0)
+    check(driver.list_functions(functions.data(), count, module.native), "listing kernels");
+  for (CUfunction function : functions)
+    report_kernel(describe_function(Context::of(context).device(), module, function), *sink);
 }
 
 void module_variable(ga_context context, ga_module module, const char *symbol, ga_memory *memory,
@@ -127,7 +144,7 @@ void module_variable(ga_context context, ga_module module, const char *symbol, g
   const Current current(context);
   CUdeviceptr address = 0;
   const CUresult result =
-      driver.cuModuleGetGlobal(&address, size, static_cast<CUmodule>(module), symbol);
+      driver.cuModuleGetGlobal(&address, size, Module::of(module).native, symbol);
   if (result == CUDA_ERROR_NOT_FOUND)
     fail(GA_VALUE_ERROR, "the program has no variable \"{}\"", symbol);
   check(result, "finding a variable");

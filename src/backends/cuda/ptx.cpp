@@ -4,6 +4,7 @@
 #include "ptx/module.hpp"
 #include "ptx/reach.hpp"
 #include "ptx/tokens.hpp"
+#include "ptx/traffic.hpp"
 
 #include <algorithm>
 
@@ -19,8 +20,10 @@ KernelEntry entry_of(const ptx::Kernel &read) {
   for (const auto &block : {read.largest_block, read.required_block})
     if (block[0] != 0) threads = std::min(threads, block[0] * block[1] * block[2]);
   kernel.attributes = {
-      sizeof(ga_function_info), GA_UNKNOWN, GA_UNKNOWN, GA_UNKNOWN, GA_UNKNOWN, threads, 32};
-  kernel.merging = ptx::merging_of(ptx::read_instructions(read.body));
+      sizeof(ga_function_info), GA_UNKNOWN, GA_UNKNOWN, GA_UNKNOWN, GA_UNKNOWN, threads, 32, {}};
+  const auto code = ptx::read_instructions(read.body);
+  kernel.merging = ptx::merging_of(code);
+  kernel.traffic = ptx::traffic_of(code);
   return kernel;
 }
 

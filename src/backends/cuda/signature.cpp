@@ -132,7 +132,8 @@ void report_kernel(const KernelEntry &kernel, const ga_sink &sink) {
                             {block[0], block[1], block[2]},
                             kernel.attributes ? &*kernel.attributes : nullptr,
                             kernel.merging,
-                            kernel.reach};
+                            kernel.reach,
+                            kernel.traffic};
   sink.kernel(sink.self, &info);
   for (const KernelParam &param : kernel.params) report_param(param, sink);
 }

@@ -25,6 +25,7 @@ struct KernelEntry {
   std::optional<ga_function_info> attributes{};
   ga_merging merging = GA_MERGES_NOTHING;
   ga_reach reach = GA_REACH_UNKNOWN;
+  ga_traffic traffic{};
 };
 
 /// The name that users write, such as "ns::scale<float>".

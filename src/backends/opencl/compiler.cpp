@@ -138,10 +138,12 @@ void compile(const ga_build *build, const ga_sink *sink) {
     const Attempt probe = attempt(context, *build, source + "\n" + after, options + " -w");
     return probe.result == CL_SUCCESS ? std::optional(probe.program) : std::nullopt;
   };
-  report_signatures(context.device, described.program, rebuild, *sink);
   std::vector<std::vector<unsigned char>> images;
   check(made.program.getInfo(CL_PROGRAM_BINARIES, &images), "taking the program's binary");
-  sink->image(sink->self, images.at(0).data(), images[0].size());
+  const std::string_view image(reinterpret_cast<const char *>(images.at(0).data()),
+                               images[0].size());
+  report_signatures(context.device, described.program, image, rebuild, *sink);
+  sink->image(sink->self, image.data(), image.size());
 }
 
 /// The variables through which drivers take further options.

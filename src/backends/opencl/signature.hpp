@@ -16,7 +16,7 @@ std::vector<cl::Kernel> kernels_of(cl::Program program);
 using Rebuild = std::function<std::optional<cl::Program>(const std::string &after)>;
 
 /// Calls `rebuild` only if a parameter's type is a typedef, a struct or an enum.
-void report_signatures(const Device &device, cl::Program program, const Rebuild &rebuild,
-                       const ga_sink &sink);
+void report_signatures(const Device &device, cl::Program program, std::string_view image,
+                       const Rebuild &rebuild, const ga_sink &sink);
 
 } // namespace ga::opencl

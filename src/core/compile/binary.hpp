@@ -40,9 +40,11 @@ struct Signature {
                               GA_UNKNOWN,
                               GA_UNKNOWN,
                               GA_UNKNOWN,
-                              GA_UNKNOWN};
+                              GA_UNKNOWN,
+                              {}};
   int merging = GA_MERGES_NOTHING;
   size_t reach = GA_REACH_UNKNOWN;
+  ga_traffic traffic{};
   std::vector<Param> params;
   size_t packed_size = 0;
 

@@ -80,6 +80,11 @@ void code_fields(Coder &coder, AnyBinary &binary) {
   coder.list(binary.variables, [&](auto &variable) { fields(variable.name, variable.symbol); });
   if (coder.has_more())
     for (auto &kernel : binary.kernels) fields(kernel.reach);
+  if (coder.has_more())
+    for (auto &kernel : binary.kernels) {
+      for (auto &count : kernel.traffic.loads) fields(count);
+      for (auto &count : kernel.traffic.stores) fields(count);
+    }
 }
 
 bool is_plausible(const Param &param) {

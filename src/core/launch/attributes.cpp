@@ -53,6 +53,16 @@ gpuoccupancy KernelAttributes::occupancy(size_t block, size_t shared) const {
   return {0, blocks, model.blocks, fraction, model.limited_by};
 }
 
+size_t KernelAttributes::resident_blocks(size_t block, size_t shared) const {
+  const size_t blocks = occupancy(block, shared).blocks * device_.multiprocessors;
+  const size_t cluster = values_.cluster[0] * values_.cluster[1] * values_.cluster[2];
+  if (blocks == 0 || cluster == 0 || !context_->backend().function_clusters) return blocks;
+  size_t clusters = 0;
+  const auto alive = context_->keep_alive();
+  context_->call(&ga_backend::function_clusters, function_->native.get(), block, shared, &clusters);
+  return clusters * cluster;
+}
+
 gpukernel_info describe_kernel(const Signature &signature) {
   const auto &block = signature.required_block;
   return {0,

@@ -14,6 +14,8 @@ public:
 
   size_t get(int attribute) const;
   gpuoccupancy occupancy(size_t block, size_t shared) const;
+  /// The blocks that the whole device holds at once, in whole clusters. Needs a context.
+  size_t resident_blocks(size_t block, size_t shared) const;
 
 private:
   KernelAttributes(const ga_device_info &device, const Signature &signature);

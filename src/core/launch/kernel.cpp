@@ -3,6 +3,7 @@
 #include "core/device/properties.hpp"
 #include "core/launch/attributes.hpp"
 #include "core/launch/capture.hpp"
+#include "core/launch/cooperative.hpp"
 #include "core/launch/graph.hpp"
 #include "core/launch/reach.hpp"
 #include "core/launch/shape.hpp"
@@ -136,7 +137,8 @@ void Kernel::set_hint(int setting, size_t value) {
 KernelFacts Kernel::facts_for(SharedNeed shared) const {
   const KernelAttributes attributes(entry_);
   return kernel_facts(
-      context_.info(), {name(), signature().required_block, loops_, signature().merging},
+      context_.info(),
+      {name(), signature().required_block, loops_, signature().merging, signature().traffic},
       entry_.function->attributes, shared,
       [&](size_t block) { return attributes.occupancy(block, shared.bytes(block)).blocks; });
 }
@@ -156,40 +158,57 @@ Shape Kernel::schedule_untuned(const Extent &n, const Shape &shape, SharedNeed s
   return ga::schedule(context_.info(), facts_with_shared_->second, n, shape);
 }
 
-size_t Kernel::resident_blocks(const Shape &shape, size_t shared) const {
-  return KernelAttributes(entry_).occupancy(shape.block_threads(), shared).blocks *
-         context_.info().multiprocessors;
+size_t Kernel::resident_blocks(size_t block, size_t shared) const {
+  return KernelAttributes(entry_).resident_blocks(block, shared);
 }
 
-Shape Kernel::made_resident(Shape chosen, const Shape &given, size_t shared) const {
-  size_t room = resident_blocks(chosen, shared);
-  for (unsigned d = 0; loops_ && d < given.nd; ++d) {
-    if (given.grid[d] == 0) chosen.grid[d] = std::clamp<size_t>(room, 1, chosen.grid[d]);
-    room /= chosen.grid[d];
-  }
-  return chosen;
+[[gnu::noinline]] Shape Kernel::made_resident(const Shape &chosen, const Extent &n,
+                                              const Launch &given) const {
+  if (chosen == given.shape) return chosen;
+  const auto room = [&](size_t block) { return resident_blocks(block, given.shared); };
+  if (const auto shape = resident_shape(context_.info(), facts_, n, given.shape, chosen, room))
+    return *shape;
+  check_cooperative_support();
+  // Where a cluster is too large, or the grid that was given, n is not to blame.
+  check_resident({chosen, given.shared, loops_ || chosen.grid == given.shape.grid});
+  fail(GA_VALUE_ERROR,
+       "{}: a cooperative launch needs all its blocks resident, and no grid that fits covers {} x "
+       "{} x {} elements: the device holds {} blocks of {} threads; a kernel that loops, and says "
+       "so with GA_USE_GRID_STRIDE (grid_stride=True in Python), has no such limit",
+       name(), n[0], n[1], n[2], room(chosen.block_threads()), chosen.block_threads());
 }
 
-void Kernel::check_cooperative(const Launch &launch) const {
+void Kernel::check_cooperative_support() const {
   const Device &device = context_.device();
   if (number_if_known(device, GA_DEVICE_COOPERATIVE_LAUNCH) != 1)
     fail(GA_DEVSUP_ERROR, "{}: {} does not support cooperative launches", name(), device.id());
+}
+
+void Kernel::check_resident(const Launch &launch) const {
+  if (launch.is_cooperative)
+    check_cooperative_support();
+  else if (!facts_.has_clusters())
+    return;
   const Shape &shape = launch.shape;
-  const size_t blocks = shape.blocks();
-  const size_t resident = resident_blocks(shape, launch.shared);
-  if (blocks > resident)
+  const size_t resident = resident_blocks(shape.block_threads(), launch.shared);
+  if (resident == 0 && facts_.has_clusters())
+    fail(GA_VALUE_ERROR,
+         "{}: the device cannot hold a cluster of {} blocks, each with {} threads and {} bytes of "
+         "dynamic shared memory",
+         name(), Shape{3, facts_.cluster}.blocks(), shape.block_threads(), launch.shared);
+  if (launch.is_cooperative && shape.blocks() > resident)
     fail(GA_VALUE_ERROR,
          "{}: a cooperative launch needs all its {} blocks resident, and the device holds {}",
-         name(), blocks, resident);
+         name(), shape.blocks(), resident);
 }
 
 [[gnu::noinline]] void Kernel::check(const Launch &launch) const {
   if (types_.empty()) check_types(signature(), types_);
   const ga_device_info &device = context_.info();
   check_block(name(), device, facts_.max_block, facts_.required_block, launch.shape.block);
-  check_grid(name(), device, launch.shape);
+  check_grid(facts_, device, launch.shape);
   check_shared_memory(name(), device, entry_.function->attributes, launch.shared);
-  if (launch.is_cooperative) check_cooperative(launch);
+  check_resident(launch);
 }
 
 const Arguments &Kernel::arguments_for(const GivenArguments &given) {

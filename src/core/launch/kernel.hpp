@@ -67,8 +67,9 @@ public:
   /// Fills the zeros of `shape`, from a tuned shape if there is one.
   Shape schedule(const Extent &n, const Shape &shape, SharedNeed shared = {});
   Shape schedule_untuned(const Extent &n, const Shape &shape, SharedNeed shared);
-  /// A kernel that loops gets no more blocks than can be resident together, but for those `given`.
-  Shape made_resident(Shape chosen, const Shape &given, size_t shared) const;
+  /// The nearest shape to `chosen` whose blocks can all be resident together, or a refusal.
+  Shape made_resident(const Shape &chosen, const Extent &n, const Launch &given) const;
+  size_t resident_blocks(size_t block, size_t shared) const;
 
   void launch(const Launch &launch, const GivenArguments &given,
               const gpuorder &order = default_order);
@@ -81,9 +82,9 @@ public:
 private:
   void prepare_arguments();
   KernelFacts facts_for(SharedNeed shared) const;
-  size_t resident_blocks(const Shape &shape, size_t shared) const;
   void check(const Launch &launch) const;
-  void check_cooperative(const Launch &launch) const;
+  void check_cooperative_support() const;
+  void check_resident(const Launch &launch) const;
   const Arguments &arguments_for(const GivenArguments &given);
   void launch_captured(const Launch &launch, const GivenArguments &given, const gpuorder &order);
   void submit(const Launch &launch, const Arguments &arguments, const gpuorder &order);

@@ -108,6 +108,37 @@ size_t looping_grid(const ga_device_info &device, const KernelFacts &kernel, siz
   return wave * std::clamp<size_t>(waves / 8, 1, 16);
 }
 
+/// The cache lines that a warp of this shape touches. No cache gathers what a store scatters, so
+/// there a line costs as much as four that are loaded.
+double cost_of_warp(const ga_traffic &traffic, const Extent &warp) {
+  double cost = 0;
+  for (size_t scattering = 0; scattering < std::size(traffic.loads); ++scattering) {
+    size_t lines = 1;
+    for (size_t d = 0; d < 3; ++d)
+      if ((scattering >> d) & 1U) lines *= warp[d];
+    cost += static_cast<double>(lines) * (static_cast<double>(traffic.loads[scattering]) +
+                                          4 * static_cast<double>(traffic.stores[scattering]));
+  }
+  return cost;
+}
+
+/// Of equals, the one that lies along the first dimensions.
+Extent cheapest_warp(const KernelFacts &kernel, unsigned nd) {
+  const size_t threads = std::bit_floor(kernel.multiple);
+  Extent best{threads, 1, 1};
+  double least = cost_of_warp(kernel.traffic, best);
+  if (least == cost_of_warp(kernel.traffic, {1, 1, 1})) return best;
+  for (size_t x = threads; x > 0; x /= 2)
+    for (size_t z = 1; x * z <= threads && (z == 1 || nd == 3); z *= 2) {
+      const Extent warp{x, threads / x / z, z};
+      if (const double cost = cost_of_warp(kernel.traffic, warp); cost < least) {
+        least = cost;
+        best = warp;
+      }
+    }
+  return best;
+}
+
 /// Deals `threads` out among the dimensions whose block size is 0.
 void split_block(const ga_device_info &device, const KernelFacts &kernel, const Extent &n,
                  size_t threads, Shape &shape) {
@@ -130,14 +161,19 @@ void split_block(const ga_device_info &device, const KernelFacts &kernel, const 
       }
     return;
   }
-  // A warp lies along the fastest dimension, so that its accesses coalesce. The others come next,
-  // for the locality of stencils and tiles.
-  while (grow(0, std::min(n[0], kernel.multiple))) {
+  // Threads make up warps with dimension 0 running fastest. So the warp keeps its shape as long as
+  // only its last dimension grows, or a later one, and those give stencils and tiles their
+  // locality.
+  const Extent &warp = kernel.warps[shape.nd - 2];
+  const unsigned last = warp[2] > 1 ? 2 : warp[1] > 1 ? 1 : 0;
+  for (unsigned d = 0; d <= last; ++d)
+    while (grow(d, std::min(n[d], d == last ? kernel.multiple : warp[d]))) {
+    }
+  while ((last < 1 && grow(1, n[1])) + (last < 2 && grow(2, n[2])) > 0) {
   }
-  while (grow(1, n[1]) + grow(2, n[2]) > 0) {
-  }
-  while (grow(0, n[0])) {
-  }
+  for (unsigned d = last + 1; d-- > 0;)
+    while (grow(d, n[d])) {
+    }
 }
 
 /// Enlarges the block in each dimension where the grid cannot cover the problem, at the cost of
@@ -151,7 +187,7 @@ void stretch_block(const ga_device_info &device, const KernelFacts &kernel, cons
     if (given.block[d] != 0) continue;
     const size_t blocks = given.grid[d]  ? given.grid[d]
                           : kernel.loops ? SIZE_MAX
-                                         : device.max_grid[d];
+                                         : kernel.max_grid[d];
     size_t threads = 0;
     const bool covers = __builtin_mul_overflow(blocks, shape.block[d], &threads) || threads >= n[d];
     need[d] = covers && shape.nd == 1
@@ -201,17 +237,17 @@ void choose_grid(const ga_device_info &device, const KernelFacts &kernel, const 
   for (unsigned d = 0; d < shape.nd; ++d) {
     if (shape.grid[d] == 0) {
       const size_t cover = divide_up(n[d], shape.block[d]);
-      if (cover > device.max_grid[d] && !kernel.loops)
+      if (cover > kernel.max_grid[d] && !kernel.loops)
         fail(GA_VALUE_ERROR,
              "{}: {} elements need {} blocks of {} threads in dimension {}, and the device's limit "
              "is {} "
              "blocks; a kernel with GA_USE_GRID_STRIDE has no such limit",
-             kernel.name, n[d], cover, shape.block[d], d, device.max_grid[d]);
-      shape.grid[d] = std::min({cover, device.max_grid[d], budget});
+             kernel.name, n[d], cover, shape.block[d], d, kernel.max_grid[d]);
+      shape.grid[d] = kernel.grid_size(d, std::min(cover, budget));
     }
     if (kernel.loops && d + 1 < shape.nd) budget = divide_up(budget, shape.grid[d]);
   }
-  check_grid(kernel.name, device, shape);
+  check_grid(kernel, device, shape);
 }
 
 } // namespace
@@ -230,6 +266,11 @@ KernelFacts kernel_facts(const ga_device_info &device, const KernelTraits &trait
     facts.max_block =
         std::min(facts.max_block, (device.shared_per_block - kernel.shared_bytes - shared.fixed) /
                                       shared.per_thread);
+  facts.warps = {cheapest_warp(facts, 2), cheapest_warp(facts, 3)};
+  for (unsigned d = 0; d < 3; ++d) {
+    facts.cluster[d] = std::max<size_t>(kernel.cluster[d], 1);
+    facts.max_grid[d] = device.max_grid[d] - device.max_grid[d] % facts.cluster[d];
+  }
   const auto add = [&](size_t block) {
     const size_t blocks = std::max<size_t>(residency(block), 1);
     facts.candidates[facts.candidate_count++] = {block, blocks};

@@ -1,8 +1,11 @@
 // The choice of grid and block: pure functions of the facts of a kernel and a device.
 #pragma once
 
+#include "core/rounding.hpp"
+
 #include <gpuarray/backend.h>
 
+#include <algorithm>
 #include <array>
 #include <functional>
 
@@ -35,6 +38,7 @@ struct KernelTraits {
   Extent required_block{};
   bool loops = false;
   int merging = GA_MERGES_NOTHING;
+  ga_traffic traffic{};
 };
 
 /// All that the scheduler knows of a kernel, with a given need of dynamic shared memory.
@@ -50,6 +54,17 @@ struct KernelFacts : KernelTraits {
   std::array<Candidate, 16> candidates{}; ///< Smallest first.
   size_t candidate_count = 0;
   size_t most_resident_threads = 0;
+  std::array<Extent, 2>
+      warps{};             ///< How a warp best lies in a block of two dimensions, and of three.
+  Extent cluster{1, 1, 1}; ///< A grid is a whole number of these,
+  Extent max_grid{};       ///< and so is this limit.
+
+  bool has_clusters() const { return (cluster[0] | cluster[1] | cluster[2]) != 1; }
+  /// The least size in dimension `d` that has this many blocks, or else the largest.
+  size_t grid_size(unsigned d, size_t blocks) const {
+    blocks = std::min(blocks, max_grid[d]);
+    return cluster[d] == 1 ? blocks : round_up(blocks, cluster[d]);
+  }
 };
 
 /// Dynamic shared memory, which may grow with the block.

@@ -1,6 +1,20 @@
 #include "core/launch/shape.hpp"
 
 namespace ga {
+namespace {
+
+void check_whole_clusters(const KernelFacts &kernel, const Shape &shape) {
+  const Extent &cluster = kernel.cluster;
+  for (unsigned d = 0; d < 3; ++d)
+    if (shape.grid[d] % cluster[d] != 0)
+      fail(GA_VALUE_ERROR,
+           "{}: the kernel runs in clusters of {} x {} x {} blocks, and a grid of {} x {} x {} "
+           "blocks is no whole number of them{}",
+           kernel.name, cluster[0], cluster[1], cluster[2], shape.grid[0], shape.grid[1],
+           shape.grid[2], d < shape.nd ? "" : "; the launch needs more dimensions");
+}
+
+} // namespace
 
 void check_block(const char *kernel, const ga_device_info &device, size_t max_threads,
                  const Extent &required, const Extent &block) {
@@ -22,18 +36,19 @@ void check_block(const char *kernel, const ga_device_info &device, size_t max_th
            block[d], d, device.max_block[d]);
 }
 
-void check_grid(const char *kernel, const ga_device_info &device, const Shape &shape) {
+void check_grid(const KernelFacts &kernel, const ga_device_info &device, const Shape &shape) {
   size_t threads = shape.block_threads();
   for (unsigned d = 0; d < shape.nd; ++d) {
     if (shape.grid[d] == 0 || shape.grid[d] > device.max_grid[d])
       fail(GA_VALUE_ERROR,
-           "{}: the grid has {} blocks in dimension {}, and the device allows 1 to {}", kernel,
+           "{}: the grid has {} blocks in dimension {}, and the device allows 1 to {}", kernel.name,
            shape.grid[d], d, device.max_grid[d]);
     if (__builtin_mul_overflow(threads, shape.grid[d], &threads))
       fail(GA_VALUE_ERROR,
-           "{}: a grid of {} x {} x {} blocks has more threads than the limit of {}", kernel,
+           "{}: a grid of {} x {} x {} blocks has more threads than the limit of {}", kernel.name,
            shape.grid[0], shape.grid[1], shape.grid[2], SIZE_MAX);
   }
+  if (kernel.has_clusters()) check_whole_clusters(kernel, shape);
 }
 
 void check_shared_memory(const char *kernel, const ga_device_info &device,

@@ -20,7 +20,7 @@ inline Shape make_shape(const char *kernel, unsigned nd, const size_t *grid, con
 void check_block(const char *kernel, const ga_device_info &device, size_t max_threads,
                  const Extent &required, const Extent &block);
 
-void check_grid(const char *kernel, const ga_device_info &device, const Shape &shape);
+void check_grid(const KernelFacts &kernel, const ga_device_info &device, const Shape &shape);
 
 void check_shared_memory(const char *kernel, const ga_device_info &device,
                          const ga_function_info &attributes, size_t dynamic);

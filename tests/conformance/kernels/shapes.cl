@@ -24,3 +24,8 @@ KERNEL void coordinates(GLOBAL_MEM ga_uint *out) {
   out[4] = LID_1, out[5] = LDIM_1, out[6] = GID_1, out[7] = GDIM_1;
   out[8] = LID_2, out[9] = LDIM_2, out[10] = GID_2, out[11] = GDIM_2;
 }
+
+KERNEL void add_columns(ga_size nx, ga_size ny, GLOBAL_MEM ga_uint *out) {
+  ga_size x = ga_global_id(0), y = ga_global_id(1);
+  if (x < nx && y < ny) out[x * ny + y] += 1;
+}

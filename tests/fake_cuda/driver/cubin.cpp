@@ -17,10 +17,14 @@ Value value_at(const char *bytes, size_t index = 0) {
 /// The kinds of record in a section .nv.info, as cuobjdump -elf shows them.
 enum Record {
   max_threads = 0x05,
+  required_block = 0x10,
   stack_size = 0x12,
   param = 0x17,
   registers = 0x2f,
-  wide_param = 0x45
+  cluster = 0x3d,
+  explicit_cluster = 0x3e,
+  wide_param = 0x45,
+  blocks_are_clusters = 0x5b
 };
 
 /// Calls `take(kind, data)`. A record is a format, a kind and 16 bits, which format 4 has for the
@@ -36,6 +40,10 @@ void read_records(std::string_view section, const auto &take) {
 void read_kernel_record(KernelFacts &kernel, int kind, const char *data) {
   if (kind == max_threads)
     kernel.max_threads = value_at<int>(data) * value_at<int>(data, 1) * value_at<int>(data, 2);
+  if (kind == required_block) kernel.required_block = value_at<std::array<unsigned, 3>>(data);
+  if (kind == cluster) kernel.cluster = value_at<std::array<unsigned, 3>>(data);
+  kernel.has_explicit_cluster |= kind == explicit_cluster;
+  kernel.counts_clusters |= kind == blocks_are_clusters;
   if (kind != param && kind != wide_param) return;
   const size_t index = value_at<uint16_t>(data, 2);
   kernel.param_sizes.resize(std::max(kernel.param_sizes.size(), index + 1));

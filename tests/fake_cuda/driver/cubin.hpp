@@ -2,6 +2,7 @@
 // this is a second opinion.
 #pragma once
 
+#include <array>
 #include <map>
 #include <string>
 #include <vector>
@@ -15,6 +16,16 @@ struct KernelFacts {
   int registers = 1;
   int local_bytes = 0;
   int max_threads = 1024;
+  std::array<unsigned, 3> required_block{};
+  std::array<unsigned, 3> cluster{};
+  bool has_explicit_cluster = false;
+  bool counts_clusters = false; ///< Its launches give the grid in clusters.
+  bool allows_large_cluster = false;
+
+  unsigned cluster_blocks() const { return cluster[0] * cluster[1] * cluster[2]; }
+  bool takes(const std::array<unsigned, 3> &block) const {
+    return required_block[0] == 0 || block == required_block;
+  }
 };
 
 struct Cubin {

@@ -79,6 +79,9 @@ DRIVER_CALL(cuGraphDestroy, 10000, CUgraph graph) {
 DRIVER_CALL(cuGraphAddKernelNode, 10000, CUgraphNode *node, CUgraph graph, const CUgraphNode *after,
             size_t count, const CUDA_KERNEL_NODE_PARAMS_v1 *params) {
   const Call call;
+  // The plugin learns a cubin's required block from this refusal.
+  if (!use<Function>(params->func).takes({params->blockDimX, params->blockDimY, params->blockDimZ}))
+    return CUDA_ERROR_INVALID_VALUE;
   return add_node(node, graph, after, count, {launch_of(*params), {}});
 }
 

@@ -66,7 +66,12 @@ Launch::Launch(CUfunction function, Shape grid, Shape block, unsigned shared, vo
     : function(function), grid(grid), block(block), shared(shared) {
   const Function &kernel = Handles<Function>::at(function);
   const CUdevice device = kernel.owner.context().device;
-  check_shape("grid", grid, device, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X);
+  if (!kernel.takes(block)) misuse("%s requires another block", kernel.name.c_str());
+  for (size_t d = 0; d < 3 && kernel.cluster_blocks() != 0; ++d) {
+    if (kernel.counts_clusters) this->grid[d] *= kernel.cluster[d];
+    if (this->grid[d] % kernel.cluster[d] != 0) misuse("the grid is no whole number of clusters");
+  }
+  check_shape("grid", this->grid, device, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X);
   check_shape("block", block, device, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X);
   if (volume(block) > size_t(kernel.max_threads))
     misuse("a block has %zu threads, and %s allows %d", volume(block), kernel.name.c_str(),
@@ -84,9 +89,9 @@ Launch::Launch(CUfunction function, Shape grid, Shape block, unsigned shared, vo
 
 Work Launch::work() const {
   const Function &kernel = Handles<Function>::at(function);
-  const size_t resident =
-      kernel.resident_blocks(volume(block), shared) *
-      attribute(kernel.owner.context().device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+  const size_t resident = kernel.blocks_on_device(volume(block), shared);
+  if (kernel.cluster_blocks() != 0 ? resident == 0 : kernel.has_explicit_cluster)
+    misuse("%s has no cluster that fits", kernel.name.c_str());
   if (is_cooperative && volume(grid) > resident)
     misuse("a cooperative grid has %zu blocks, and %zu can be resident", volume(grid), resident);
   Work work{"the kernel " + kernel.name};

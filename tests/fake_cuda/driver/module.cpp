@@ -34,6 +34,15 @@ int Function::resident_blocks(size_t threads, size_t dynamic_shared) const {
                        ((shared + 127) / 128 * 128)});
 }
 
+size_t Function::blocks_on_device(size_t threads, size_t dynamic_shared) const {
+  const size_t each = resident_blocks(threads, dynamic_shared);
+  const size_t multiprocessors = limit(owner, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+  if (cluster_blocks() == 0) return each * multiprocessors;
+  if (cluster_blocks() > (allows_large_cluster ? 16U : 8U)) return 0;
+  // An H100 holds no more than eight blocks of clusters on a multiprocessor.
+  return std::min<size_t>(each, 8) * multiprocessors / cluster_blocks() * cluster_blocks();
+}
+
 DRIVER_CALL(cuModuleLoadDataEx, 2010, CUmodule *handle, const void *bytes, unsigned, CUjit_option *,
             void **) {
   const Call call;
@@ -97,6 +106,14 @@ DRIVER_CALL(cuFuncGetAttribute, 2020, int *value, CUfunction_attribute id, CUfun
   case CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES:
     *value = function.dynamic_shared_limit;
     break;
+#if CUDA_VERSION >= 11080
+  case CU_FUNC_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET: *value = function.has_explicit_cluster; break;
+  case CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH:
+  case CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT:
+  case CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH:
+    *value = static_cast<int>(function.cluster[id - CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH]);
+    break;
+#endif
   default: *value = 0;
   }
   return CUDA_SUCCESS;
@@ -105,6 +122,10 @@ DRIVER_CALL(cuFuncGetAttribute, 2020, int *value, CUfunction_attribute id, CUfun
 DRIVER_CALL(cuFuncSetAttribute, 9000, CUfunction handle, CUfunction_attribute id, int value) {
   const Call call;
   Function &function = use<Function>(handle);
+#if CUDA_VERSION >= 11080
+  if (id == CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED)
+    function.allows_large_cluster = value;
+#endif
   if (id != CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES) return CUDA_SUCCESS;
   if (value + function.shared_bytes >
       limit(function.owner, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN))
@@ -126,6 +147,23 @@ DRIVER_CALL(cuOccupancyMaxActiveBlocksPerMultiprocessor, 6050, int *blocks, CUfu
   *blocks = use<Function>(function).resident_blocks(threads, shared);
   return CUDA_SUCCESS;
 }
+
+#if CUDA_VERSION >= 11080
+DRIVER_CALL(cuOccupancyMaxActiveClusters, 11070, int *clusters, CUfunction handle,
+            const CUlaunchConfig *config) {
+  const Call call;
+  const Function &function = use<Function>(handle);
+  if (function.cluster_blocks() == 0) misuse("%s has no clusters", function.name.c_str());
+  const auto &cluster = function.cluster;
+  if (!function.counts_clusters && (config->gridDimX % cluster[0] ||
+                                    config->gridDimY % cluster[1] || config->gridDimZ % cluster[2]))
+    return CUDA_ERROR_INVALID_CLUSTER_SIZE;
+  const size_t threads = size_t{config->blockDimX} * config->blockDimY * config->blockDimZ;
+  *clusters = static_cast<int>(function.blocks_on_device(threads, config->sharedMemBytes) /
+                               function.cluster_blocks());
+  return CUDA_SUCCESS;
+}
+#endif
 
 #if CUDA_VERSION >= 12040
 DRIVER_CALL(cuModuleGetFunctionCount, 12040, unsigned *count, CUmodule module) {

@@ -28,6 +28,7 @@ struct Function : KernelFacts {
 
   /// For each multiprocessor.
   int resident_blocks(size_t threads, size_t dynamic_shared) const;
+  size_t blocks_on_device(size_t threads, size_t dynamic_shared) const;
 };
 
 } // namespace fake

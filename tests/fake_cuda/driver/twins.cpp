@@ -183,6 +183,17 @@ struct Twin {
   Effect (*prepare)(Run);
 };
 
+Effect add_cluster_size(Run run) {
+  const size_t width = run.value<unsigned>(0), height = run.value<unsigned>(1);
+  const auto out = run.array<unsigned>(2, width * height + 1);
+  const unsigned blocks = Handles<Function>::at(run.launch.function).cluster_blocks();
+  const size_t columns = std::min(width, run.threads(0)), rows = std::min(height, run.threads(1));
+  return [=, grid = run.launch.grid] {
+    for (size_t y = 0; y < rows; ++y) add_to(out.subspan(y * width, columns), blocks)();
+    out.back() = grid[0] * grid[1];
+  };
+}
+
 struct Twins {
   std::vector<Twin> all{{"_Z12get_variablejPj", {4, 8}, get<shared_word>},
                         {"_Z12set_variablejj", {4, 4}, set<shared_word>},
@@ -204,6 +215,11 @@ struct Twins {
                         {"add_looping", {8, 4, 8}, add_looping},
                         {"axpy", {8, 4, 8, 8}, axpy},
                         {"blend", {4, 8, 8}, blend},
+                        {"fixed", {4, 4, 8}, add_cluster_size},
+                        {"fixed_four", {4, 4, 8}, add_cluster_size},
+                        {"four", {4, 4, 8}, add_cluster_size},
+                        {"sixteen", {4, 4, 8}, add_cluster_size},
+                        {"three_by_two", {4, 4, 8}, add_cluster_size},
                         {"rendezvous", {8, 8}, rendezvous},
                         {"reverse", {4, 8}, reverse},
                         {"store_at", {8, 4, 8}, store_at}};

@@ -33,7 +33,7 @@ std::optional<Shape> TunedShape::fit(const ga_device_info &device, const KernelF
   for (unsigned d = 0; d < shape.nd; ++d) {
     const size_t cover = divide_up(std::max<size_t>(n[d], 1), block[d]);
     if (shape.grid[d] == 0)
-      shape.grid[d] = std::min({cover, device.max_grid[d], max_grid[d] ? max_grid[d] : cover});
+      shape.grid[d] = kernel.grid_size(d, std::min(cover, max_grid[d] ? max_grid[d] : cover));
     if (shape.grid[d] > device.max_grid[d] || (shape.grid[d] < cover && !kernel.loops))
       return std::nullopt;
   }

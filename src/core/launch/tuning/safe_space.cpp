@@ -68,10 +68,15 @@ SearchSpace safe_space(const Kernel &kernel, const Extent &n, const Launch &give
                     [attributes = KernelAttributes(kernel.entry()), given](size_t block) {
                       return attributes.occupancy(block, given.shared).blocks;
                     },
-                    std::to_array(device.max_grid),
+                    facts.max_grid,
                     std::to_array(device.max_block),
                     std::min(facts.multiple, start.block_threads()),
                     std::min(facts.max_block, max_block ? max_block : SIZE_MAX)};
+  space.cluster = facts.cluster;
+  if (given.is_cooperative)
+    space.room = [&kernel, given](size_t block) {
+      return kernel.resident_blocks(block, given.shared);
+    };
   if (facts.required_block[0] != 0) space.given.block = start.block;
   if (max_block == 0 && (facts.uses_shared_memory || given.shared != 0))
     space.max_block = start.block;

@@ -43,7 +43,9 @@ private:
     Shape shape{space_.given.nd, space_.given.grid, block};
     for (unsigned d = 0; d < shape.nd; ++d) {
       if (shape.grid[d] == 0)
-        shape.grid[d] = std::min({divide_up(space_.n[d], block[d]), space_.max_grid[d], blocks});
+        shape.grid[d] =
+            round_up(std::min({divide_up(space_.n[d], block[d]), space_.max_grid[d], blocks}),
+                     space_.cluster[d]);
       blocks = divide_up(blocks, shape.grid[d]);
     }
     return shape;
@@ -56,7 +58,8 @@ private:
         return false;
     return shape.block_threads() <= space_.max_block_threads &&
            shape.blocks() <= space_.max_blocks &&
-           shape.blocks() <= space_.max_threads / shape.block_threads();
+           shape.blocks() <= space_.max_threads / shape.block_threads() &&
+           (!space_.room || shape.blocks() <= space_.room(shape.block_threads()));
   }
 
   /// Some of the multiprocessors, some blocks on each, whole waves, and two elements a thread.

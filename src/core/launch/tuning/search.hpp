@@ -1,7 +1,7 @@
 // Which shapes to measure, and in what order: a pure function of limits and of the times so far.
 #pragma once
 
-#include "core/launch/scheduler.hpp"
+#include "core/launch/cooperative.hpp"
 
 namespace ga {
 
@@ -18,6 +18,8 @@ struct SearchSpace {
   size_t max_block_threads = 1;
   size_t max_blocks = SIZE_MAX;
   size_t max_threads = SIZE_MAX; ///< In the whole grid.
+  Extent cluster{1, 1, 1};
+  Room room{}; ///< Only for a cooperative launch.
 };
 
 /// The seconds of a launch, or infinity. It may be asked for a shape again.

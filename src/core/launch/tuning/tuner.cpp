@@ -31,7 +31,7 @@ Launch untuned_launch(Kernel &kernel, const LaunchRequest &request) {
     fail(GA_VALUE_ERROR, "{}: n is 0, so there is nothing to time", kernel.name());
   launch.shape = kernel.schedule_untuned(*request.n, launch.shape, {launch.shared});
   if (launch.is_cooperative)
-    launch.shape = kernel.made_resident(launch.shape, request.launch.shape, launch.shared);
+    launch.shape = kernel.made_resident(launch.shape, *request.n, request.launch);
   return launch;
 }
 
