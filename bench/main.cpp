@@ -25,6 +25,7 @@ constexpr Section all_sections[] = {
     {"pool", pool_section, "allocating and freeing"},
     {"shape", shape_section, "the chosen shape against the best of a sweep"},
     {"shape-check", shape_check_section, "the same for other kernels and sizes"},
+    {"shape-nd", shape_nd_section, "the same for blocks of two and three dimensions"},
     {"tune", tune_section, "the tuned shape against the best of a sweep"},
     {"compile", compile_section, "cold, parallel and cached builds"},
     {"streams", streams_section, "kernels that overlap"},

@@ -7,6 +7,17 @@
 namespace bench {
 namespace {
 
+std::vector<uint32_t> random_keys(size_t count) {
+  std::vector<uint32_t> keys(count);
+  std::generate(keys.begin(), keys.end(), std::mt19937(1));
+  return keys;
+}
+
+} // namespace
+
+const KernelSet main_set{"main", {20'000, size_t{1} << 20, size_t{1} << 26}};
+const KernelSet check_set{"check", {5'000, 250'000, 12'000'000}};
+
 std::vector<std::string> kernel_names(const Program &program) {
   unsigned int count = 0;
   check(gpuprogram_kernel_count(program.get(), &count));
@@ -19,21 +30,16 @@ std::vector<std::string> kernel_names(const Program &program) {
   return names;
 }
 
-std::vector<uint32_t> random_keys(size_t count) {
-  std::vector<uint32_t> keys(count);
-  std::generate(keys.begin(), keys.end(), std::mt19937(1));
-  return keys;
-}
-
-} // namespace
-
-const KernelSet main_set{"main", {20'000, size_t{1} << 20, size_t{1} << 26}};
-const KernelSet check_set{"check", {5'000, 250'000, 12'000'000}};
-
 std::string form_name(bool loops) { return loops ? "grid-stride" : "if"; }
 
-std::string shape_text(Shape shape) {
-  return std::to_string(shape.grid) + "x" + std::to_string(shape.block);
+std::string extent_text(const Extent &extent, unsigned int nd) {
+  std::string text = std::to_string(extent[0]);
+  for (unsigned int d = 1; d < nd; d++) text += "x" + std::to_string(extent[d]);
+  return text;
+}
+
+std::string shape_text(const Shape &shape) {
+  return extent_text({shape.grid[0], shape.block[0]}, 2);
 }
 
 void for_each_case(const Device &device, const KernelSet &set, bool loops,

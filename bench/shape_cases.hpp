@@ -19,8 +19,11 @@ struct ShapeCase {
   size_t n;
 };
 
+std::vector<std::string> kernel_names(const Program &program);
 std::string form_name(bool loops);
-std::string shape_text(Shape shape);
+std::string extent_text(const Extent &extent, unsigned int nd);
+/// The grid and the block of a launch in one dimension.
+std::string shape_text(const Shape &shape);
 
 void for_each_case(const Device &device, const KernelSet &set, bool loops,
                    const std::function<void(const ShapeCase &)> &visit);

@@ -32,7 +32,7 @@ std::vector<Shape> candidate_shapes(const Device &device, Kernel &kernel, size_t
     const auto grids = loops ? looping_grids(cover, device.number(GA_DEVICE_MULTIPROCESSORS),
                                              resident_blocks(kernel, block))
                              : std::set{cover};
-    for (const size_t grid : grids) shapes.push_back({grid, block});
+    for (const size_t grid : grids) shapes.push_back({1, {grid}, {block}});
   }
   return shapes;
 }
@@ -46,7 +46,26 @@ Shape fullest_shape(const Device &device, Kernel &kernel, size_t n, bool loops) 
       block = larger;
   const size_t wave = device.number(GA_DEVICE_MULTIPROCESSORS) * resident_blocks(kernel, block);
   const size_t cover = covering_grid(n, block);
-  return {loops ? std::min(wave, cover) : cover, block};
+  return {1, {loops ? std::min(wave, cover) : cover}, {block}};
+}
+
+Shape scheduled(Kernel &kernel, unsigned int nd, const Extent &n, const Extent &block = {}) {
+  Shape shape{nd, {}, block};
+  check(
+      GpuKernel_sched_nd(kernel.get(), nd, n.data(), 0, 0, shape.grid.data(), shape.block.data()));
+  return shape;
+}
+
+std::vector<Shape> candidate_blocks(const Device &device, Kernel &kernel, unsigned int nd,
+                                    const Extent &n) {
+  const size_t most = kernel_attribute(kernel, GA_KERNEL_MAX_THREADS_PER_BLOCK);
+  const size_t deepest = nd == 3 ? device.number(GA_DEVICE_MAX_BLOCK_Z) : 1;
+  std::vector<Shape> shapes;
+  for (size_t z = 1; z <= deepest; z *= 2)
+    for (size_t y = 1; y * z <= most; y *= 2)
+      for (size_t x = 1; x * y * z <= most; x *= 2)
+        if (x * y * z >= 64) shapes.push_back(scheduled(kernel, nd, n, {x, y, nd == 3 ? z : 0}));
+  return shapes;
 }
 
 class ShapeTimer {
@@ -54,10 +73,10 @@ public:
   ShapeTimer(Driver &driver, Kernel &kernel) : driver_(driver), kernel_(kernel) {}
 
   /// The time of one launch, gap included.
-  double once(Shape shape) { return driver_.device_seconds(launches(shape, 1)); }
+  double once(const Shape &shape) { return driver_.device_seconds(launches(shape, 1)); }
 
   /// Times launches back to back: as many as fit the time, if each takes about `estimate`.
-  Sample sampler(Shape shape, double estimate) {
+  Sample sampler(const Shape &shape, double estimate) {
     if (estimate > long_enough) return [this, shape] { return once(shape); };
     const double count = std::min(100.0, std::ceil(long_enough / estimate));
     const Work replay = driver_.record(launches(shape, static_cast<size_t>(count)));
@@ -68,10 +87,11 @@ public:
   }
 
 private:
-  Work launches(Shape shape, size_t count) {
+  Work launches(const Shape &shape, size_t count) {
     return [this, shape, count] {
       for (size_t i = 0; i < count; i++)
-        check(GpuKernel_call(kernel_.get(), 1, &shape.grid, &shape.block, 0, nullptr));
+        check(GpuKernel_call(kernel_.get(), shape.nd, shape.grid.data(), shape.block.data(), 0,
+                             nullptr));
     };
   }
 
@@ -89,7 +109,7 @@ void run_final(ShapeTimer &timer, Sweep &sweep) {
   std::vector<Sample> samplers;
   for (size_t rank = 0; rank < ranked.size(); rank++) {
     const Shape shape = ranked[rank].shape;
-    if (rank >= 3 && shape != sweep.chosen.shape && shape != sweep.fullest.shape) continue;
+    if (rank >= 3 && shape != sweep.chosen.shape && shape != sweep.rival.shape) continue;
     finalists.push_back(ranked[rank]);
     samplers.push_back(timer.sampler(shape, ranked[rank].seconds));
   }
@@ -97,9 +117,32 @@ void run_final(ShapeTimer &timer, Sweep &sweep) {
   for (size_t i = 0; i < finalists.size(); i++) {
     finalists[i].seconds = times[i];
     if (finalists[i].shape == sweep.chosen.shape) sweep.chosen = finalists[i];
-    if (finalists[i].shape == sweep.fullest.shape) sweep.fullest = finalists[i];
+    if (finalists[i].shape == sweep.rival.shape) sweep.rival = finalists[i];
   }
   sweep.best = *std::min_element(finalists.begin(), finalists.end(), quicker);
+}
+
+Sweep run_sweep(const Device &device, Driver &driver, Kernel &kernel, const Shape &chosen,
+                const Shape &rival, std::vector<Shape> shapes) {
+  Sweep sweep;
+  sweep.chosen.shape = chosen;
+  sweep.rival.shape = rival;
+  for (const Shape &shape : {chosen, rival})
+    if (std::find(shapes.begin(), shapes.end(), shape) == shapes.end()) shapes.push_back(shape);
+
+  ShapeTimer timer(driver, kernel);
+  timer.once(sweep.chosen.shape); // Loads the kernel.
+  for (const Shape &shape : shapes) {
+    if (!device.is_cuda()) timer.once(shape); // OpenCL may compile for a new shape.
+    double time = timer.once(shape);
+    if (time < 3 * long_enough) {
+      const Sample sample = timer.sampler(shape, time);
+      time = std::min(sample(), sample());
+    }
+    sweep.all.push_back({shape, time});
+  }
+  run_final(timer, sweep);
+  return sweep;
 }
 
 } // namespace
@@ -117,26 +160,16 @@ size_t resident_blocks(Kernel &kernel, size_t block) {
 }
 
 Sweep sweep_shapes(const Device &device, Driver &driver, Kernel &kernel, size_t n, bool loops) {
-  Sweep sweep;
-  check(GpuKernel_sched(kernel.get(), n, &sweep.chosen.shape.grid, &sweep.chosen.shape.block));
-  sweep.fullest.shape = fullest_shape(device, kernel, n, loops);
-  auto shapes = candidate_shapes(device, kernel, n, loops);
-  for (const Shape shape : {sweep.chosen.shape, sweep.fullest.shape})
-    if (std::find(shapes.begin(), shapes.end(), shape) == shapes.end()) shapes.push_back(shape);
+  return run_sweep(device, driver, kernel, scheduled(kernel, 1, {n}),
+                   fullest_shape(device, kernel, n, loops),
+                   candidate_shapes(device, kernel, n, loops));
+}
 
-  ShapeTimer timer(driver, kernel);
-  timer.once(sweep.chosen.shape); // Loads the kernel.
-  for (const Shape shape : shapes) {
-    if (!device.is_cuda()) timer.once(shape); // OpenCL may compile for a new shape.
-    double time = timer.once(shape);
-    if (time < 3 * long_enough) {
-      const Sample sample = timer.sampler(shape, time);
-      time = std::min(sample(), sample());
-    }
-    sweep.all.push_back({shape, time});
-  }
-  run_final(timer, sweep);
-  return sweep;
+Sweep sweep_blocks(const Device &device, Driver &driver, Kernel &kernel, unsigned int nd,
+                   const Extent &n) {
+  const Extent customary = nd == 2 ? Extent{16, 16} : Extent{8, 8, 8};
+  return run_sweep(device, driver, kernel, scheduled(kernel, nd, n),
+                   scheduled(kernel, nd, n, customary), candidate_blocks(device, kernel, nd, n));
 }
 
 } // namespace bench

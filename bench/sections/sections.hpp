@@ -14,6 +14,7 @@ void memory_section(const Device &device, const Options &options);
 void soak_section(const Device &device, const Options &options);
 void shape_section(const Device &device, const Options &options);
 void shape_check_section(const Device &device, const Options &options);
+void shape_nd_section(const Device &device, const Options &options);
 void tune_section(const Device &device, const Options &options);
 void compile_section(const Device &device, const Options &options);
 void streams_section(const Device &device, const Options &options);

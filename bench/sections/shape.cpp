@@ -20,12 +20,12 @@ void append_csv(const std::string &path, const Device &device, const std::string
     file << device.text(GA_DEVICE_ID) << ',' << device.number(GA_DEVICE_MULTIPROCESSORS) << ','
          << label << ',' << registers << ',' << kernel_attribute(kernel, GA_KERNEL_SHARED_BYTES)
          << ',' << kernel_attribute(kernel, GA_KERNEL_MAX_THREADS_PER_BLOCK) << ',' << role << ','
-         << timed.shape.grid << ',' << timed.shape.block << ','
-         << resident_blocks(kernel, timed.shape.block) << ',' << timed.seconds << '\n';
+         << timed.shape.grid[0] << ',' << timed.shape.block[0] << ','
+         << resident_blocks(kernel, timed.shape.block[0]) << ',' << timed.seconds << '\n';
   };
   for (const TimedShape &timed : sweep.all) row("sweep", timed);
   row("chosen", sweep.chosen);
-  row("fullest", sweep.fullest);
+  row("fullest", sweep.rival);
   row("best", sweep.best);
   if (!file.flush()) throw std::runtime_error("cannot write " + path);
 }
@@ -41,7 +41,7 @@ void measure_set(const Device &device, const Options &options, const KernelSet &
       if (!options.csv.empty())
         append_csv(options.csv, device, set.name + "," + item.label, item.kernel, sweep);
       chosen.push_back(sweep.chosen.seconds / sweep.best.seconds);
-      fullest.push_back(sweep.fullest.seconds / sweep.best.seconds);
+      fullest.push_back(sweep.rival.seconds / sweep.best.seconds);
     });
     const std::string form = form_name(loops);
     summarise(form + ": our shape", chosen, at_most(loops ? 1.1 : 1.05).only_if(!device.is_cpu()));

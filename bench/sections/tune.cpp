@@ -18,7 +18,7 @@ Shape tuned_shape(const Device &device, const ShapeCase &item) {
   if (item.label.starts_with("block_sum,")) tuning.tolerance = INFINITY;
   check(GpuKernel_tune(item.kernel.get(), &launch, &tuning, nullptr));
   Shape shape;
-  check(GpuKernel_sched(item.kernel.get(), item.n, &shape.grid, &shape.block));
+  check(GpuKernel_sched(item.kernel.get(), item.n, shape.grid.data(), shape.block.data()));
   return shape;
 }
 
