@@ -180,6 +180,8 @@ class Array(Operators, Reductions):
     def __setitem__(self, index: Any, value: Any) -> None:
         self._require_writeable()
         target = self._view(self._layout.indexed(index))
+        if isinstance(value, Array) and value._may_overflow(self._dtype):
+            value = value.numpy()[()]
         if not isinstance(value, Array):
             host = _assigned(value, target)
             if host.size == 1 and host.dtype.kind != "V":
@@ -339,6 +341,10 @@ class Array(Operators, Reductions):
         """Marks a new array as a scalar, if it has no dimensions."""
         self._is_scalar = not self._handle.nd
         return self
+
+    def _may_overflow(self, dtype: np.dtype[Any]) -> bool:
+        """NumPy checks the range of a scalar that it assigns, though not of an array."""
+        return self._is_scalar and dtype.kind in "iu" and not np.can_cast(self._dtype, dtype)
 
     def _named(self, order: str) -> str:
         """Order "A" as "C" or "F"."""

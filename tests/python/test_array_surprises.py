@@ -71,6 +71,15 @@ def test_an_operator_in_place_replaces_a_scalar_result(vector, result):
     agree(accumulate, vector)
 
 
+@pytest.mark.parametrize("number", [100.5, 300, np.nan])
+def test_an_assigned_element_is_checked_as_a_scalar_is(context, number):
+    def assign(target, source):
+        target[0] = source[0]
+        return target
+
+    agree(assign, both(context, np.zeros(1, "i1")), both(context, np.array([number], "f4")))
+
+
 def test_a_write_that_an_element_would_lose_is_refused(vector):
     host, a = vector
     for write in (lambda: a.sum(out=a[0]), lambda: a[0].__setitem__(..., 1)):
