@@ -178,6 +178,18 @@ def test_a_statement_is_never_taken_for_host_code():
     assert "<source>:5: " in first_error(source + MAIN)
 
 
+def test_a_name_that_cannot_be_resolved_costs_the_other_kernels_nothing():
+    source = """extern "C" __global__ void any(int *) {}
+    extern "C" __global__ void k(float *x) {}
+    template <int N> __global__ void t() {}
+    #ifdef NEVER
+    __global__ void absent() {}
+    #endif
+    int main() { t<2><<<1, 1>>>(); }"""
+    signatures = built(source).signatures
+    assert list(signatures) == ["any", "k", "t<2>"] and str(signatures["k"]) == "k(float *x)"
+
+
 def test_default_device_keeps_functions_with_no_mark():
     source = "int f() { return 1; }\n__global__ void k(int *p) { *p = f(); }"
     assert list(built(source + MAIN, "-default-device")) == ["k"]

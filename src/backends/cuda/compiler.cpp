@@ -119,6 +119,14 @@ public:
   }
 
   bool succeeded() const { return result_ == NVRTC_SUCCESS; }
+  const Texts &probed() const { return probed_; }
+  /// Whether the log quotes an expression for this kernel as one that NVRTC could not resolve.
+  bool refuses(const std::string &kernel) const {
+    const auto is_quoted = [&](const std::string &expression) {
+      return log_.find("#pragma nv_mangled_name " + expression + '\n') != std::string::npos;
+    };
+    return !succeeded() && (is_quoted(kernel) || is_quoted(probe_expression(kernel)));
+  }
   /// The kernels whose types only another pass can tell.
   const Texts &untyped() const { return untyped_; }
 
@@ -183,21 +191,28 @@ Texts joined(Texts names, const Texts &more) {
   return names;
 }
 
+/// A guess may be overloaded, or in a branch that is skipped, and must not spoil the others.
+std::unique_ptr<Pass> run_with_guesses(const ga_build &build, const Texts &options,
+                                       const Texts &sure, Texts guesses) {
+  auto pass = std::make_unique<Pass>(build, options, joined(sure, guesses));
+  if (std::erase_if(guesses, [&](const std::string &name) { return pass->refuses(name); }) == 0)
+    return pass;
+  return std::make_unique<Pass>(build, options, joined(sure, guesses));
+}
+
 void compile(const ga_build *build, const ga_sink *sink) {
   const Texts instances = joined({}, texts_of(build->instances));
-  Texts probed = joined(instances, texts_of(build->likely_kernels));
   const Texts plain = compiler_options(*build);
   // Most sources need nothing that -minimal leaves out, and it saves a fifth of a small build.
   const bool is_minimal = nvrtc().version >= 12040 && !(build->flags & GA_BUILD_DEVICE_CODE);
   Texts options = is_minimal ? joined(plain, {"-minimal"}) : plain;
-  auto pass = std::make_unique<Pass>(*build, options, probed);
-  if (!pass->succeeded() && (is_minimal || probed != instances)) {
+  auto pass = run_with_guesses(*build, options, instances, texts_of(build->likely_kernels));
+  if (!pass->succeeded() && (is_minimal || pass->probed() != instances)) {
     options = plain;
-    probed = instances;
-    pass = std::make_unique<Pass>(*build, options, probed);
+    pass = std::make_unique<Pass>(*build, options, instances);
   }
   if (!pass->untyped().empty())
-    if (auto typed = std::make_unique<Pass>(*build, options, joined(probed, pass->untyped()));
+    if (auto typed = run_with_guesses(*build, options, pass->probed(), pass->untyped());
         typed->succeeded())
       pass = std::move(typed);
   pass->report(*sink);
