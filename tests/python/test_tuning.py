@@ -227,6 +227,12 @@ def test_bad_requests_name_their_cause(ramp, state, keywords, error, cause):
     assert not state.exists()
 
 
+def test_a_misspelt_macro_is_found_in_a_source_that_includes_files(ramp):
+    program = ga.Program(f'#include "{KERNELS}"', defines={"STEP": 1}, context=ramp.context)
+    with pytest.raises(ValueError, match="STPE is nowhere"):
+        program["ramp"].tune(1, 0, 0, np.zeros(1, "uint32"), n=1, defines={"STPE": [4]})
+
+
 def test_macros_that_cannot_be_varied_are_refused(ramp, tmp_path):
     ramp.program.save(tmp_path / "saved")
     loaded = ga.Program.load(tmp_path / "saved", context=ramp.context)
