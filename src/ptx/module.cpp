@@ -43,6 +43,11 @@ void read_kernel(Tokens &tokens, std::vector<Kernel> &kernels) {
   kernels.push_back(std::move(kernel));
 }
 
+/// A string, such as the format of a printf.
+bool is_literal(std::string_view variable) {
+  return variable.starts_with('$') || variable.starts_with("_$");
+}
+
 void read_variable(Tokens &tokens, std::vector<std::string_view> &variables) {
   while (!tokens.is_done() &&
          (!is_word(tokens.next()) || tokens.next().starts_with('.') || is_number(tokens.next())))
@@ -62,8 +67,10 @@ Module read_module(std::string_view ptx) {
     }
     const std::string_view token = tokens.take();
     if (token == ".entry") read_kernel(tokens, module.kernels);
-    module.has_global_variables |= token == ".global";
+    const size_t known = module.variables.size();
     if (token == ".global" || token == ".const") read_variable(tokens, module.variables);
+    if (token == ".global" && module.variables.size() > known)
+      module.has_global_variables |= !is_literal(module.variables.back());
     if (token == ".extern") tokens.skip_past(";");
     if (token == "(") tokens.skip_past(")");
   }

@@ -337,10 +337,16 @@ CHILD(tunes_by_a_false_clock) {
   double (*_Atomic *clock)(double) =
       dlsym(dlopen(data_file("faulty/faulty.so"), RTLD_NOW), "faulty_clock");
   GpuKernel *k = kernel_of(PROGRAM("A", "B"), "count");
-  *clock = no_time;
-  tune_to_half(k, N);
-  *clock = every_third_time_is_lost;
-  tune_to_half(k, 2 * N);
+  double (*const clocks[])(double) = {no_time, every_third_time_is_lost};
+  // The host's clock also counts the turns that other processes take on the device.
+  const uint32_t rounds = rounds_for(on_cpu() ? 0.02 : 0.2);
+  for (size_t i = 0, n = N; i < COUNT(clocks); i++, n *= 2) {
+    const size_t liked = shape_for(k, n).block / 2;
+    void **args = ARGS(SIZE(n), UINT(rounds), UINT(liked), zeros(4 * n));
+    *clock = clocks[i];
+    assert_int_equal(tune(k, SCHEDULED(n, .args = args, .arg_count = 4), NULL, NULL).block[0],
+                     liked);
+  }
 }
 
 TEST(a_time_of_zero_is_not_the_quickest) {
