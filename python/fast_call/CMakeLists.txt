@@ -13,6 +13,7 @@ add_library(gpuarray_fast_call MODULE fast_call.cpp)
 target_include_directories(gpuarray_fast_call PRIVATE "${PROJECT_SOURCE_DIR}/include")
 target_include_directories(gpuarray_fast_call SYSTEM PRIVATE ${Python_INCLUDE_DIRS})
 target_compile_definitions(gpuarray_fast_call PRIVATE Py_LIMITED_API=0x030A0000)
+target_compile_options(gpuarray_fast_call PRIVATE -fno-plt)
 set_target_properties(gpuarray_fast_call PROPERTIES PREFIX "" OUTPUT_NAME _fast_call
                       SUFFIX .abi3.so CXX_VISIBILITY_PRESET hidden
                       LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/gpuarray/python")

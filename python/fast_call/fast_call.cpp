@@ -27,7 +27,7 @@ using Owned = std::unique_ptr<PyObject, Release>;
 
 struct Names {
   std::array<PyObject *, 5> keywords;
-  PyObject *ready, *buffer, *owner, *producer, *order_address;
+  PyObject *producer, *order_address;
 } names;
 enum Keyword : size_t { n, grid, block, shared, stream };
 
@@ -54,6 +54,24 @@ enum ProducerField : Py_ssize_t {
   is_conjugated
 };
 
+/// Reads one of a type's __slots__ without looking its name up.
+class Member {
+public:
+  bool find(PyObject *type, const char *name) {
+    const Owned descriptor(PyObject_GetAttrString(type, name));
+    if (!descriptor) return false;
+    descriptor_ = descriptor.get();
+    get_ = reinterpret_cast<descrgetfunc>(PyType_GetSlot(Py_TYPE(descriptor_), Py_tp_descr_get));
+    if (!get_) PyErr_Format(PyExc_TypeError, "%s is not a slot", name);
+    return get_ != nullptr;
+  }
+  Owned of(PyObject *object) const { return Owned(get_(descriptor_, object, nullptr)); }
+
+private:
+  PyObject *descriptor_ = nullptr; ///< The type keeps it alive.
+  descrgetfunc get_ = nullptr;
+};
+
 /// A _quick_call.Plan, which keeps these objects alive.
 struct Plan {
   int (*submit)(const gpucall *);
@@ -62,6 +80,7 @@ struct Plan {
   int device_type;
   int device_id;
   PyObject *array_type;
+  Member ready, owner, buffer;
   PyObject *integers;
   PyObject *reals;
   int follows_producers;
@@ -206,7 +225,7 @@ private:
     return put(slot, static_cast<Real>(number));
   }
 
-  bool read_packed(const Slot &slot, PyObject *value) {
+  [[gnu::noinline]] bool read_packed(const Slot &slot, PyObject *value) {
     const Owned bytes(PyObject_CallFunctionObjArgs(slot.packer, value, nullptr));
     if (!bytes || PyBytes_Size(bytes.get()) != slot.size) return false;
     std::memcpy(bytes_.packed + slot.offset, PyBytes_AsString(bytes.get()),
@@ -215,20 +234,20 @@ private:
   }
 
   bool read_array(const Slot &slot, PyObject *array) {
-    const Owned ready(PyObject_GetAttr(array, names.ready));
+    const Owned ready = plan_.ready.of(array);
     if (!ready || ready.get() == Py_None || (slot.dtype != Py_None && ready.get() != slot.dtype))
       return false;
-    const Owned owner(PyObject_GetAttr(array, names.owner));
+    const Owned owner = plan_.owner.of(array);
     if (!owner) return false;
     if (owner.get() != Py_None && follows_producer()) {
       const Owned producer(PyObject_GetAttr(owner.get(), names.producer));
       if (!producer || (producer.get() != Py_None && !work_with(producer.get()))) return false;
     }
-    const size_t buffer = address_in(Owned(PyObject_GetAttr(array, names.buffer)));
+    const size_t buffer = address_in(plan_.buffer.of(array));
     return buffer != 0 && put(slot, buffer);
   }
 
-  bool read_foreign(size_t index, PyObject *tensor) {
+  [[gnu::noinline]] bool read_foreign(size_t index, PyObject *tensor) {
     const Slot &slot = plan_.slots[index];
     PyObject *producer =
         PyDict_GetItem(plan_.producers, reinterpret_cast<PyObject *>(Py_TYPE(tensor)));
@@ -326,7 +345,8 @@ private:
   } bytes_;
 };
 
-PyObject *hand_on(PyObject *next, PyObject *const *args, Py_ssize_t count, PyObject *keywords) {
+[[gnu::cold, gnu::noinline]] PyObject *hand_on(PyObject *next, PyObject *const *args,
+                                               Py_ssize_t count, PyObject *keywords) {
   if (PyErr_Occurred() && !PyErr_ExceptionMatches(PyExc_Exception)) return nullptr;
   PyErr_Clear();
   const Owned positional(PyTuple_New(count));
@@ -342,8 +362,10 @@ PyObject *hand_on(PyObject *next, PyObject *const *args, Py_ssize_t count, PyObj
   return PyObject_Call(next, positional.get(), named.get());
 }
 
-/// `self` is a capsule of the Plan, and then Python's, which the garbage collector can see.
-PyObject *call(PyObject *self, PyObject *const *args, Py_ssize_t count, PyObject *keywords) {
+/// `self` is a capsule of the Plan, and then Python's, which the garbage collector can see. The
+/// driver's launch evicts this code from the processor's cache each time, so it is in one piece.
+[[gnu::flatten]] PyObject *call(PyObject *self, PyObject *const *args, Py_ssize_t count,
+                                PyObject *keywords) {
   const auto &plan = *static_cast<Plan *>(PyCapsule_GetPointer(PyTuple_GetItem(self, 0), nullptr));
   Call launch(plan);
   if (!launch.read(args, count, keywords)) return hand_on(plan.next, args, count, keywords);
@@ -366,6 +388,9 @@ bool read_plan(PyObject *given, Plan &plan) {
                         &plan.reals, &plan.follows_producers, &PyDict_Type, &plan.producers,
                         &PyDict_Type, &plan.streams, &plan.error, &plan.next, &PyTuple_Type,
                         &slots))
+    return false;
+  if (!plan.ready.find(plan.array_type, "_ready") || !plan.owner.find(plan.array_type, "_owner") ||
+      !plan.buffer.find(plan.array_type, "_buffer"))
     return false;
   plan.submit = reinterpret_cast<decltype(plan.submit)>(submit); // NOLINT(*-no-int-to-ptr)
   plan.kernel = reinterpret_cast<GpuKernel *>(kernel);           // NOLINT(*-no-int-to-ptr)
@@ -407,9 +432,6 @@ PyModuleDef module{PyModuleDef_HEAD_INIT, "_fast_call", nullptr, -1, methods, {}
 PyMODINIT_FUNC PyInit__fast_call() { // NOLINT(bugprone-reserved-identifier)
   const auto name = PyUnicode_InternFromString;
   names = {{name("n"), name("grid"), name("block"), name("shared"), name("stream")},
-           name("_ready"),
-           name("_buffer"),
-           name("_owner"),
            name("producer"),
            name("_order_address")};
   return PyErr_Occurred() ? nullptr : PyModule_Create(&module);
