@@ -127,6 +127,15 @@ TEST(memory_is_freed_only_after_its_work) {
   assert_int_equal(first_word(out), 8);
 }
 
+TEST(pool_is_cleared_with_no_wait_for_the_whole_context) {
+  gpudata *buffer = gpudata_alloc(context, 4, NULL, 0, NULL);
+  OK(gpudata_memset_async(buffer, 0, 4, 0, NULL));
+  gpudata_release(buffer);
+  setenv("FAKE_CUDA_CAPTURING", "1", 1);
+  OK(gpucontext_clear_pool(context));
+  unsetenv("FAKE_CUDA_CAPTURING");
+}
+
 /** Each fill would be a race that the fake reports, were it not ordered with the one before. */
 CHILD(shares_with_a_stream_that_it_does_not_know) {
   CUcontext primary = NULL;
@@ -144,10 +153,23 @@ CHILD(shares_with_a_stream_that_it_does_not_know) {
   cuMemsetD8Async(address, 3, 2, theirs);
   gpudata_release(view);
   gpudata_release(buffer);
-  gpudata *next = buffer_of(NULL, 4);
+  gpudata *next = gpudata_alloc(context, 4, NULL, 0, NULL);
   OK(gpudata_memset_async(next, 0, 1, 4, NULL));
   assert_int_equal(native_memory(next), address);
   assert_int_equal(first_word(next), 0x01020304);
+
+  OK(gpudata_shared_view(&view, next, NULL, GA_SHARE_LENT));
+  cuMemsetD8Async(address, 5, 4, theirs);
+  gpudata_release(view);
+  gpudata_release(next);
+  OK(gpucontext_clear_pool(context));
+
+  // This block is still in the pool when the context closes.
+  buffer = gpudata_alloc(context, 4, NULL, 0, NULL);
+  OK(gpudata_shared_view(&view, buffer, NULL, GA_SHARE_LENT));
+  cuMemsetD8Async((CUdeviceptr)native_memory(buffer), 6, 4, theirs);
+  gpudata_release(view);
+  gpudata_release(buffer);
 
   cuStreamDestroy(theirs);
   cuCtxPopCurrent(NULL);

@@ -21,8 +21,15 @@ void memory_new(ga_context context, int kind, size_t size, ga_memory *memory, vo
   }
 }
 
-// Queued work may still use the memory, and the driver does not promise to wait for it.
+// The core has waited for its work. A wait for the whole context would ruin a capture in any mode.
 void free_device_memory(ga_context context, ga_memory memory) {
+  const Current current(context);
+  const OutsideCaptures outside;
+  driver.cuMemFree(address_of(memory));
+}
+
+// Other libraries' work may still use these kinds, and the driver does not promise to wait for it.
+void free_managed_memory(ga_context context, ga_memory memory) {
   const Current current(context);
   driver.cuCtxSynchronize();
   driver.cuMemFree(address_of(memory));
@@ -104,7 +111,7 @@ void fill_memory(ga_context context, ga_stream stream, ga_memory dst, size_t off
 void add_memory_functions(ga_backend &table) {
   table.memory_new = entry<memory_new>;
   table.memory_free[GA_MEMORY_DEVICE] = quiet_entry<free_device_memory>;
-  table.memory_free[GA_MEMORY_MANAGED] = quiet_entry<free_device_memory>;
+  table.memory_free[GA_MEMORY_MANAGED] = quiet_entry<free_managed_memory>;
   table.memory_free[GA_MEMORY_MAPPED] = quiet_entry<free_host_memory>;
   table.memory_free[GA_MEMORY_PINNED] = quiet_entry<free_host_memory>;
   table.memory_check = entry<memory_check>;

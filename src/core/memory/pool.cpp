@@ -58,7 +58,10 @@ void Pool::give_back(std::unique_ptr<Buffer> block) noexcept {
     clear();
     lock.lock();
   }
-  if (capacity > limit_ || info_.idle_bytes > limit_ - capacity) return lock.unlock();
+  if (capacity > limit_ || info_.idle_bytes > limit_ - capacity) {
+    lock.unlock();
+    return free(std::move(block));
+  }
   info_.idle_bytes += capacity;
   Buffer *&bin = bins_[bin_for(capacity).index];
   block->next_idle_ = bin;
@@ -102,7 +105,17 @@ void Pool::clear() noexcept {
   info_.idle_bytes = 0;
   lock.unlock();
   for (Buffer *block : bins)
-    while (block) delete std::exchange(block, block->next_idle_);
+    while (block) free(std::unique_ptr<Buffer>(std::exchange(block, block->next_idle_)));
+}
+
+void Pool::free(std::unique_ptr<Buffer> block) noexcept {
+  // Where memory is a bare address, the driver cannot tell which work still uses it.
+  if (!(context_.backend().flags & GA_BACKEND_ADDRESSES)) return;
+  const bool has_waited = succeeds([&] {
+    if (block->history_->was_lent) block->use_on(context_.stream(), true);
+    block->sync();
+  });
+  if (!has_waited) context_.settle();
 }
 
 gpupool_info Pool::info() {

@@ -32,6 +32,7 @@ public:
   void set_limit(size_t bytes);
 
 private:
+  void free(std::unique_ptr<Buffer> block) noexcept;
   std::unique_ptr<Buffer> try_allocate(int kind, size_t size);
 
   Context &context_;

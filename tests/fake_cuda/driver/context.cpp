@@ -172,6 +172,7 @@ DRIVER_CALL(cuCtxGetDevice, 2000, CUdevice *device) {
 
 DRIVER_CALL(cuCtxSynchronize, 2000, void) {
   Call call;
+  if (setting("FAKE_CUDA_CAPTURING", 0)) misuse("it ruins the capture of another library");
   return wait(call, current().end);
 }
 
