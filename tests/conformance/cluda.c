@@ -189,6 +189,8 @@ TEST(dynamic_shared_memory_works_up_to_the_limit) {
 
 TEST(static_and_dynamic_shared_memory_count_together) {
   const uint32_t most = property(GA_DEVICE_SHARED_MEMORY_PER_BLOCK) / 4;
+  skip_unless(most >= 10 * KIB,
+              "the kernel's static shared memory alone is too much for the device");
   check_reverses("reverse_both", 10 * KIB, 5 * KIB);
   check_reverses("reverse_both", 10 * KIB, most - 5 * KIB);
 }
@@ -249,6 +251,12 @@ static void check_atomics(char letter, int typecode) {
 TEST(integer_atomics_return_the_old_value) {
   check_atomics('i', GA_INT);
   check_atomics('I', GA_UINT);
+}
+
+TEST(wide_integer_atomics_return_the_old_value) {
+  skip_unless(GpuKernel_from_program(empty_kernel(), build_file("atomics.cl"), "atomics_l", 0) !=
+                  GA_VALUE_ERROR,
+              "the device lacks cl_khr_int64_base_atomics");
   check_atomics('l', GA_LONG);
   check_atomics('L', GA_ULONG);
 }
