@@ -150,8 +150,8 @@ TEST(callers_own_reduction_has_a_struct_for_its_total) {
       gpureduction_source, .args = args, .arg_count = COUNT(args),
       .total_type = gpuarray_register_type(&sums, NULL),
       .preamble =
-          "typedef struct { float dot; int places; } sums;\n"
-          "WITHIN_KERNEL sums of(float dot, int places) { sums s = {dot, places}; return s; }",
+          "typedef struct { int places; float dot; } sums;\n"
+          "WITHIN_KERNEL sums of(float dot, int places) { sums s = {places, dot}; return s; }",
       .map = "of(x * a, (int)ga_position)", .combine = "of(a.dot + b.dot, a.places + b.places)",
       .identity = "of(0, 0)", .finish = "dot = scale * a.dot / ga_count; places = a.places");
   GpuReduction *reduction = NULL;

@@ -25,6 +25,12 @@ def test_positions_are_found_down_the_columns_of_real_parts(put):
     same(put(z).real.argmax(axis=0), z.real.argmax(axis=0))
 
 
+def test_positions_of_bytes_survive_a_second_pass(put):
+    x = numbers((5000,), "int8")
+    x[4321] = -9
+    same(put(x).argmin(), x.argmin())
+
+
 @pytest.mark.parametrize(("dtype", "axis"), [("float32", 1), ("float16", 0), ("complex64", 0)])
 def test_sums_keep_their_elements_apart(put, dtype, axis):
     x = numbers((70, 40), dtype)
