@@ -43,9 +43,10 @@ void read_kernel(Tokens &tokens, std::vector<Kernel> &kernels) {
   kernels.push_back(std::move(kernel));
 }
 
-/// A string, such as the format of a printf.
-bool is_literal(std::string_view variable) {
-  return variable.starts_with('$') || variable.starts_with("_$");
+/// The compiler puts string literals and the tables of its math in global memory.
+bool is_read_only(std::string_view variable) {
+  return variable.starts_with('$') || variable.starts_with("_$") ||
+         variable.starts_with("__cudart_");
 }
 
 void read_variable(Tokens &tokens, std::vector<std::string_view> &variables) {
@@ -70,7 +71,7 @@ Module read_module(std::string_view ptx) {
     const size_t known = module.variables.size();
     if (token == ".global" || token == ".const") read_variable(tokens, module.variables);
     if (token == ".global" && module.variables.size() > known)
-      module.has_global_variables |= !is_literal(module.variables.back());
+      module.has_global_variables |= !is_read_only(module.variables.back());
     if (token == ".extern") tokens.skip_past(";");
     if (token == "(") tokens.skip_past(")");
   }

@@ -26,7 +26,7 @@ struct Kernel {
 struct Module {
   std::vector<Kernel> kernels;             ///< Those that it defines,
   std::vector<std::string_view> variables; ///< and the same in global and constant memory.
-  bool has_global_variables = false;
+  bool has_global_variables = false;       ///< Some that a kernel could write.
 };
 
 Module read_module(std::string_view ptx);
