@@ -412,3 +412,39 @@ CHILD(casts_while_the_last_user_goes) {
 TEST(cached_kernel_outlasts_an_operation_that_starts_as_the_last_user_goes) {
   run_with_faulty("casts_while_the_last_user_goes", NULL);
 }
+
+static _Atomic bool is_reading, has_written;
+
+/** A write that waits for the read, as it should, cannot end this pause, so it is bounded. */
+static int pause_read(const char *function) {
+  if (strcmp(function, "read_memory") != 0 || atomic_exchange(&is_reading, true)) return 0;
+  for (const double start = seconds_now(); !has_written && seconds_now() - start < A_WHILE;)
+    usleep(1000);
+  return GA_NO_ERROR;
+}
+
+static void *read_shared_word(void *word) {
+  gpudata_read(word, shared.buffer, 0, sizeof(uint32_t));
+  return NULL;
+}
+
+CHILD(writes_while_another_thread_reads) {
+  const Faulty faulty = use_faulty_context();
+  gpustream *stream = new_stream();
+  shared.buffer = buffer_of(UINT(7), sizeof(uint32_t));
+  *faulty.verdict = pause_read;
+  uint32_t word = 1;
+  pthread_t thread;
+  assert_int_equal(pthread_create(&thread, NULL, read_shared_word, &word), 0);
+  for (const double start = seconds_now(); !is_reading; usleep(1000))
+    CHECK(seconds_now() - start < 50, "the read did not start");
+  OK(gpudata_memset_async(shared.buffer, 0, sizeof word, 0, ORDER(.stream = stream)));
+  OK(gpustream_sync(stream));
+  has_written = true;
+  pthread_join(thread, NULL);
+  assert_int_equal(word, 7);
+}
+
+TEST(write_on_another_stream_follows_a_read_that_has_begun) {
+  run_with_faulty("writes_while_another_thread_reads", NULL);
+}

@@ -30,6 +30,16 @@ void wait_for_conflicts(Timeline &timeline, Lane &lane, History &history, bool w
     follow(history.write);
 }
 
+/// Only threads that race for one buffer get to wait here, and the copy needs no lock to go on.
+void follow_open_copies(Timeline &timeline, Lane &lane, History &history, bool writes) {
+  std::erase_if(history.open_copies, [](const auto &copy) { return copy->is_closed.load(); });
+  for (const auto &copy : history.open_copies)
+    if (&copy->lane != &lane && (writes || copy->writes)) {
+      copy->is_queued.wait(false);
+      timeline.follow(lane, timeline.advance(copy->lane));
+    }
+}
+
 bool can_replace(Mark earlier, const Lane &lane) {
   return earlier.lane == &lane || earlier.is_done();
 }
@@ -74,6 +84,7 @@ void Submission::follow_order() {
 }
 
 void Submission::follow_history(const Access &access) {
+  follow_open_copies(stream_.context().timeline(), stream_.lane(), *access.history, access.writes);
   if ((access.history->sharers || access.history->was_lent) && !std::exchange(is_shared_, true))
     Sharer::follow_all(stream_, accesses_);
   wait_for_conflicts(stream_.context().timeline(), stream_.lane(), *access.history, access.writes);
@@ -86,7 +97,7 @@ bool Submission::note(const Access &access, Mark mark) {
     stream_.context().timeline().set_barrier(mark);
     return std::exchange(history.is_contended, false);
   }
-  history.only_lane = mark.lane;
+  history.only_lane = history.open_copies.empty() ? mark.lane : nullptr;
   if (access.writes) {
     history.write = mark;
     history.read = {};

@@ -11,6 +11,16 @@ namespace ga {
 
 class Sharer;
 
+/// A copy that a thread is handing to the driver without the context's lock. It has no mark yet.
+struct OpenCopy {
+  OpenCopy(Lane &lane, bool writes) : lane(lane), writes(writes) {}
+
+  Lane &lane;
+  bool writes;
+  std::atomic<bool> is_queued{false};
+  std::atomic<bool> is_closed{false}; ///< It has ended, or has its mark.
+};
+
 /// The work that may still be using a piece of memory. The context's lock guards it.
 struct History {
   Mark write;
@@ -23,6 +33,7 @@ struct History {
 
   /// If all of that work is on one lane, more work there needs no waits. Null is always safe.
   const Lane *only_lane = nullptr;
+  std::vector<std::shared_ptr<OpenCopy>> open_copies;
 
   template <class Visit>
   void for_each(Visit visit) const {

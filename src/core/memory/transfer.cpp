@@ -15,9 +15,34 @@ void check_host_copy(const Buffer &buffer, const HostCopy &copy) {
     fail(GA_VALUE_ERROR, "the host memory of {} of {} bytes is NULL", what, copy.size);
 }
 
-/// The driver may block in `queue`, so it runs without the context's lock. Work that another
-/// thread queues meanwhile was not ordered with this call. `queue` is told whether the stream is
-/// idle.
+/// Shows a copy to the work that other threads queue meanwhile, if there is another stream for it.
+class CopyNotice {
+public:
+  CopyNotice(Context &context, Lane &lane, const Access &access) {
+    if (context.timeline().lane_count() == 1) return;
+    copy_ = std::make_shared<OpenCopy>(lane, access.writes);
+    access.history->open_copies.push_back(copy_);
+    access.history->only_lane = nullptr;
+  }
+  CopyNotice(const CopyNotice &) = delete;
+  CopyNotice &operator=(const CopyNotice &) = delete;
+  ~CopyNotice() {
+    mark_as_queued();
+    if (copy_) copy_->is_closed = true;
+  }
+
+  void mark_as_queued() {
+    if (!copy_) return;
+    copy_->is_queued = true;
+    copy_->is_queued.notify_all();
+  }
+
+private:
+  std::shared_ptr<OpenCopy> copy_;
+};
+
+/// The driver may block in `queue`, so it runs without the context's lock. `queue` is told whether
+/// the stream is idle.
 template <class Queue>
 void submit_unlocked(Buffer &buffer, bool writes, const gpuorder &order, const Label &label,
                      Queue queue) {
@@ -30,8 +55,10 @@ void submit_unlocked(Buffer &buffer, bool writes, const gpuorder &order, const L
   Submission work(context.stream(), order, accesses);
   Lane &lane = work.stream().lane();
   const Mark earlier{&lane, lane.last};
+  CopyNotice notice(context, lane, accesses[0]);
   held.unlock();
   const bool is_done = queue(work.stream().native(), earlier.is_done());
+  notice.mark_as_queued();
   if (is_done) note_done(earlier);
   if (is_done && !is_tracing()) return;
   held.lock();
