@@ -64,7 +64,8 @@ std::vector<Shape> candidate_blocks(const Device &device, Kernel &kernel, unsign
   for (size_t z = 1; z <= deepest; z *= 2)
     for (size_t y = 1; y * z <= most; y *= 2)
       for (size_t x = 1; x * y * z <= most; x *= 2)
-        if (x * y * z >= 64) shapes.push_back(scheduled(kernel, nd, n, {x, y, nd == 3 ? z : 0}));
+        if (x * y * z >= 32U << (nd - 1))
+          shapes.push_back(scheduled(kernel, nd, n, {x, y, nd == 3 ? z : 0}));
   return shapes;
 }
 

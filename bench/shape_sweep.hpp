@@ -35,8 +35,8 @@ size_t resident_blocks(Kernel &kernel, size_t block);
 /// rival is the largest block that keeps the most threads resident, in one wave.
 Sweep sweep_shapes(const Device &device, Driver &driver, Kernel &kernel, size_t n, bool loops);
 
-/// The same in two or three dimensions, for blocks whose sizes are powers of two. The rival is
-/// 16 x 16, or 8 x 8 x 8.
+/// The same in two or three dimensions, for blocks whose sizes are powers of two, from 64 and 128
+/// threads up. The rival is 16 x 16, or 8 x 8 x 8.
 Sweep sweep_blocks(const Device &device, Driver &driver, Kernel &kernel, unsigned int nd,
                    const Extent &n);
 

@@ -8,12 +8,7 @@
 #define PLANE 2
 #endif
 
-#ifdef GRID_STRIDE
-#define ALONG(i, dimension, size)                                                                  \
-  for (int i = ga_global_id(dimension); i < size; i += ga_global_size(dimension))
-#else
 #define ALONG(i, dimension, size) for (int i = ga_global_id(dimension), go = i < size; go; go = 0)
-#endif
 #define EACH_POINT ALONG(r, ROW, height) ALONG(c, COLUMN, width)
 #define EACH_CELL ALONG(p, PLANE, depth) EACH_POINT
 

@@ -63,7 +63,7 @@ void shape_nd_section(const Device &device, const Options & /*options*/) {
     return;
   }
   measure_axes_set(device, {2, {{1000, 700, 1}, {3001, 2003, 1}}});
-  measure_axes_set(device, {3, {{150, 110, 90}, {256, 256, 256}}});
+  measure_axes_set(device, {3, {{250, 190, 130}}});
 }
 
 } // namespace bench

@@ -26,6 +26,12 @@ unsigned scattering_dimensions(const Strides &strides) {
   return moving > 1 ? scattering & ~(1U << nearest) : scattering;
 }
 
+bool reads_y_or_z(const Instruction &instruction) {
+  return std::ranges::any_of(instruction.operands, [](const Operand &operand) {
+    return operand.first() == "%tid.y" || operand.first() == "%tid.z";
+  });
+}
+
 bool exchanges_values(const Instruction &instruction) {
   return instruction.is_one_of({"shfl", "vote", "match", "redux", "activemask", "elect", "mma",
                                 "wmma", "wgmma", "ldmatrix", "stmatrix", "movmatrix"}) ||
@@ -39,6 +45,7 @@ bool exchanges_values(const Instruction &instruction) {
 
 ga_traffic traffic_of(std::span<const Instruction> code) {
   ga_traffic traffic{};
+  if (std::ranges::none_of(code, reads_y_or_z)) return traffic;
   // Such a kernel may count on a warp being one row of its block, or on a tile that is not tall.
   if (std::ranges::any_of(code, exchanges_values)) return traffic;
   for (const Access &access : accesses_of(code)) {

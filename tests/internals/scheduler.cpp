@@ -259,6 +259,17 @@ TEST(Cooperative, LoopingKernelFitsAroundWhatIsGiven) {
   }
 }
 
+TEST(Scheduler, BatchThatIsOneBlockDeepIsShapedAsAPlane) {
+  Scheduled s;
+  s.traits.traffic.loads[2] = s.traits.traffic.stores[1] = 1;
+  const auto block = [&](const ga::Extent &n, const ga::Shape &given) {
+    return ga::schedule(s.device, s.facts(), n, given).block;
+  };
+  const ga::Extent plane = block({1000, 1000, 1}, Scheduled::open(2));
+  EXPECT_EQ(block({1000, 1000, 100}, {3, {0, 0, 0}, {0, 0, 1}}), plane);
+  EXPECT_EQ(block({1000, 1000, 1}, Scheduled::open(3)), plane);
+}
+
 TEST(Scheduler, CpuKeepsOneBlockSizeForEverySize) {
   Scheduled s;
   s.device.kind = GA_KIND_CPU;

@@ -33,6 +33,7 @@ const std::map<std::string, Layout> layouts{
       {8, 32, 0}}},
     {"any_strides", {"out[x * m + y * n] = in[x * n + y * m];", {32, 8, 0}}},
     {"looked_up", {"out[int(in[y]) * n + int(in[x])] = 1;", {32, 8, 0}}},
+    {"x_alone", {"out[x * n + blockIdx.y] = 1;", {32, 8, 0}}},
     {"shuffles", {"out[x * n + y] = __shfl_xor_sync(~0U, in[x * n + y], 1);", {32, 8, 0}}},
     {"tiles",
      {"__shared__ float s[8][32]; s[threadIdx.y][threadIdx.x] = in[x * n + y]; __syncthreads();"

@@ -67,7 +67,8 @@ void module_load(ga_context context, const char *architecture, const void *bytes
   check_image(image);
   auto made = std::make_unique<Module>();
   if (!architecture && !image.starts_with(ELFMAG) && !image.starts_with(fatbin_magic))
-    made->read = read_ptx(image).kernels;
+    for (const KernelEntry &kernel : read_ptx(image).kernels)
+      made->read.emplace(kernel.symbol, kernel);
   const Current current(context);
   std::array<char, 1024> log{};
   CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
@@ -114,11 +115,10 @@ KernelEntry describe_function(CUdevice device, const Module &module, CUfunction 
     kernel.params.push_back({size, bits & (~bits + 1)});
   }
   take_types_from_symbol(kernel);
-  if (const auto read = std::ranges::find(module.read, kernel.symbol, &KernelEntry::symbol);
-      read != module.read.end()) {
-    kernel.required_block = read->required_block;
-    kernel.merging = read->merging;
-    kernel.traffic = read->traffic;
+  if (const auto read = module.read.find(kernel.symbol); read != module.read.end()) {
+    kernel.required_block = read->second.required_block;
+    kernel.merging = read->second.merging;
+    kernel.traffic = read->second.traffic;
   } else {
     kernel.required_block = Function(device, function).required_block(kernel.params.size());
   }

@@ -4,11 +4,14 @@
 #include "backends/cuda/driver.hpp"
 #include "backends/cuda/signature.hpp"
 
+#include <unordered_map>
+
 namespace ga::cuda {
 
 struct Module {
   CUmodule native = nullptr;
-  std::vector<KernelEntry> read; ///< The kernels of PTX from the vendor's tools.
+  /// The kernels of PTX from the vendor's tools, by symbol.
+  std::unordered_map<std::string, KernelEntry> read;
 
   static Module &of(ga_module module) { return *static_cast<Module *>(module); }
 };

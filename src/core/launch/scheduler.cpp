@@ -148,55 +148,50 @@ void split_block(const ga_device_info &device, const KernelFacts &kernel, const 
     shape.block[0] = std::min(threads, device.max_block[0]);
     return;
   }
-  const auto grow = [&](unsigned d, size_t most) {
-    if (given[d] != 0 || shape.block[d] >= most || 2 * shape.block[d] > device.max_block[d] ||
-        2 * shape.block_threads() > threads)
-      return false;
-    shape.block[d] *= 2;
-    return true;
+  size_t total = shape.block_threads();
+  // Doubles a size that is free, until it reaches `most` or the threads run out.
+  const auto fill = [&](unsigned d, size_t most) {
+    if (given[d] != 0) return;
+    size_t size = shape.block[d];
+    for (; size < most && 2 * size <= device.max_block[d] && 2 * total <= threads; size *= 2)
+      total *= 2;
+    shape.block[d] = size;
   };
   if (device.kind == GA_KIND_CPU) {
-    for (unsigned d = 0; d < shape.nd; ++d)
-      while (grow(d, d == 0 ? 64 : 2)) {
-      }
+    for (unsigned d = 0; d < shape.nd; ++d) fill(d, d == 0 ? 64 : 2);
     return;
   }
-  // Threads make up warps with dimension 0 running fastest. So the warp keeps its shape as long as
-  // only its last dimension grows, or a later one, and those give stencils and tiles their
-  // locality.
-  const Extent &warp = kernel.warps[shape.nd - 2];
+  // Warps are cut from a block with dimension 0 running fastest. So a warp keeps its shape while
+  // its last dimension grows, or a later one, and those give stencils and tiles their locality.
+  const Extent &warp = kernel.warps[given[2] == 0 && n[2] > 1 ? 1 : 0];
   const unsigned last = warp[2] > 1 ? 2 : warp[1] > 1 ? 1 : 0;
   for (unsigned d = 0; d <= last; ++d)
-    while (grow(d, std::min(n[d], d == last ? kernel.multiple : warp[d]))) {
+    fill(d, std::min(n[d], d == last ? kernel.multiple : warp[d]));
+  if (last == 0 && shape.nd == 3)
+    for (size_t side = 2; side <= threads && 2 * total <= threads; side *= 2) {
+      fill(1, std::min(n[1], side));
+      fill(2, std::min(n[2], side));
     }
-  while ((last < 1 && grow(1, n[1])) + (last < 2 && grow(2, n[2])) > 0) {
-  }
-  for (unsigned d = last + 1; d-- > 0;)
-    while (grow(d, n[d])) {
-    }
+  for (unsigned d = last + 1; d < shape.nd; ++d) fill(d, n[d]);
+  for (unsigned d = last + 1; d-- > 0;) fill(d, n[d]);
 }
 
 /// Enlarges the block in each dimension where the grid cannot cover the problem, at the cost of
 /// the dimensions that can spare it.
 void stretch_block(const ga_device_info &device, const KernelFacts &kernel, const Extent &n,
                    const Shape &given, Shape &shape) {
-  Extent need{1, 1, 1};
+  const auto blocks = [&](unsigned d) {
+    return given.grid[d] ? given.grid[d] : kernel.loops ? SIZE_MAX : kernel.max_grid[d];
+  };
   bool falls_short = false;
-  for (unsigned d = 0; d < shape.nd; ++d) {
-    need[d] = shape.block[d];
-    if (given.block[d] != 0) continue;
-    const size_t blocks = given.grid[d]  ? given.grid[d]
-                          : kernel.loops ? SIZE_MAX
-                                         : kernel.max_grid[d];
-    size_t threads = 0;
-    const bool covers = __builtin_mul_overflow(blocks, shape.block[d], &threads) || threads >= n[d];
-    need[d] = covers && shape.nd == 1
-                  ? 1
-                  : std::clamp<size_t>(divide_up(n[d], blocks), 1, device.max_block[d]);
-    falls_short |= !covers;
-  }
+  for (unsigned d = 0; d < shape.nd; ++d)
+    if (size_t threads = 0; given.block[d] == 0)
+      falls_short |= !__builtin_mul_overflow(blocks(d), shape.block[d], &threads) && threads < n[d];
   if (!falls_short) return;
-  Extent block = need;
+  Extent block = shape.block;
+  for (unsigned d = 0; d < shape.nd; ++d)
+    if (given.block[d] == 0)
+      block[d] = std::clamp<size_t>(divide_up(n[d], blocks(d)), 1, device.max_block[d]);
   for (unsigned d = shape.nd; d-- > 0;)
     if (given.block[d] == 0 && saturated_product(block) > kernel.max_block) {
       block[d] = 1;
