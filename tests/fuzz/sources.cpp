@@ -3,6 +3,8 @@
 #include "core/compile/lexer.hpp"
 #include "parsers.hpp"
 
+#include <algorithm>
+
 namespace fuzz {
 namespace {
 
