@@ -16,6 +16,10 @@ gpuarray_join_folders(gpuarray_core ${core_sources})
 find_package(nlohmann_json 3.9 REQUIRED)
 target_link_libraries(gpuarray_core PRIVATE nlohmann_json::nlohmann_json)
 set_source_files_properties(core/device/trace_json.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# Unoptimised, it would take half of the time of the tests that build a program again and again.
+if(GPUARRAY_SANITIZE)
+  set_source_files_properties(core/compile/lexer.cpp PROPERTIES COMPILE_OPTIONS -O2)
+endif()
 file(GLOB device_code CONFIGURE_DEPENDS array/device/*.cluda core/launch/tuning/*.cluda)
 gpuarray_embed(gpuarray_core ${device_code})
 

@@ -192,8 +192,7 @@ static void probe_devices(void) {
   PROBE(gpudevice_current(P(out)));
   PROBE(gpudevice_set_current(ANY_P(device)));
   PROBE(gpudevice_set_order(P(((gpudevice *[]){P(device), NULL})), N(1)));
-  PROBE(
-      gpudevice_choose(P(out), P(LIST(P("multiprocessors"))), P(((int64_t[]){ANY_Z(0), 0})), N(1)));
+  PROBE(gpudevice_choose(P(out), P(LIST(P("multiprocessors"))), P(((int64_t[]){1, 0})), N(1)));
   PROBE(gpudevice_property(P(device), N(GA_DEVICE_KIND), ANY_P(out), ANY_P(out)));
   PROBE(gpudevice_property_by_name(P(device), P("kind"), ANY_P(out), ANY_P(out)));
   PROBE(gpudevice_property_name(ANY_N(1), P(out)));

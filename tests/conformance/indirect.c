@@ -181,7 +181,7 @@ TEST(variables_of_a_loaded_program_are_ordered_between_streams) {
 TEST(variables_of_opencl_c_2_are_ordered_between_streams) {
   skip_unless(!on_cuda(), "the source is OpenCL C");
   gpuprogram *program =
-      build(SOURCE(.path = data_file("variables.cl"), .options = LIST("-cl-std=CL3.0")));
+      build(SOURCE(.path = data_file("variables.cl3"), .options = LIST("-cl-std=CL3.0")));
   skip_unless(gpuprogram_wait(program) == GA_NO_ERROR, "this OpenCL C has no such variables");
   check_variable(kernel_of(program, "set_variable"), kernel_of(program, "get_variable"));
 }
