@@ -326,17 +326,25 @@ TEST(threads_share_the_memory_that_stages_copies) {
   run_with_faulty("copies_through_pinned_memory", NULL);
 }
 
-static void *blend_meanwhile(void *blend) {
-  return GpuKernel_launch(blend, NULL, ORDER(.stream = shared.streams[1])) ? NULL : blend;
+/** A thread that waits for the paused one, as it should, cannot end the pause, so it is bounded. */
+static void pause_until(const _Atomic bool *has_happened) {
+  for (const double start = seconds_now(); !*has_happened && seconds_now() - start < A_WHILE;)
+    usleep(1000);
 }
 
 static GpuKernel *slow_blend;
+static pthread_t blender;
+static _Atomic bool has_launched;
+
+static void *blend_meanwhile(void *blend) {
+  has_launched = GpuKernel_launch(blend, NULL, ORDER(.stream = shared.streams[1])) == GA_NO_ERROR;
+  return NULL;
+}
 
 static int launch_inside_a_write(const char *function) {
-  pthread_t thread;
   if (strcmp(function, "write_memory") != 0) return GA_NO_ERROR;
-  assert_int_equal(pthread_create(&thread, NULL, blend_meanwhile, slow_blend), 0);
-  pthread_join(thread, NULL);
+  assert_int_equal(pthread_create(&blender, NULL, blend_meanwhile, slow_blend), 0);
+  pause_until(&has_launched);
   return GA_NO_ERROR;
 }
 
@@ -351,7 +359,9 @@ CHILD(launches_inside_a_write) {
                                         .args = ARGS(UINT(rounds), zeros(4), out))));
   *faulty.verdict = launch_inside_a_write;
   OK(gpudata_write_async(out, 4, UINT(9), 4, NULL));
+  pthread_join(blender, NULL);
   *faulty.verdict = NULL;
+  assert_true(has_launched);
   assert_memory_equal(contents(out), ((uint32_t[]){1, 9}), 8);
 }
 
@@ -361,12 +371,10 @@ TEST(copy_from_the_host_hides_no_other_threads_work) {
 
 static _Atomic bool is_dropping_caches, has_cast;
 
-/** The cast cannot end meanwhile if it waits for the caches, as it should, so this is bounded. */
 static void pause_once(const char *function) {
   (void)function;
   if (atomic_exchange(&is_dropping_caches, true)) return;
-  for (const double start = seconds_now(); !has_cast && seconds_now() - start < A_WHILE;)
-    usleep(1000);
+  pause_until(&has_cast);
 }
 
 static void *drop_context(void *ctx) { return gpucontext_deref(ctx), NULL; }
@@ -415,11 +423,9 @@ TEST(cached_kernel_outlasts_an_operation_that_starts_as_the_last_user_goes) {
 
 static _Atomic bool is_reading, has_written;
 
-/** A write that waits for the read, as it should, cannot end this pause, so it is bounded. */
 static int pause_read(const char *function) {
   if (strcmp(function, "read_memory") != 0 || atomic_exchange(&is_reading, true)) return 0;
-  for (const double start = seconds_now(); !has_written && seconds_now() - start < A_WHILE;)
-    usleep(1000);
+  pause_until(&has_written);
   return GA_NO_ERROR;
 }
 
