@@ -31,6 +31,8 @@ struct Names {
 } names;
 enum Keyword : size_t { n, grid, block, shared, stream };
 
+using Submit = int (*)(const gpucall *);
+
 /// A _quick_call.Slot.
 struct Slot {
   int format; ///< A code of the struct module, 'P' for a pointer, or 's' for what `packer` gives.
@@ -74,7 +76,7 @@ private:
 
 /// A _quick_call.Plan, which keeps these objects alive.
 struct Plan {
-  int (*submit)(const gpucall *);
+  Submit submit;
   GpuKernel *kernel;
   Py_ssize_t packed_size;
   int device_type;
@@ -150,12 +152,7 @@ public:
 
   bool has_natives() const { return bytes_.call.natives != 0; }
 
-  int submit() const {
-    PyThreadState *thread = PyEval_SaveThread();
-    const int code = plan_.submit(&bytes_.call);
-    PyEval_RestoreThread(thread);
-    return code;
-  }
+  const gpucall *packed() const { return &bytes_.call; }
 
 private:
   bool read_keywords(PyObject *const *values, PyObject *keywords) {
@@ -345,6 +342,22 @@ private:
   } bytes_;
 };
 
+int without_the_gil(Submit submit, const gpucall *call) {
+  PyThreadState *thread = PyEval_SaveThread();
+  const int code = submit(call);
+  PyEval_RestoreThread(thread);
+  return code;
+}
+
+/// None, or raises the exception that `error` makes of the code.
+PyObject *outcome(int code, PyObject *error) {
+  // The Py_RETURN_NONE of newer headers takes no reference, which an older Python needs.
+  if (code == GA_NO_ERROR) return Py_NewRef(Py_None);
+  if (const Owned raised{PyObject_CallFunction(error, "i", code)})
+    PyErr_SetObject(reinterpret_cast<PyObject *>(Py_TYPE(raised.get())), raised.get());
+  return nullptr;
+}
+
 [[gnu::cold, gnu::noinline]] PyObject *hand_on(PyObject *next, PyObject *const *args,
                                                Py_ssize_t count, PyObject *keywords) {
   if (PyErr_Occurred() && !PyErr_ExceptionMatches(PyExc_Exception)) return nullptr;
@@ -369,14 +382,17 @@ private:
   const auto &plan = *static_cast<Plan *>(PyCapsule_GetPointer(PyTuple_GetItem(self, 0), nullptr));
   Call launch(plan);
   if (!launch.read(args, count, keywords)) return hand_on(plan.next, args, count, keywords);
-  const int code = launch.submit();
-  // The Py_RETURN_NONE of newer headers takes no reference, which an older Python needs.
-  if (code == GA_NO_ERROR) return Py_NewRef(Py_None);
+  const int code = without_the_gil(plan.submit, launch.packed());
   if (code == GA_INVALID_ERROR && launch.has_natives())
     return hand_on(plan.next, args, count, keywords);
-  if (const Owned error{PyObject_CallFunction(plan.error, "i", code)})
-    PyErr_SetObject(reinterpret_cast<PyObject *>(Py_TYPE(error.get())), error.get());
-  return nullptr;
+  return outcome(code, plan.error);
+}
+
+/// `self` has the addresses of GpuKernel_submit and of a gpucall, `error`, and what they need.
+PyObject *launch_staged(PyObject *self, PyObject *) {
+  const auto submit = reinterpret_cast<Submit>(PyLong_AsVoidPtr(PyTuple_GetItem(self, 0)));
+  const auto *staged = static_cast<const gpucall *>(PyLong_AsVoidPtr(PyTuple_GetItem(self, 1)));
+  return outcome(without_the_gil(submit, staged), PyTuple_GetItem(self, 2));
 }
 
 bool read_plan(PyObject *given, Plan &plan) {
@@ -392,8 +408,8 @@ bool read_plan(PyObject *given, Plan &plan) {
   if (!plan.ready.find(plan.array_type, "_ready") || !plan.owner.find(plan.array_type, "_owner") ||
       !plan.buffer.find(plan.array_type, "_buffer"))
     return false;
-  plan.submit = reinterpret_cast<decltype(plan.submit)>(submit); // NOLINT(*-no-int-to-ptr)
-  plan.kernel = reinterpret_cast<GpuKernel *>(kernel);           // NOLINT(*-no-int-to-ptr)
+  plan.submit = reinterpret_cast<Submit>(submit);      // NOLINT(*-no-int-to-ptr)
+  plan.kernel = reinterpret_cast<GpuKernel *>(kernel); // NOLINT(*-no-int-to-ptr)
   plan.slots.resize(static_cast<size_t>(PyTuple_Size(slots)));
   Py_ssize_t index = 0;
   for (Slot &slot : plan.slots)
@@ -424,7 +440,15 @@ PyObject *make(PyObject *, PyObject *given) try {
   return PyErr_NoMemory();
 }
 
-PyMethodDef methods[] = {{"make", make, METH_O, "The call for a _quick_call.Plan."}, {}};
+PyMethodDef staged_method{"launch", launch_staged, METH_NOARGS, nullptr};
+
+PyObject *make_staged(PyObject *, PyObject *args) {
+  return PyCFunction_NewEx(&staged_method, args, nullptr);
+}
+
+PyMethodDef methods[] = {{"make", make, METH_O, "The call for a _quick_call.Plan."},
+                         {"make_staged", make_staged, METH_VARARGS, "A bound launch."},
+                         {}};
 PyModuleDef module{PyModuleDef_HEAD_INIT, "_fast_call", nullptr, -1, methods, {}, {}, {}, {}};
 
 } // namespace

@@ -5,7 +5,7 @@ import functools
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-from . import _abi
+from . import _abi, _quick_call
 from ._handles import KernelHandle
 from ._library import error, shared_library
 
@@ -27,6 +27,10 @@ def _launch() -> Any:
 def staged_launch(handle: KernelHandle, kept: object) -> Callable[[], None]:
     """The foreign call that launches what was staged on `handle`, with no Python around it."""
     call = _abi.gpucall(kernel=ctypes.addressof(handle))
+    if module := _quick_call.compiled_module():
+        addresses = ctypes.cast(_launch(), ctypes.c_void_p).value, ctypes.addressof(call)
+        compiled: Callable[[], None] = module.make_staged(*addresses, error, call, handle, kept)
+        return compiled
     launch = functools.partial(_launch(), ctypes.byref(call))
     vars(launch)["kept"] = handle, kept
     return launch

@@ -62,7 +62,7 @@ def test_a_bad_shape_is_refused(program, shape, error, words):
             launch(**shape)
 
 
-def test_each_bound_launch_keeps_its_own_arguments(context, axpy):
+def test_each_bound_launch_keeps_its_own_arguments(context, axpy, call_path):
     y = ga.zeros(4, "float32", context=context)
     launches = [
         axpy.bind(4, a, ga.asarray(np.ones(4, "float32"), context=context), y, n=4) for a in (1, 10)
