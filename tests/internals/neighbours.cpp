@@ -1,6 +1,10 @@
 #include "array/collectives/neighbours.hpp"
 
 #include <gtest/gtest.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
 
 using ga::collectives::Neighbours;
 
@@ -23,4 +27,30 @@ TEST(Neighbours, TellAFarewellFromADeathAndLeaveOutOtherMachines) {
   EXPECT_EQ(gone[0].collectives, 7);
   EXPECT_EQ(gone[1].rank, 1);
   EXPECT_EQ(gone[1].collectives, std::nullopt);
+}
+
+TEST(Neighbours, SeeADeathThoughAForkedChildLivesOn) {
+  std::optional<Neighbours> dying(std::in_place);
+  Neighbours watching;
+  watching.connect({&dying->name(), 1});
+  dying->accept();
+  const pid_t child = fork();
+  if (child == 0) _exit(raise(SIGSTOP));
+  ASSERT_EQ(waitpid(child, nullptr, WUNTRACED), child);
+  dying.reset();
+  EXPECT_EQ(watching.departures().size(), 1);
+  kill(child, SIGKILL);
+  waitpid(child, nullptr, 0);
+}
+
+TEST(Neighbours, DoNotBelieveAnotherUser) {
+  constexpr uid_t nobody = 65534;
+  Neighbours rank;
+  if (geteuid() != 0 || seteuid(nobody) != 0) GTEST_SKIP() << "only root can be two users";
+  Neighbours stranger;
+  ASSERT_EQ(seteuid(0), 0);
+  rank.connect({&stranger.name(), 1});
+  stranger.accept();
+  stranger.say_farewell(0);
+  EXPECT_TRUE(rank.departures().empty());
 }

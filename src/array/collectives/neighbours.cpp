@@ -1,13 +1,19 @@
 #include "array/collectives/neighbours.hpp"
 
 #include "core/error.hpp"
+#include "core/process.hpp"
 
+#include <pthread.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
+#include <functional>
+#include <mutex>
 #include <random>
+#include <set>
 #include <system_error>
 #include <utility>
 
@@ -29,9 +35,37 @@ int with_address(decltype(::connect) *call, int socket, const Neighbours::Name &
   return call(socket, reinterpret_cast<const sockaddr *>(&address), sizeof address);
 }
 
+/// Any process of the machine can see an abstract name, connect to it, or take a free one.
+bool is_of_this_user(int socket) {
+  ucred peer{};
+  socklen_t size = sizeof peer;
+  return getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.uid == geteuid();
+}
+
+/// A child of fork closes them, or it would hide its parent's death for as long as it lived.
+struct OpenSockets {
+  std::mutex mutex;
+  std::set<int> descriptors;
+
+  OpenSockets() {
+    pthread_atfork([] { immortal<OpenSockets>().mutex.lock(); },
+                   [] { immortal<OpenSockets>().mutex.unlock(); },
+                   [] {
+                     auto &all = immortal<OpenSockets>();
+                     for (const int descriptor : std::exchange(all.descriptors, {}))
+                       close(descriptor);
+                     all.mutex.unlock();
+                   });
+  }
+};
+
 } // namespace
 
-Neighbours::Socket::Socket(int descriptor) : descriptor_(checked_socket_call(descriptor)) {}
+Neighbours::Socket::Socket(int descriptor) : descriptor_(checked_socket_call(descriptor)) {
+  auto &all = immortal<OpenSockets>();
+  const std::lock_guard lock(all.mutex);
+  all.descriptors.insert(descriptor);
+}
 
 Neighbours::Socket::Socket(Socket &&other) noexcept
     : descriptor_(std::exchange(other.descriptor_, -1)) {}
@@ -42,7 +76,9 @@ Neighbours::Socket &Neighbours::Socket::operator=(Socket &&other) noexcept {
 }
 
 Neighbours::Socket::~Socket() {
-  if (descriptor_ >= 0) close(descriptor_);
+  auto &all = immortal<OpenSockets>();
+  const std::lock_guard lock(all.mutex);
+  if (all.descriptors.erase(descriptor_) != 0) close(descriptor_);
 }
 
 Neighbours::Socket Neighbours::new_socket() {
@@ -61,9 +97,11 @@ void Neighbours::connect(std::span<const Name> names) {
     if (names[rank] == name_) continue;
     Socket socket = new_socket();
     const int result = with_address(::connect, socket.get(), names[rank]);
-    if (result != 0 && errno == ECONNREFUSED) continue;
+    // Strangers may have filled its queue, which must not keep the group from forming.
+    if (result != 0 && (errno == ECONNREFUSED || errno == EAGAIN)) continue;
     checked_socket_call(result);
-    heard_.emplace_back(static_cast<int>(rank), std::move(socket));
+    if (is_of_this_user(socket.get()))
+      heard_.emplace_back(static_cast<int>(rank), std::move(socket));
   }
 }
 
@@ -72,7 +110,7 @@ void Neighbours::accept() {
   for (;;) {
     const int accepted = accept4(listener.get(), nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK);
     if (accepted < 0 && errno == EAGAIN) return;
-    told_.emplace_back(accepted);
+    if (Socket socket(accepted); is_of_this_user(accepted)) told_.push_back(std::move(socket));
   }
 }
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace ga::collectives {
@@ -22,7 +23,7 @@ public:
   Neighbours();
 
   const Name &name() const { return name_; }
-  /// Takes every rank's name. Those on other machines are left out.
+  /// Takes every rank's name. Those on other machines, or of other users, are left out.
   void connect(std::span<const Name> names);
   /// Comes after every rank's connect().
   void accept();
