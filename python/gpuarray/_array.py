@@ -248,6 +248,7 @@ class Array(Operators, Reductions):
             return self
         result = self._empty_like(wanted, order)
         lib.GpuArray_setarray(result._pointer, self._pointer)
+        result._is_scalar = self._is_scalar
         return result
 
     def take(self, indices: Any, axis: int | None = None, out: Array | None = None) -> Array:

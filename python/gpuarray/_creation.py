@@ -73,7 +73,7 @@ def asarray(value: Any, dtype: DTypeLike | None = None, *, context: ContextLike 
     used where it is, unless `dtype` or `context` needs a copy.
     """
     if isinstance(value, Array):
-        array = value.copy() if value._is_scalar else value
+        array = value.copy()[...] if value._is_scalar else value
         array = array if context is None else _moved(array, as_context(context))
     elif _foreign.on_device(value):
         array = _foreign.borrow(value, context)

@@ -58,7 +58,15 @@ def test_an_element_is_a_value_and_an_ellipsis_gives_a_view(vector):
 
 
 @pytest.mark.parametrize(
-    "result", [lambda a: a.sum(), lambda a: a[0] + a[1], lambda a: a.take(1), lambda a: a @ a]
+    "result",
+    [
+        lambda a: a.sum(),
+        lambda a: a[0] + a[1],
+        lambda a: a.take(1),
+        lambda a: a @ a,
+        lambda a: a[0].copy(),
+        lambda a: a.sum().astype("f4"),
+    ],
 )
 def test_an_operator_in_place_replaces_a_scalar_result(vector, result):
     def accumulate(a):
