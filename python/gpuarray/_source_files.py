@@ -21,7 +21,11 @@ def source_files(source: _abi.gpusource) -> dict[str, str | None]:
     return files
 
 
+def files_of(path: Path, include_dirs: Iterable[Path]) -> dict[str, str | None]:
+    folders = c_strings(include_dirs, "include_dirs", paths=True)
+    return source_files(_abi.gpusource(path=c_path(path), include_dirs=folders))
+
+
 def is_portable(path: Path, include_dirs: Iterable[Path]) -> bool:
     """Whether a file includes cluda.h, itself or through its headers."""
-    folders = c_strings(include_dirs, "include_dirs", paths=True)
-    return "cluda.h" in source_files(_abi.gpusource(path=c_path(path), include_dirs=folders))
+    return "cluda.h" in files_of(path, include_dirs)

@@ -56,6 +56,12 @@ def test_run_takes_names_new_arrays_and_shapes(run):
     assert np.load("grid").tolist() == [[0, 1, 2], [1000, 1001, 1002]]
 
 
+def test_run_does_not_guess_one_row_for_a_kernel_of_two_dimensions(run):
+    status, _, err = run("coordinates", 3, 2, "zeros:2x3")
+    assert status == 2 and "uses ga_global_id(1)" in err and "--n 640x480" in err
+    assert not pathlib.Path("out.out.npy").exists()
+
+
 def test_run_gives_a_vector_one_thread(run):
     assert "grid 3, block 1" in run("vectors", "0,0,0,0", "zeros:3", "--block", 1)[1]
 

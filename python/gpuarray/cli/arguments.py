@@ -13,6 +13,7 @@ import numpy as np
 
 import gpuarray as ga
 
+from .dimensions import further_index
 from .sizes import shape
 
 HELP = """Give one ARG for each parameter, in order or as NAME=ARG:
@@ -146,6 +147,12 @@ def launch_shape(
     n = options.n or max(sizes, default=None)
     if n is None and not (options.grid and options.block):
         raise ValueError("the kernel has no array to take a size from; give --n")
+    is_guess = not options.n and not options.grid
+    if is_guess and (index := further_index(options.file, options.folders, options.kernel)):
+        raise ValueError(
+            f"the kernel uses {index}, so an array's size does not tell its threads; "
+            "give --n, as in --n 640x480"
+        )
     return {"n": n or 0, "grid": options.grid, "block": options.block, "shared": options.shared}
 
 
