@@ -116,6 +116,11 @@ NEEDED = {
         "typedef struct { char c; int i; } PACKED P;",
         "sizeof(P) == 5",
     ),
+    "C++'s promotions": (
+        "#define WIDE(call) sizeof(call) == 8",
+        "WIDE(sqrt(2)) && WIDE(pow(2.f, 2)) && WIDE(fmax(2.f, 0)) && WIDE(pow(2.f, .5))"
+        " && WIDE(pow(2, 2)) && sizeof(pow(2.f, 2.f)) + sizeof(sqrt(2.f)) == 8",
+    ),
     "device object": ("__device__ struct { int a[2]; } s;", "sizeof(s) == 8"),
     "byte order": ("#if BYTE_ORDER != BIG_ENDIAN\nconst int N = 1;\n#endif", "N == 1"),
     "nvcc's macros": ("#ifdef __linux__\nconst uint N = INT_MAX;\n#endif", "N == 0x7fffffff"),
@@ -188,6 +193,10 @@ def test_a_name_that_cannot_be_resolved_costs_the_other_kernels_nothing():
     int main() { t<2><<<1, 1>>>(); }"""
     signatures = built(source).signatures
     assert list(signatures) == ["any", "k", "t<2>"] and str(signatures["k"]) == "k(float *x)"
+
+
+def test_a_kernel_may_have_a_math_functions_name():
+    assert list(built("__global__ void pow(float *x) { *x = pow(*x, 2.f); }" + MAIN)) == ["pow"]
 
 
 def test_default_device_keeps_functions_with_no_mark():

@@ -27,6 +27,9 @@ constexpr std::pair<const char *, const char *> embedded_headers[] = {
     {"gpuarray/libcudacxx.h",
 #include "libcudacxx.h.inc"
     },
+    {"gpuarray/promotions.h",
+#include "promotions.h.inc"
+    },
     {"cub/cub.cuh",
 #include "cub.h.inc"
     },

@@ -177,6 +177,9 @@ DeviceCode without_host_code(const Source &source, const Unit &unit) {
   if (needs.uses("std"))
     for (const char *header : {"algorithm", "cmath", "cstdlib", "limits", "type_traits", "utility"})
       code.unit.files[0].text.insert(0, "#include <" + std::string(header) + ">\n");
+  // The backend has one with C++'s overloads. A kernel of that name must keep it.
+  if (needs.uses("pow") && !needs.is_declared("pow") && !words.macros().find("pow"))
+    code.unit.files[0].text.insert(0, "#define pow __ga_pow\n");
   return code;
 }
 

@@ -29,6 +29,7 @@ public:
 
   Share share_of(const Piece &piece) const;
   bool uses(std::string_view name) const { return used_.contains(name); }
+  bool is_declared(std::string_view name) const { return declarations_.contains(name); }
   bool uses_fragment(size_t file) const { return fragments_used_.contains(file); }
 
 private:

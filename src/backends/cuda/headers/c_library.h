@@ -7,6 +7,8 @@
 #include <cuda/std/climits>
 #endif
 
+#include <gpuarray/promotions.h>
+
 typedef signed char int8_t;
 typedef short int16_t;
 typedef int int32_t;

@@ -28,3 +28,11 @@
 #pragma nv_diag_suppress 177
 
 #include <gpuarray/c_library.h>
+
+// The core calls this in place of pow. NVRTC's pow(float, int) computes in float, and would win
+// over any overload of its name.
+__device__ inline float __ga_pow(float __a, float __b) { return pow(__a, __b); }
+__device__ inline double __ga_pow(double __a, double __b) { return pow(__a, __b); }
+#ifdef __GA_PROMOTIONS
+__GA_2(__ga_pow)
+#endif
