@@ -1,6 +1,8 @@
 #include "sections/sections.hpp"
 #include "shape_cases.hpp"
 
+#include <cstdio>
+
 namespace bench {
 namespace {
 

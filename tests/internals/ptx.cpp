@@ -52,6 +52,7 @@ TEST(Ptx, InstructionsHaveTheirOperandsAndLoops) {
     @%p2 bra outer;
     bra done; done: st.global.u8 [%rd2], %r1;)");
   std::vector<size_t> depths;
+  depths.reserve(code.size());
   for (const ga::ptx::Instruction &instruction : code) depths.push_back(instruction.loop_depth);
   ASSERT_EQ(depths, (std::vector<size_t>{1, 2, 2, 1, 0, 0}));
   EXPECT_TRUE(code[0].has("shared") && code[0].has_result());
