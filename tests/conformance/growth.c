@@ -20,31 +20,28 @@ GPUARRAY_PUBLIC void __sanitizer_cov_trace_pc(void) { blocks_run++; }
 static gpuprogram *basic;
 static GpuKernel *add;
 
-/** The least of a few tries, each in a new context. */
+/** In a new context. */
 static Cost cost_of_each(void (*work)(size_t count), size_t count) {
-  Cost least = {SIZE_MAX, SIZE_MAX};
-  for (int try = 0; try < 3; try++) {
-    close_context();
-    OK(gpucontext_open(&context, device_id));
-    basic = build_file("basic.cl");
-    add = kernel_of(basic, "add");
-    OK(call_once(add, ARGS(SIZE(0), UINT(0), zeros(4))));
-    OK(gpucontext_sync(context));
-    bytes_asked = 0;
-    blocks_run = 0;
-    watch_allocations(count_bytes);
-    work(count);
-    watch_allocations(NULL);
-    if (blocks_run / count < least.blocks) least.blocks = blocks_run / count;
-    if (bytes_asked / count < least.bytes) least.bytes = bytes_asked / count;
-    OK(gpucontext_sync(context));
-    run_deferred();
-  }
-  return least;
+  close_context();
+  OK(gpucontext_open(&context, device_id));
+  basic = build_file("basic.cl");
+  add = kernel_of(basic, "add");
+  OK(call_once(add, ARGS(SIZE(0), UINT(0), zeros(4))));
+  OK(gpucontext_sync(context));
+  bytes_asked = 0;
+  blocks_run = 0;
+  watch_allocations(count_bytes);
+  work(count);
+  watch_allocations(NULL);
+  const Cost cost = {blocks_run / count, bytes_asked / count};
+  OK(gpucontext_sync(context));
+  run_deferred();
+  return cost;
 }
 
 // A cost that grew with the count would be ten times as much. Lists that double leave up to twice.
 static void check_growth(void (*work)(size_t count), size_t usual) {
+  cost_of_each(work, usual); // What a process does only once would flatter the large count.
   const Cost few = cost_of_each(work, usual);
   const Cost many = cost_of_each(work, 10 * usual);
   printf("each of %zu: %zu blocks, %zu bytes; of ten times as many: %zu blocks, %zu bytes\n", usual,

@@ -50,6 +50,7 @@ void tuning(std::string_view input) {
   std::fill_n(device.max_grid, 3, 65535);
   ga::KernelFacts kernel;
   kernel.max_block = 512;
+  std::copy_n(device.max_grid, 3, kernel.max_grid.begin());
   const ga::Extent n{100000, 7, 1};
   for (const ga::StoredResult &result : ga::parse_results(with_checksums(input)))
     for (const bool loops : {false, true}) {
