@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <span>
+#include <string_view>
 #include <unordered_map>
 
 namespace ga::ptx {
@@ -14,8 +15,15 @@ namespace {
 enum Origin : unsigned {
   in_own_memory = 1, ///< An address in an argument's buffer, or in shared or local memory.
   in_variable = 2,
-  of_unknown_origin = 4 ///< Any other value: an index, or an address that was loaded.
+  in_driver = 4, ///< The workspace of a cooperative launch, or half of its address.
+  zero = 8,
+  of_unknown_origin = 16 ///< Any other value: an index, or an address that was loaded.
 };
+
+/// Beside an address, zero is the null pointer, which is not followed. Alone, it is a number.
+unsigned without_zero(unsigned origin) {
+  return origin == zero ? of_unknown_origin : origin & ~zero;
+}
 
 /// An address stays in its object, whatever is added to it.
 unsigned origin_of_sum(unsigned a, unsigned b) {
@@ -43,10 +51,12 @@ public:
 
   unsigned of(const Operand &operand) const {
     const std::string_view name = operand.first();
+    if (name == "0" && operand.words.size() == 1) return zero;
     if (name.empty() || is_number(name) ||
         (operand.words.size() > 1 && !operand.is_address && !is_number(operand.words[1])))
       return of_unknown_origin;
     if (const auto found = registers_.find(name); found != registers_.end()) return found->second;
+    if (name.starts_with("%envreg")) return in_driver;
     if (name.starts_with('%')) return of_unknown_origin;
     return std::ranges::count(module_.variables, name) != 0 ? in_variable : in_own_memory;
   }
@@ -77,15 +87,17 @@ private:
   unsigned of_result(const Instruction &instruction) const {
     const std::string_view name = instruction.operation();
     const auto &operands = instruction.operands;
-    const auto source = [&](size_t i) {
+    const auto copied = [&](size_t i) {
       return i < operands.size() ? of(operands[i]) : of_unknown_origin;
     };
+    const auto source = [&](size_t i) { return without_zero(copied(i)); };
     if (name == "ld" && instruction.has("param") && is_pointer_param(operands[1].first()))
       return in_own_memory;
     if (name == "cvta" && instruction.has("const")) return in_variable;
-    if (name == "cvta") return instruction.has("global") ? source(1) : in_own_memory;
-    if (name == "mov") return source(1);
-    if (name == "selp") return source(1) | source(2);
+    if (name == "cvta") return instruction.has("global") ? copied(1) : in_own_memory;
+    if (name == "mov") return copied(1);
+    if (name == "selp") return copied(1) | copied(2);
+    if (instruction.is_one_of({"cvt", "bfi", "shl"}) && source(1) == in_driver) return in_driver;
     if (name == "add" || name == "or") return origin_of_sum(source(1), source(2));
     if (name == "mad") return source(3);
     // The distance between two addresses is a number.
@@ -120,7 +132,7 @@ ga_reach reach_of_instruction(const Instruction &instruction, const Origins &ori
   ga_reach reach = GA_REACH_ARGUMENTS;
   for (const Operand &operand : std::span(instruction.operands).subspan(fills_shared ? 1 : 0)) {
     if (!operand.is_address) continue;
-    const unsigned origin = origins.of(operand);
+    const unsigned origin = without_zero(origins.of(operand));
     if (origin == 0 || (origin & of_unknown_origin)) return GA_REACH_ANYWHERE;
     if (origin & in_variable) reach = writes ? GA_REACH_WRITES_VARIABLES : GA_REACH_READS_VARIABLES;
   }
