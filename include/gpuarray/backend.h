@@ -91,7 +91,8 @@ typedef struct ga_param_info {
   size_t size; /**< On the device. */
   size_t align;
   int typecode;
-  int flags; /**< gpuparam_flag bits. */
+  int flags;           /**< gpuparam_flag bits. */
+  size_t struct_bytes; /**< As in a gpuparam. */
 } ga_param_info;
 
 /** How a kernel merges its threads' results: a cost that grows with the threads, and not the work.
@@ -144,6 +145,7 @@ typedef struct ga_sink {
   void (*kernel)(void *self, const ga_kernel_info *kernel);
   void (*param)(void *self, const ga_param_info *param); /**< The next one of the last kernel. */
   void (*variable)(void *self, const char *name, const char *symbol);
+  void (*field)(void *self, const gpufield *field); /**< One more of the last parameter's. */
 } ga_sink;
 
 typedef enum ga_build_flag {
@@ -172,6 +174,8 @@ typedef struct ga_build {
   const char *const *likely_kernels; /**< A guess from the text, which may save a second pass. */
   int debug;
   size_t flags; /**< ga_build_flag bits. */
+  /** A guess from the text: a struct's name and its members, as "Body mass at.x at.y ids[0]". */
+  const char *const *likely_members;
 } ga_build;
 
 /** A header that the compiler finds by itself, and that its identity covers. */
@@ -191,7 +195,7 @@ typedef struct ga_launch {
   size_t block[3];
   size_t shared;
   size_t arg_count;
-  void *const *args; /**< Addresses of the values. */
+  void *const *args; /**< Addresses of the values; NULL for GA_PARAM_LOCAL, which has a size. */
   const size_t *arg_sizes;
 } ga_launch;
 

@@ -11,6 +11,9 @@ GPUARRAY_BEGIN_C
 /** The typecode of a struct, of void, and of any other type that has no code. */
 #define GA_OPAQUE (-2)
 
+/** In place of a buffer argument, it gives the kernel a null pointer. NULL itself is refused. */
+#define GA_NULL_BUFFER ((gpudata *)UINTPTR_MAX)
+
 typedef enum gpuparam_flag {
   GA_PARAM_POINTER = 0x1,  /**< It takes a buffer. */
   GA_PARAM_CONST = 0x2,    /**< A pointer to const: the kernel only reads the buffer. */
@@ -19,8 +22,19 @@ typedef enum gpuparam_flag {
    * Only its size is known, as for an extern "C" kernel in a file from nvcc. It takes a value of
    * that size or, if that is a pointer's size, a buffer.
    */
-  GA_PARAM_UNTYPED = 0x8
+  GA_PARAM_UNTYPED = 0x8,
+  GA_PARAM_LOCAL = 0x10 /**< OpenCL's __local pointer. Its value is a size_t, the bytes it gets. */
 } gpuparam_flag;
+
+/** A member of a struct, as the compiler laid it out. */
+typedef struct gpufield {
+  size_t struct_size;
+  const struct gpufield *next; /**< At a higher offset, or NULL. */
+  const char *name;            /**< Such as "mass", or "position.x" in a nested struct. */
+  size_t offset;
+  size_t size;  /**< For an array, of all its elements. */
+  int typecode; /**< For an array, of one element. An address is a GA_SIZE. */
+} gpufield;
 
 /** A parameter, as the compiler saw it. Its text lasts as long as the kernel or program. */
 typedef struct gpuparam {
@@ -31,15 +45,18 @@ typedef struct gpuparam {
   size_t offset;    /**< Its place in a packed buffer. */
   int typecode;     /**< Of the value, or of what the pointer points to. */
   int flags;        /**< gpuparam_flag bits. */
+  size_t struct_bytes; /**< The size of the struct that it is or points to; 0 if none is known. */
+  const gpufield *fields; /**< The members of that struct that the compiler told, or NULL. */
 } gpuparam;
 
 /** A kernel's signature and attributes. Its text lasts as long as the kernel or program. */
 typedef struct gpukernel_info {
   size_t struct_size;
   const char *name;
-  size_t param_count;       /**< Without OpenCL's parameter for dynamic shared memory. */
+  size_t param_count;       /**< Without a last __local parameter, which a launch may leave out. */
   size_t packed_size;       /**< The bytes of a packed buffer of arguments. */
   size_t required_block[3]; /**< Zeros, unless the source fixes the block's shape. */
+  size_t has_last_local;    /**< 1 if there is such a parameter. Its index is param_count. */
 } gpukernel_info;
 
 typedef enum gpukernel_attribute {
@@ -109,6 +126,20 @@ GPUARRAY_PUBLIC int GpuKernel_info(GpuKernel *k, gpukernel_info *info);
 
 /** Describes parameter `index`. */
 GPUARRAY_PUBLIC int GpuKernel_param(GpuKernel *k, unsigned int index, gpuparam *param);
+
+/**
+ * Sets argument `i` to the first element of an array, whose buffer is kept alive. It is a
+ * GA_VALUE_ERROR unless the array has the parameter's type of element, is contiguous in C order,
+ * and is writeable or goes to a pointer to const; a GA_UNALIGNED_ERROR if the device cannot address
+ * its start.
+ */
+GPUARRAY_PUBLIC int GpuKernel_setarg_array(GpuKernel *k, unsigned int i, const GpuArray *array);
+
+/**
+ * Gives the __local parameter `i` of an OpenCL kernel `bytes` for each block. A last parameter that
+ * is not set gets the launch's `shared` bytes.
+ */
+GPUARRAY_PUBLIC int GpuKernel_setarg_local(GpuKernel *k, unsigned int i, size_t bytes);
 
 /** Reads a gpukernel_attribute. OpenCL does not tell registers or constant bytes. */
 GPUARRAY_PUBLIC int GpuKernel_attribute(GpuKernel *k, int attribute, size_t *value);

@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstdint>
 #include <cstring>
 #include <limits>
 #include <memory>
@@ -44,6 +45,7 @@ struct Slot {
   int bits;
   Py_ssize_t alignment;
   int writeable;
+  PyObject *suited; ///< A set of further types.
 };
 
 /// The fields of a _producers.Producer.
@@ -232,7 +234,9 @@ private:
 
   bool read_array(const Slot &slot, PyObject *array) {
     const Owned ready = plan_.ready.of(array);
-    if (!ready || ready.get() == Py_None || (slot.dtype != Py_None && ready.get() != slot.dtype))
+    if (!ready || ready.get() == Py_None) return false;
+    if (ready.get() != slot.dtype && slot.dtype != Py_None &&
+        PySet_Contains(slot.suited, ready.get()) != 1)
       return false;
     const Owned owner = plan_.owner.of(array);
     if (!owner) return false;
@@ -246,6 +250,7 @@ private:
 
   [[gnu::noinline]] bool read_foreign(size_t index, PyObject *tensor) {
     const Slot &slot = plan_.slots[index];
+    if (tensor == Py_None) return put(slot, UINTPTR_MAX); // GA_NULL_BUFFER
     PyObject *producer =
         PyDict_GetItem(plan_.producers, reinterpret_cast<PyObject *>(Py_TYPE(tensor)));
     if (index >= 64 || !follows_producer() || !producer || producer == Py_None ||
@@ -413,9 +418,9 @@ bool read_plan(PyObject *given, Plan &plan) {
   plan.slots.resize(static_cast<size_t>(PyTuple_Size(slots)));
   Py_ssize_t index = 0;
   for (Slot &slot : plan.slots)
-    if (!PyArg_ParseTuple(PyTuple_GetItem(slots, index++), "CnnOO(ii)np", &slot.format,
+    if (!PyArg_ParseTuple(PyTuple_GetItem(slots, index++), "CnnOO(ii)npO", &slot.format,
                           &slot.offset, &slot.size, &slot.packer, &slot.dtype, &slot.code,
-                          &slot.bits, &slot.alignment, &slot.writeable))
+                          &slot.bits, &slot.alignment, &slot.writeable, &slot.suited))
       return false;
   return true;
 }

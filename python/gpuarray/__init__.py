@@ -31,6 +31,7 @@ from ._fused import ElementwiseKernel, ReductionKernel
 from ._graph import Graph
 from ._host_memory import pinned_empty
 from ._kernel import Kernel
+from ._local import local
 from ._matmul import matmul
 from ._parameters import Parameter
 from ._program import Program
@@ -123,6 +124,7 @@ __all__ = [
     "left_shift",
     "less",
     "less_equal",
+    "local",
     "log",
     "log1p",
     "log2",

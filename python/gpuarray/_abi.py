@@ -77,6 +77,7 @@ GA_PROGRAM_OWN_STREAM = 0x2
 GA_PARAM_POINTER = 0x1
 GA_PARAM_CONST = 0x2
 GA_PARAM_UNTYPED = 0x8
+GA_PARAM_LOCAL = 0x10
 GA_LAUNCH_SCHEDULE = 0x1
 GA_LAUNCH_COOPERATIVE = 0x2
 GA_TUNE_NO_STORE = 0x1
@@ -102,6 +103,16 @@ class gpuorder(Sized):
     )
 
 
+class gpufield(Sized):
+    _fields_ = (
+        ("next", c_void_p),
+        ("name", c_char_p),
+        ("offset", c_size_t),
+        ("size", c_size_t),
+        ("typecode", c_int),
+    )
+
+
 class gpuparam(Sized):
     _fields_ = (
         ("name", c_char_p),
@@ -110,6 +121,8 @@ class gpuparam(Sized):
         ("offset", c_size_t),
         ("typecode", c_int),
         ("flags", c_int),
+        ("struct_bytes", c_size_t),
+        ("fields", c_void_p),
     )
 
 
@@ -119,6 +132,7 @@ class gpukernel_info(Sized):
         ("param_count", c_size_t),
         ("packed_size", c_size_t),
         ("required_block", c_size_t * 3),
+        ("has_last_local", c_size_t),
     )
 
 

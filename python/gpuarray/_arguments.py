@@ -19,7 +19,7 @@ from ._dtypes import WIDEST_ALIGNMENT
 from ._handles import BufferHandle
 from ._host_memory import await_copies
 from ._library import error, lib, unchecked
-from ._parameters import Parameter, described
+from ._parameters import NULL_BUFFER, Parameter, described
 from ._producers import Producer
 from ._shifted import Shifted
 from ._signature import Signature
@@ -163,6 +163,8 @@ class Arguments:
         self._uses.append(new)
 
     def _buffer(self, parameter: Parameter, value: Any) -> int:
+        if value is None:
+            return NULL_BUFFER
         array = value if isinstance(value, Array) else self._on_device(parameter, value)
         buffer = checked_buffer(parameter, array, self._context)
         self.producer = self.producer or (array._owner.producer if array._owner else None)

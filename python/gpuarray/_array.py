@@ -13,7 +13,7 @@ import numpy as np
 
 from . import _abi, _dlpack, _export, _host_memory, _take, _ufuncs
 from ._context import Context
-from ._dtypes import WIDEST_ALIGNMENT, check_cast, device_dtype, typecode
+from ._dtypes import WIDEST_ALIGNMENT, check_cast, device_dtype, is_struct, typecode
 from ._handles import ArrayHandle, BufferHandle, create
 from ._layout import Layout, dense_like, has_ellipsis, resolved_shape
 from ._library import lib, unchecked
@@ -168,7 +168,7 @@ class Array(Operators, Reductions):
     def __getitem__(self, index: Any) -> Array:
         view = self._view(self._layout.indexed(index))
         # An element of structs is a view in NumPy too.
-        if view.shape or has_ellipsis(index) or self._dtype.kind == "V":
+        if view.shape or has_ellipsis(index) or is_struct(self._dtype):
             return view
         element = allocate((), self._dtype, self._context)
         lib.GpuArray_setarray(element._pointer, view._pointer)

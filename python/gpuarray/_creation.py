@@ -11,7 +11,7 @@ import numpy as np
 from . import _abi, _foreign
 from ._array import ORDERS, Array, allocate, over, uploaded
 from ._context import Context, ContextLike, as_context
-from ._dtypes import device_dtype
+from ._dtypes import device_dtype, named
 from ._handles import BufferHandle
 from ._layout import dense
 from ._library import error, lib
@@ -79,7 +79,7 @@ def asarray(value: Any, dtype: DTypeLike | None = None, *, context: ContextLike 
         array = _foreign.borrow(value, context)
         array = array if context is None else _moved(array, as_context(context))
     else:
-        array = uploaded(np.asarray(unmasked(value), dtype), as_context(context))
+        array = uploaded(np.asarray(unmasked(value), named(dtype)), as_context(context))
     if dtype is None or device_dtype(dtype) == array.dtype:
         return array
     converted = allocate(array.shape, device_dtype(dtype), array.context)

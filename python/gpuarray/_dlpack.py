@@ -10,12 +10,14 @@ from typing import Any
 import numpy as np
 
 from ._device import Device, devices
+from ._dtypes import bfloat16, is_bfloat16
 
 VERSION = (1, 0)
 CPU, CUDA, CUDA_HOST, OPENCL, CUDA_MANAGED = 1, 2, 3, 4, 13
 _DEVICE_TYPES = {"cuda": CUDA, "opencl": OPENCL}
 READ_ONLY, COPIED = 0x1, 0x2
 
+UINT, BFLOAT = 1, 4
 _KINDS = {0: "i", 1: "u", 2: "f", 5: "c", 6: "b"}
 
 
@@ -38,6 +40,8 @@ def device_of(device: Device) -> tuple[int, int]:
 
 def type_of(dtype: np.dtype[Any] | None) -> tuple[int, int]:
     """The code and the bits of a type, and no bits if DLPack lacks it."""
+    if dtype is not None and is_bfloat16(dtype):
+        return BFLOAT, 16
     codes = [code for code, kind in _KINDS.items() if dtype is not None and dtype.kind == kind]
     return (codes[0], 8 * dtype.itemsize) if codes and dtype is not None else (0, 0)
 
@@ -57,7 +61,9 @@ class Tensor(ctypes.Structure):
     )
 
     def dtype(self) -> np.dtype[Any]:
-        """Types that NumPy lacks, such as bfloat16, become plain bytes of the same size."""
+        """Types that NumPy lacks, such as float8, become plain bytes of the same size."""
+        if (self.code, self.bits, self.lanes) == (BFLOAT, 16, 1):
+            return bfloat16()
         size, rest = divmod(self.bits * self.lanes, 8)
         if rest:
             raise TypeError(f"elements of {self.bits * self.lanes} bits are not supported")

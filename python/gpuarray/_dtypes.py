@@ -27,6 +27,7 @@ _VARIABLE_TYPES = dict(
 )
 
 WIDEST_ALIGNMENT = 16
+_BFLOAT16X2, _BFLOAT16 = 21, 22
 _FIRST_VECTOR = 256
 _VECTOR_LIST = [
     (name, lanes)
@@ -43,11 +44,42 @@ TRIPLES: dict[str, tuple[np.dtype[Any], int]] = {
 }
 
 
+@functools.cache
+def bfloat16() -> np.dtype[Any]:
+    import ml_dtypes  # It is slow to import, and few programs need it.
+
+    dtype: np.dtype[Any] = np.dtype(ml_dtypes.bfloat16)
+    return dtype
+
+
+def is_bfloat16(dtype: np.dtype[Any]) -> bool:
+    return dtype.type.__name__ == "bfloat16"
+
+
+def is_struct(dtype: np.dtype[Any]) -> bool:
+    """Or plain bytes. bfloat16 has their kind too, which keeps arithmetic from it."""
+    return dtype.kind == "V" and not is_bfloat16(dtype)
+
+
+def lanes_of(code: int) -> tuple[np.dtype[Any] | None, int]:
+    """The type of a code, or of its vector's lanes, and their number."""
+    if code in (_BFLOAT16, _BFLOAT16X2):
+        return bfloat16(), 1 if code == _BFLOAT16 else 2
+    return VECTORS.get(code, (SCALARS.get(code), 1))
+
+
+def named(dtype: DTypeLike | None) -> Any:
+    """NumPy knows the name "bfloat16" only once ml_dtypes is imported."""
+    return bfloat16() if isinstance(dtype, str) and dtype == "bfloat16" else dtype
+
+
 def device_dtype(dtype: DTypeLike) -> np.dtype[Any]:
     """The type as a device stores it: in native byte order, and one object for equal numbers."""
-    native = np.dtype(dtype).newbyteorder("=")
+    native: np.dtype[Any] = np.dtype(named(dtype)).newbyteorder("=")
     if native in _CODES:
         return SCALARS[_CODES[native]]
+    if is_bfloat16(native):
+        return bfloat16()
     if native.kind != "V" or native.hasobject or native.shape or not native.itemsize:
         raise TypeError(f"a device array holds numbers or structs of them, not {np.dtype(dtype)}")
     return native
@@ -57,7 +89,7 @@ def check_cast(source: np.dtype[Any], wanted: np.dtype[Any], casting: Any = "uns
     """The library cannot tell: to it, all structs of one size and alignment are one type."""
     if source == wanted:
         return
-    if "V" in (source.kind, wanted.kind):
+    if is_struct(source) or is_struct(wanted):
         raise TypeError(f"cannot cast {source} to {wanted}: a struct has no casts on the device")
     if not np.can_cast(source, wanted, casting):
         raise TypeError(f"cannot cast {source} to {wanted} by the rule {casting!r}")
@@ -86,4 +118,6 @@ def _struct_code(size: int, alignment: int) -> int:
 
 def typecode(dtype: np.dtype[Any]) -> int:
     """The code of a `device_dtype`."""
-    return _CODES[dtype] if dtype in _CODES else _struct_code(dtype.itemsize, dtype.alignment)
+    if dtype in _CODES:
+        return _CODES[dtype]
+    return _BFLOAT16 if is_bfloat16(dtype) else _struct_code(dtype.itemsize, dtype.alignment)

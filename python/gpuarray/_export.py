@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from . import _abi, _dlpack
+from ._dtypes import is_bfloat16
 from ._errors import UnsupportedError
 from ._foreign_streams import LEGACY, ForeignStream, current_streams, lasting, wrapped
 from ._handles import BufferHandle, create
@@ -74,6 +75,11 @@ def dlpack(
     wanted_device: tuple[int, int] | None,
     copy: bool | None,
 ) -> Any:
+    if is_bfloat16(array.dtype):
+        # NumPy makes the capsule, and refuses a type that is not its own.
+        capsule = dlpack(array.view("uint16"), stream, max_version, wanted_device, copy)
+        _dlpack.tensor_of(capsule).code = _dlpack.BFLOAT
+        return capsule
     device = _dlpack.device_of(array.context.device)
     if wanted_device is not None and tuple(wanted_device) == (_dlpack.CPU, 0):
         return _for_the_host(array, max_version, copy)

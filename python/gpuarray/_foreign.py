@@ -15,7 +15,7 @@ from . import _abi, _dlpack
 from ._array import Array, allocate, over
 from ._context import Context, ContextLike, as_context
 from ._device import Device
-from ._dtypes import device_dtype
+from ._dtypes import device_dtype, is_bfloat16
 from ._foreign_streams import LEGACY, ForeignStream, lasting
 from ._handles import BufferHandle, create
 from ._layout import Layout, dense
@@ -135,7 +135,12 @@ def _plain(value: Any) -> Any:
 def host_array(value: Any, copy: bool | None = None) -> NDArray[Any]:
     """NumPy's view of an `on_host` array."""
     capsule = _dlpack.capsule_of(_plain(unmasked(value)), None, copy)
-    return np.from_dlpack(types.SimpleNamespace(__dlpack__=lambda **_: capsule))
+    lender = types.SimpleNamespace(__dlpack__=lambda **_: capsule)
+    tensor = _dlpack.tensor_of(capsule)
+    if not is_bfloat16(dtype := tensor.dtype()):
+        return np.from_dlpack(lender)
+    tensor.code = _dlpack.UINT  # NumPy refuses a type that is not its own.
+    return np.from_dlpack(lender).view(dtype)
 
 
 def borrow(value: Any, wanted: ContextLike, copy: bool | None = None) -> Array:

@@ -12,7 +12,7 @@ from ._array import Array
 from ._context import ContextLike, as_context
 from ._handles import GraphHandle, create
 from ._library import lib, output
-from ._parameters import Parameter, described
+from ._parameters import NULL_BUFFER, Parameter, described
 from ._stream import Stream, order_on
 from ._values import natural
 
@@ -80,6 +80,9 @@ class Graph:
         found = self._parameter(step, index)
         if not found._takes_buffer(value):
             lib.gpugraph_setarg(self._handle, step, index, found._packed(value))
+            return
+        if value is None:
+            lib.gpugraph_setarg(self._handle, step, index, NULL_BUFFER)
             return
         if not isinstance(value, Array):
             raise TypeError(found._refusal(f"which here takes an Array, got {described(value)}"))

@@ -54,6 +54,7 @@ class _Launcher:
         shared: int,
         cooperative: bool = False,
     ) -> tuple[_abi.gpulaunch, Arguments]:
+        args, named, shared = self.signature._with_shared(args, named, shared)
         values = self.signature._arranged(args, named, n)
         launch = _sized(n, grid, block, shared, cooperative)
         arguments = Arguments(self.signature, values, self.context)
@@ -90,10 +91,11 @@ class Kernel(functools.partial[None]):
 
     Arguments go by position or by name, and are checked against the compiler's signature. A pointer
     takes an Array, another library's device array, or a NumPy array, which is copied in, and back
-    unless the pointer is to const. `n` is the number of threads needed, from which the library
-    chooses the `grid` of blocks and the `block` of threads that are not given; each has 1 to 3
-    dimensions. `shared` is the bytes of dynamic shared memory. With no `stream`, a kernel that is
-    given another library's arrays runs on its current stream. The call returns without waiting.
+    unless the pointer is to const; None is a null pointer. `n` is the number of threads needed,
+    from which the library chooses the `grid` of blocks and the `block` of threads that are not
+    given; each has 1 to 3 dimensions. `shared` is the bytes of dynamic shared memory. With no
+    `stream`, a kernel that is given another library's arrays runs on its current stream. The call
+    returns without waiting.
 
     `grid_stride` promises that the kernel loops, so that it may get fewer threads than `n`. Other
     keywords are those of Program.
@@ -223,6 +225,7 @@ class Kernel(functools.partial[None]):
 
         NumPy arrays and other libraries' arrays are still copied or ordered at each launch.
         """
+        args, named, shared = self.signature._with_shared(args, named, shared)
         sizes = n, grid, block, shared
         launch, arguments = self._launcher.prepare(args, named, *sizes, cooperative)
         handle = self.program._kernel_handle(self._name, self._flags)
@@ -268,6 +271,7 @@ class Kernel(functools.partial[None]):
         lasts for this process alone. `progress(done, total)` is called often; `total` may grow.
         """
         options = tuning_options(tolerance, max_block, store)
+        args, named, shared = self.signature._with_shared(args, named, shared)
         launcher, sizes = self._launcher, (n, grid, block, shared)
         values = launcher.signature._arranged(args, named, None if callable(n) else n)
 

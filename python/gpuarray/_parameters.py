@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import ctypes
+import functools
+import math
 import numbers
 import struct
 from collections.abc import Sequence
@@ -11,20 +13,35 @@ from typing import Any
 import numpy as np
 
 from . import _abi
-from ._dtypes import SCALARS, TRIPLES, VECTORS, WIDEST_ALIGNMENT
+from ._dtypes import TRIPLES, WIDEST_ALIGNMENT, is_bfloat16, is_struct, lanes_of
 from ._library import text
+from ._local import local
+from ._structs import Struct
 
 _FORMATS = {"b1": "?", "i1": "b", "u1": "B", "i2": "h", "u2": "H", "i4": "i", "u4": "I"}
 _FORMATS |= {"i8": "q", "u8": "Q", "f2": "e", "f4": "f", "f8": "d"}
 _BYTES = (np.dtype("bool"), np.dtype("uint8"))
+_ALIGN_HINT = "; np.dtype(..., align=True) lays fields out as C does"
+NULL_BUFFER = (1 << 64) - 1  # GA_NULL_BUFFER
 
 
 def described(value: object) -> str:
     if isinstance(value, numbers.Number | np.generic | str) or value is None:
         return f"{type(value).__name__} {value!s:.40}"
+    if isinstance(value, local):
+        return repr(value)
     if hasattr(value, "dtype") and hasattr(value, "shape"):
         return f"an array of {value.dtype}"
     return f"a {type(value).__name__}"
+
+
+@functools.lru_cache(256)
+def _record_of(kind: type) -> np.dtype[Any]:
+    """A ctypes struct as a record, or as plain bytes if it has a field that NumPy lacks."""
+    try:
+        return np.dtype(kind)
+    except (TypeError, NotImplementedError):
+        return np.dtype(("V", ctypes.sizeof(kind)))
 
 
 class Parameter:
@@ -32,19 +49,24 @@ class Parameter:
 
     `type` is its C type. `dtype` is that of the value, of one lane of a vector, or of what a
     pointer points to, and None for a struct or void. `writeable` means a pointer to non-const.
+    `local` means OpenCL's `__local` pointer, which takes a `local`.
     """
 
     def __init__(self, kernel: str, index: int, param: _abi.gpuparam) -> None:
         self.name, self.type = text(param.name), text(param.type)
         self.pointer = bool(param.flags & _abi.GA_PARAM_POINTER)
+        self.local = bool(param.flags & _abi.GA_PARAM_LOCAL)
         self._untyped_word = bool(param.flags & _abi.GA_PARAM_UNTYPED) and param.size == 8
         self.writeable = (
             self.pointer or self._untyped_word
         ) and not param.flags & _abi.GA_PARAM_CONST
         self.dtype: np.dtype[Any] | None
-        self.dtype, self.lanes = VECTORS.get(param.typecode, (SCALARS.get(param.typecode), 1))
+        self.dtype, self.lanes = (None, 1) if self.local else lanes_of(param.typecode)
         if triple := TRIPLES.get(self.type.removeprefix("const ").removesuffix(" *")):
             self.dtype, self.lanes = triple
+        self._layout = Struct(param) if param.struct_bytes else None
+        # The types that were found to suit the struct. The quick paths take arrays of them.
+        self._suited: set[np.dtype[Any]] = set()
         self._size: int = param.size
         self._offset: int = param.offset
         label = f" ({self.name})" if self.name else ""
@@ -62,7 +84,8 @@ class Parameter:
     def _takes_buffer(self, value: object) -> bool:
         """Where the binary tells only a parameter's size, the value decides."""
         return self.pointer or (
-            self._untyped_word and hasattr(value, "shape") and not np.isscalar(value)
+            self._untyped_word
+            and (value is None or (hasattr(value, "shape") and not np.isscalar(value)))
         )
 
     @property
@@ -86,6 +109,8 @@ class Parameter:
         )
 
     def _check_elements(self, dtype: np.dtype[Any]) -> None:
+        if self._layout:
+            return self._check_struct_elements(self._layout, dtype)
         wanted = self.dtype
         if wanted is None or dtype == wanted or (wanted in _BYTES and dtype in _BYTES):
             return
@@ -95,9 +120,28 @@ class Parameter:
             self.lanes > 1
             and dtype.names
             and all(dtype[name].base == wanted for name in dtype.names)
+            and dtype.itemsize // wanted.itemsize in (self.lanes, 4 if self.lanes == 3 else 0)
         ):
             return
         raise TypeError(self._refusal(f"which takes {wanted} elements, got an array of {dtype}"))
+
+    def _check_struct_elements(self, layout: Struct, dtype: np.dtype[Any]) -> None:
+        if dtype in self._suited:
+            return
+        if is_struct(dtype):
+            self._check_record(layout, dtype)
+        elif dtype != "uint8" and not layout.is_made_of(dtype):
+            wanted = f"which takes records of {layout.size} bytes, or raw bytes as uint8"
+            raise TypeError(self._refusal(f"{wanted}, got an array of {dtype}"))
+        self._suited.add(dtype)
+
+    def _check_record(self, layout: Struct, record: np.dtype[Any]) -> None:
+        if record.itemsize != layout.size:
+            has = "whose elements have" if self.pointer else "which has"
+            problem = f"{has} {layout.size} bytes, got {record.itemsize}{_ALIGN_HINT}"
+            raise TypeError(self._refusal(problem))
+        if difference := layout.difference(record):
+            raise TypeError(self._refusal(difference))
 
     def _check_padding(self, dtype: np.dtype[Any], shape: tuple[int, ...]) -> None:
         """For OpenCL, where a vector of three takes the room of four."""
@@ -110,6 +154,10 @@ class Parameter:
 
     def _packed(self, value: Any) -> bytes:
         """The bytes of a parameter that is passed by value."""
+        if self.local:
+            if not isinstance(value, local):
+                raise TypeError(self._refusal(f"which takes local(nbytes), got {described(value)}"))
+            return struct.pack("=Q", value.nbytes)
         if isinstance(value, np.ndarray) and not value.shape and not self._untyped_word:
             value = value[()]
         if self.dtype is None or (self.lanes > 1 and isinstance(value, np.void)):
@@ -127,7 +175,11 @@ class Parameter:
         kinds = {"f": numbers.Real, "c": numbers.Complex}.get(dtype.kind, numbers.Integral)
         if isinstance(value, np.bool_):
             value = bool(value)
+        if is_bfloat16(dtype):
+            return self._bfloat16(value, dtype)
         if not isinstance(value, kinds):
+            if isinstance(value, np.generic) and is_bfloat16(value.dtype):
+                return self._number(float(value), dtype)
             raise TypeError(self._refusal(f"got {described(value)}"))
         if dtype.kind == "c":
             part = np.finfo(dtype).dtype
@@ -139,15 +191,35 @@ class Parameter:
         except (struct.error, OverflowError):
             raise ValueError(self._refusal(f"and {value!s:.40} does not fit in {dtype}")) from None
 
+    def _bfloat16(self, value: Any, dtype: np.dtype[Any]) -> bytes:
+        if isinstance(value, np.uint16):
+            hint = "which may be a number or its bits; pass an int, or its .view(bfloat16)"
+            raise TypeError(self._refusal(f"got {described(value)}, {hint}"))
+        (number,) = struct.unpack("=d", self._number(value, np.dtype("float64")))
+        with np.errstate(over="ignore"):
+            rounded = np.array(number, dtype)
+        if math.isfinite(number) and not math.isfinite(float(rounded)):
+            raise ValueError(self._refusal(f"and {value!s:.40} does not fit in {dtype}"))
+        return rounded.tobytes()
+
     def _struct(self, value: Any) -> bytes:
         if isinstance(value, np.generic) and not value.dtype.hasobject:
-            raw = np.asarray(value, value.dtype.newbyteorder("=")).tobytes()
+            dtype = value.dtype
+            raw = np.asarray(value, dtype.newbyteorder("=")).tobytes()
         elif isinstance(value, ctypes.Structure | ctypes.Union):
-            raw = bytes(value)
+            dtype, raw = _record_of(type(value)), bytes(value)
         else:
             wanted = f"which takes a NumPy scalar of {self._size} bytes, such as a structured one"
             raise TypeError(self._refusal(f"{wanted}, got {described(value)}"))
         if len(raw) != self._size:
-            hint = "; np.dtype(..., align=True) lays fields out as C does"
-            raise TypeError(self._refusal(f"which has {self._size} bytes, got {len(raw)}{hint}"))
+            raise TypeError(
+                self._refusal(f"which has {self._size} bytes, got {len(raw)}{_ALIGN_HINT}")
+            )
+        if self._layout and dtype not in self._suited:
+            if is_struct(dtype):
+                self._check_record(self._layout, dtype)
+            elif self._layout.number is None or not self._layout.is_made_of(dtype):
+                wanted = "a struct, which takes a structured NumPy scalar"
+                raise TypeError(self._refusal(f"{wanted}, got {described(value)}"))
+            self._suited.add(dtype)
         return raw

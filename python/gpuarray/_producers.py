@@ -64,13 +64,11 @@ def _find(kind: type, context: Context) -> Producer | None:
 @functools.cache
 def _of_torch(number: int) -> Producer:
     torch = sys.modules["torch"]
-    names = (name for name in np.sctypeDict if isinstance(getattr(torch, name, 0), torch.dtype))
-    types = {np.dtype(name): getattr(torch, name) for name in names if name[-1].isdigit()}
-    types[np.dtype("bool")] = torch.bool
+    torch_type = functools.cache(lambda dtype: getattr(torch, dtype.name, None))
 
     def address(tensor: Any, dtype: np.dtype[Any] | None, _writeable: bool) -> int:
         is_plain = (
-            (dtype is None or tensor.dtype is types.get(dtype))
+            (dtype is None or tensor.dtype is torch_type(dtype))
             and tensor.is_cuda
             and tensor.get_device() == number
             and tensor.is_contiguous()

@@ -24,11 +24,12 @@ import numpy as np
 from . import _abi, _dlpack
 from ._array import Array
 from ._context import Context
+from ._dtypes import device_dtype
 from ._foreign_streams import ForeignStream, lasting
 from ._geometry import geometry
 from ._handles import KernelHandle
 from ._library import error, shared_library
-from ._parameters import Parameter
+from ._parameters import NULL_BUFFER, Parameter
 from ._producers import Producer, producer_of
 from ._signature import Signature
 from ._stream import Stream
@@ -75,7 +76,8 @@ class Slot(NamedTuple):
     """What both quick paths know of a parameter. fast_call.cpp reads the fields in this order.
 
     `format` is "P" for a pointer, the `struct` code of a number, or "s" for what `packer` gives.
-    The others are for a pointer: arrays of `dtype` pass, or with None, all.
+    The others are for a pointer: arrays of `dtype` pass, or with None, all; so do Arrays of the
+    `suited` types, which the general path adds to.
     """
 
     format: str
@@ -86,6 +88,7 @@ class Slot(NamedTuple):
     dlpack_type: tuple[int, int]
     alignment: int
     writeable: bool
+    suited: set[np.dtype[Any]]
 
 
 class Plan(NamedTuple):
@@ -112,6 +115,10 @@ def _slot(parameter: Parameter, backend: str) -> Slot:
     if parameter.pointer and parameter.lanes == 3 and backend == "opencl":
         # No array has this type, so the general path sees whether its rows are padded.
         dtype = np.dtype("O")
+    if parameter.pointer and parameter._layout:
+        number = parameter._layout.number
+        is_whole = number is not None and parameter._layout.is_made_of(number)
+        dtype = number if is_whole else device_dtype("uint8")
     return Slot(
         code,
         parameter._offset,
@@ -121,12 +128,16 @@ def _slot(parameter: Parameter, backend: str) -> Slot:
         _dlpack.type_of(dtype),
         parameter._alignment,
         parameter.writeable,
+        parameter._suited,
     )
 
 
 def _array_check(index: int, slot: Slot) -> str:
-    name, ready = f"a{index}", "not None" if slot.dtype is None else f"dtype{index}"
-    return f"type({name}) is Array and {name}._ready is {ready} and {name}._owner is None"
+    name = f"a{index}"
+    ready = f"{name}._ready is not None"
+    if slot.dtype is not None:
+        ready = f"({name}._ready is dtype{index} or {name}._ready in suited{index})"
+    return f"type({name}) is Array and {ready} and {name}._owner is None"
 
 
 def _value_check(index: int, slot: Slot) -> str:
@@ -164,10 +175,12 @@ def _read_arrays(
     for (index, slot), array in zip(pointers, arrays, strict=True):
         if type(array) is Array:
             is_ready = array._ready is not None and (
-                slot.dtype is None or array._ready is slot.dtype
+                slot.dtype is None or array._ready is slot.dtype or array._ready in slot.suited
             )
             handle = array._buffer if is_ready else 0
             producer = array._owner and array._owner.producer
+        elif array is None:
+            handle, producer = NULL_BUFFER, None
         else:
             producer = producer_of(type(array), context)
             handle = producer.address(array, slot.dtype, slot.writeable) if producer else 0
@@ -283,6 +296,7 @@ def quick_call(
     }
     for index, slot in enumerate(slots):
         scope[f"dtype{index}"], scope[f"packer{index}"] = slot.dtype, slot.packer
+        scope[f"suited{index}"] = slot.suited
     exec(_code(_source(slots)), scope)  # It holds only numbered names, and no text of the user's.
     call: Callable[..., None] = scope.pop("call")
     # Python keeps its look-ups of globals in the code, so kernels that shared it would be slower.

@@ -33,7 +33,11 @@ class Occupancy(NamedTuple):
 
 
 class Signature:
-    """A kernel's description, which needs no device. `str()` gives its declaration."""
+    """A kernel's description, which needs no device. `str()` gives its declaration.
+
+    `last_local` is a last `__local` parameter, or None. It is not among the `parameters`, since a
+    launch may leave it to `shared`.
+    """
 
     def __init__(self, handle: object, index: int | None = None) -> None:
         """Describes a kernel, or kernel `index` of a program."""
@@ -45,6 +49,10 @@ class Signature:
             Parameter(self.name, position, self._ask(_abi.gpuparam, "param", position))
             for position in range(info.param_count)
         )
+        self.last_local: Parameter | None = None
+        if info.has_last_local:
+            last = self._ask(_abi.gpuparam, "param", info.param_count)
+            self.last_local = Parameter(self.name, info.param_count, last)
         required = tuple(info.required_block)
         self.required_block: tuple[int, ...] | None = required if any(required) else None
         self._packed_size: int = info.packed_size
@@ -75,6 +83,22 @@ class Signature:
         found = self._ask(_abi.gpuoccupancy, "occupancy", *sizes)
         limit = _LIMITS[found.limited_by]
         return Occupancy(found.blocks, found.modelled_blocks, found.fraction, limit)
+
+    def _with_shared(
+        self, args: Sequence[Any], named: Mapping[str, Any], shared: Any
+    ) -> tuple[tuple[Any, ...], dict[str, Any], Any]:
+        """The same launch, with the argument for a last `__local` parameter given as `shared`."""
+        last, args, named = self.last_local, tuple(args), dict(named)
+        if last is not None and len(args) == len(self.parameters) + 1:
+            args, value = args[:-1], args[-1]
+        elif last is not None and last.name in named:
+            value = named.pop(last.name)
+        else:
+            return args, named, shared
+        last._packed(value)
+        if shared:
+            raise TypeError(last._refusal("and has a size both as an argument and as `shared`"))
+        return args, named, value.nbytes
 
     def _arranged(self, args: Sequence[Any], named: Mapping[str, Any], n: Any = None) -> list[Any]:
         """One argument for each parameter. `n` also serves a parameter of that name."""

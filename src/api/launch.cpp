@@ -1,3 +1,4 @@
+#include "api/array_struct.hpp"
 #include "api/handles.hpp"
 #include "api/launch_struct.hpp"
 #include "core/launch/attributes.hpp"
@@ -42,7 +43,7 @@ GivenArguments ga::arguments_of(const Kernel &kernel, const gpulaunch &given) {
          kernel.name());
   if (given.arg_count != 0) required(given.args, "the list of arguments");
   if (given.packed_size != 0 && !given.packed) fail(GA_VALUE_ERROR, "the packed buffer is NULL");
-  const size_t count = kernel.signature().params.size();
+  const size_t count = kernel.signature().listed_count;
   if (given.args && given.arg_count != count)
     fail(GA_VALUE_ERROR, "{} takes {} arguments; got {}", kernel.name(), count, given.arg_count);
   return {given.args, given.packed, given.packed_size};
@@ -65,7 +66,42 @@ gpulaunch launch_after(const gpucall *call, size_t rest_size) {
   return launch;
 }
 
+/// The buffer that starts at the array's first element.
+Ref<Buffer> checked_buffer(const Kernel &kernel, size_t index, const array::Array &given) {
+  const Signature &signature = kernel.signature();
+  const int flags = describe_param(signature, index).flags;
+  const array::Layout &layout = given.layout;
+  check_elements(signature, index, given.type.typecode,
+                 layout.rank() == 0 ? 1 : layout.shape[layout.rank() - 1],
+                 kernel.context().backend().language == GA_USE_OPENCL);
+  if (!given.writeable && !(flags & GA_PARAM_CONST))
+    fail(GA_VALUE_ERROR, "{}, which may be written, got a read-only array",
+         signature.describe(index));
+  if (layout.count() == 0) return given.buffer;
+  if (!layout.is_contiguous(array::Order::c))
+    fail(GA_VALUE_ERROR, "{}, got an array that is not contiguous in C order; pass a copy",
+         signature.describe(index));
+  const auto offset = static_cast<size_t>(layout.offset);
+  const size_t alignment = element_alignment(signature.params[index]);
+  if ((given.buffer->position() + offset) % alignment != 0)
+    fail(GA_UNALIGNED_ERROR, "{}, got an array that does not start at a multiple of {} bytes",
+         signature.describe(index), alignment);
+  return offset == 0 ? given.buffer : given.buffer->view(offset, given.buffer->size() - offset);
+}
+
 } // namespace
+
+int GpuKernel_setarg_array(GpuKernel *k, unsigned i, const GpuArray *array) {
+  return guard([&] {
+    Kernel &kernel = unwrap(k);
+    const Ref<Buffer> buffer = checked_buffer(kernel, i, array::unwrap(array, "the array"));
+    kernel.set_argument(i, static_cast<gpudata *>(buffer.get()));
+  });
+}
+
+int GpuKernel_setarg_local(GpuKernel *k, unsigned i, size_t bytes) {
+  return guard([&] { unwrap(k).set_local(i, bytes); });
+}
 
 int GpuKernel_info(GpuKernel *k, gpukernel_info *info) {
   return guard([&] { fill_sized(info, "gpukernel_info", describe_kernel(unwrap(k).signature())); });

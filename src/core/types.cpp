@@ -40,10 +40,12 @@ public:
                                          {"ga_cfloat", 8, 4, GA_CFLOAT},
                                          {"ga_cdouble", 16, 8, GA_CDOUBLE},
                                          {"ga_cquad", 32, 8, GA_CQUAD},
+                                         {"ga_bfloat16", 2, 2, GA_BFLOAT16},
                                          {"ga_half", 2, 2, GA_HALF},
                                          {"ga_size", 8, 8, GA_SIZE},
                                          {"ga_ssize", 8, 8, GA_SSIZE}};
     for (const auto &scalar : scalars) table_[scalar.typecode] = {scalar, scalar.typecode};
+    table_[GA_BFLOAT16X2] = {{"ga_bfloat16x2", 4, 2, GA_BFLOAT16X2}, GA_BFLOAT16};
     int code = GA_BYTE2;
     for (const int element : {GA_BYTE, GA_SHORT, GA_INT, GA_LONG})
       for (const size_t width : {2, 3, 4, 8, 16}) {
@@ -102,6 +104,11 @@ int register_type(gpuarray_type &type) {
 int element_type(int typecode) noexcept {
   const int element = builtin_type(typecode).element;
   return element < 0 ? typecode : element;
+}
+
+int number_type(int typecode) noexcept {
+  if (typecode == GA_CFLOAT) return GA_FLOAT;
+  return typecode == GA_CDOUBLE ? GA_DOUBLE : element_type(typecode);
 }
 
 bool is_integer(int typecode) noexcept {

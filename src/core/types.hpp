@@ -14,6 +14,9 @@ int register_type(gpuarray_type &type);
 /// The type of a vector's elements. Any other type is its own.
 int element_type(int typecode) noexcept;
 
+/// The same, but the type of its parts for a complex number.
+int number_type(int typecode) noexcept;
+
 bool is_integer(int typecode) noexcept;
 
 /// The GA_USE_* flags of a kernel that uses the type.

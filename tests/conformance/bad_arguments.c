@@ -330,6 +330,12 @@ static void probe_kernels(const char *text) {
   PROBE(GpuKernel_from_program(P(&made.k), P(program), P("add"), N(0)));
   PROBE(GpuKernel_setarg(P(add), N(1), P(out)));
   PROBE(gpukernel_setarg(P(add->k), N(1), P(out)));
+  GpuArray words = {buffer, SIZES(2), (ssize_t[]){4}, 0, 1, GA_WRITEABLE, GA_UINT};
+  PROBE(GpuKernel_setarg_array(P(add), N(2), A(&words)));
+  const char *local = "__kernel void k(__local int *tile) {}";
+  GpuKernel *tiled = on_cuda() ? NULL : kernel_of(build(SOURCE(STRING(local))), "k");
+  PROBE_AS("GpuKernel_setarg_local(",
+           tiled ? GpuKernel_setarg_local(P(tiled), N(0), ANY_Z(4)) : GA_DEVSUP_ERROR);
   PROBE(GpuKernel_sched(P(add), Z(1), P(SIZE(0)), P(SIZE(Z(0)))));
   PROBE(GpuKernel_sched(add, ANY_Z(1), SIZE(Z(1)), SIZE(0)));
   PROBE(GpuKernel_sched_nd(P(add), N(2), P(SIZES(Z(1), Z(1))), Z(0), Z(0), P(SIZES(Z(0), Z(0))),

@@ -9,7 +9,15 @@ typedef struct {
 
 enum { POINTER = GA_PARAM_POINTER, INPUT = GA_PARAM_POINTER | GA_PARAM_CONST };
 
-static void check_signature(const char *file, const char *name, const gpuparam *expected,
+typedef struct {
+  const char *name;
+  const char *type;
+  size_t size;
+  int typecode;
+  int flags;
+} Expected;
+
+static void check_signature(const char *file, const char *name, const Expected *expected,
                             unsigned int count) {
   gpuprogram *program = build_file(file);
   gpukernel_info info = {.struct_size = sizeof info};
@@ -30,24 +38,22 @@ static void check_signature(const char *file, const char *name, const gpuparam *
     if (!is_size) assert_int_equal(got.typecode, expected[i].typecode);
     assert_true(got.offset + got.size <= info.packed_size);
   }
+  count += (unsigned int)info.has_last_local;
   FAILS(gpuprogram_kernel_param(program, k, count, &got), GA_VALUE_ERROR, format("%u", count));
 }
 
 TEST(signature_has_names_types_sizes_and_constness) {
-  const gpuparam axpy[] = {{0, "n", NULL, 8, 0, GA_SIZE, 0},
-                           {0, "a", "float", 4, 0, GA_FLOAT, 0},
-                           {0, "x", "const float *", 8, 0, GA_FLOAT, INPUT},
-                           {0, "y", "float *", 8, 0, GA_FLOAT, POINTER}};
-  const gpuparam by_value[] = {{0, "small", NULL, 1, 0, GA_UBYTE, 0},
-                               {0, "record", "Record", sizeof(Record), 0, GA_OPAQUE, 0},
-                               {0, "quad", "float4", 16, 0, GA_FLOAT4, 0},
-                               {0, "pair", "int2", 8, 0, GA_INT2, 0},
-                               {0, "scale", NULL, 4, 0, GA_FLOAT, 0},
-                               {0, "out", NULL, 8, 0, GA_FLOAT, POINTER}};
-  const gpuparam reverse[] = {{0, "n", NULL, 4, 0, GA_UINT, 0},
-                              {0, "data", NULL, 8, 0, GA_UINT, POINTER}};
-  const gpuparam from_half[] = {
-      axpy[0], {0, "in", NULL, 8, 0, GA_HALF, INPUT}, {0, "out", NULL, 8, 0, GA_FLOAT, POINTER}};
+  const Expected axpy[] = {{"n", NULL, 8, GA_SIZE, 0},
+                           {"a", "float", 4, GA_FLOAT, 0},
+                           {"x", "const float *", 8, GA_FLOAT, INPUT},
+                           {"y", "float *", 8, GA_FLOAT, POINTER}};
+  const Expected by_value[] = {
+      {"small", NULL, 1, GA_UBYTE, 0},      {"record", "Record", sizeof(Record), GA_OPAQUE, 0},
+      {"quad", "float4", 16, GA_FLOAT4, 0}, {"pair", "int2", 8, GA_INT2, 0},
+      {"scale", NULL, 4, GA_FLOAT, 0},      {"out", NULL, 8, GA_FLOAT, POINTER}};
+  const Expected reverse[] = {{"n", NULL, 4, GA_UINT, 0}, {"data", NULL, 8, GA_UINT, POINTER}};
+  const Expected from_half[] = {
+      axpy[0], {"in", NULL, 8, GA_HALF, INPUT}, {"out", NULL, 8, GA_FLOAT, POINTER}};
   check_signature("basic.cl", "axpy", axpy, COUNT(axpy));
   check_signature("signatures.cl", "by_value", by_value, COUNT(by_value));
   check_signature("signatures.cl", "no_parameters", NULL, 0);

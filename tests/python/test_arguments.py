@@ -123,7 +123,7 @@ def test_an_array_of_another_type_is_named_with_both_types(context, axpy, y, on_
         axpy(64, 2.0, wrong, y, n=64)
 
 
-@pytest.mark.parametrize("value", [0, None, [1.0], b"1234"])
+@pytest.mark.parametrize("value", [0, [1.0], b"1234"])
 def test_a_pointer_takes_only_arrays(axpy, y, value):
     with pytest.raises(TypeError, match=r"\(x\).*takes an array"):
         axpy(64, 2.0, value, y, n=64)

@@ -19,7 +19,9 @@ from .sizes import shape
 HELP = """Give one ARG for each parameter, in order or as NAME=ARG:
   2.5, -3, 0x10, true   a number; 1,2,3,4 is a vector
   x.npy                 an array from numpy.save, or for a struct, its one element
-  zeros:1000            a new array of the parameter's type; also zeros:480x640"""
+  zeros:1000            a new array of the parameter's type; also zeros:480x640
+  local:4096            bytes for a __local pointer
+  null                  a null pointer"""
 
 _TRUTHS = {"true": 1, "false": 0}
 
@@ -60,9 +62,16 @@ def add_launch_options(
     group.add_argument("--device", help="an id from `gpuarray devices` (default: the best)")
 
 
+def _parameters(signature: ga.Signature, count: int) -> tuple[ga.Parameter, ...]:
+    """With a last __local one, if there is an argument for it."""
+    if signature.last_local and count > len(signature.parameters):
+        return (*signature.parameters, signature.last_local)
+    return signature.parameters
+
+
 def arranged(signature: ga.Signature, words: list[str]) -> list[str]:
     """One word for each parameter. Those with no name fill the parameters that are left."""
-    names = [parameter.name for parameter in signature.parameters]
+    names = [parameter.name for parameter in _parameters(signature, len(words))]
     named: dict[str, str] = {}
     unnamed = []
     for word in words:
@@ -81,7 +90,17 @@ def arranged(signature: ga.Signature, words: list[str]) -> list[str]:
     return [named[name] if name in named else next(rest) for name in names]
 
 
-def value_of(parameter: ga.Parameter, word: str) -> Any:
+def values_of(signature: ga.Signature, words: list[str]) -> list[Any]:
+    return list(map(_value, _parameters(signature, len(words)), words))
+
+
+def _value(parameter: ga.Parameter, word: str) -> Any:
+    if parameter.local:
+        if not re.fullmatch(r"local:0*[1-9][0-9]*", word):
+            raise ValueError(f"`{parameter}` takes its bytes, as local:4096, got {word!r}")
+        return ga.local(int(word.removeprefix("local:")))
+    if parameter.pointer and word == "null":
+        return None
     if parameter.pointer and word.startswith("zeros:"):
         return _zeros(parameter, word)
     if parameter.pointer:
@@ -90,14 +109,11 @@ def value_of(parameter: ga.Parameter, word: str) -> Any:
         array = _loaded(parameter, word)
         return array.reshape(-1)[0] if array.size == 1 else array
     lanes = word.split(",") if parameter.lanes > 1 else [word]
+    kind = "f" if parameter.dtype.name == "bfloat16" else parameter.dtype.kind
     try:
-        numbers = [_number(lane, parameter.dtype.kind) for lane in lanes]
+        numbers = [_number(lane, kind) for lane in lanes]
     except ValueError:
-        wanted = (
-            "a number such as 2.5, within its range"
-            if parameter.dtype.kind in "fc"
-            else "a whole number"
-        )
+        wanted = "a number such as 2.5, within its range" if kind in "fc" else "a whole number"
         raise ValueError(f"`{parameter}` takes {wanted}, got {word!r}") from None
     return numbers if parameter.lanes > 1 else numbers[0]
 
@@ -127,7 +143,10 @@ def _zeros(parameter: ga.Parameter, word: str) -> Any:
 def _loaded(parameter: ga.Parameter, path: str) -> Any:
     try:
         with open(path, "rb") as file:
-            return np.lib.format.read_array(file, allow_pickle=False)
+            array = np.lib.format.read_array(file, allow_pickle=False)
+        # A file has no name for bfloat16, and holds it as plain bytes.
+        is_bfloat16 = parameter.dtype is not None and parameter.dtype.name == "bfloat16"
+        return array.view(parameter.dtype) if is_bfloat16 and array.dtype == "V2" else array
     except OSError as problem:
         reason = problem.strerror or str(problem)
     except (ValueError, SyntaxError, MemoryError, tokenize.TokenError) as problem:
@@ -141,7 +160,7 @@ def launch_shape(
     """The keywords of the launch."""
     sizes = [
         value.size // (4 if parameter.lanes == 3 and value.shape[-1:] == (4,) else parameter.lanes)
-        for parameter, value in zip(signature.parameters, values, strict=True)
+        for parameter, value in zip(signature.parameters, values, strict=False)
         if isinstance(value, np.ndarray)
     ]
     n = options.n or max(sizes, default=None)

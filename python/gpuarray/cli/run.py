@@ -51,7 +51,7 @@ def _destinations(signature: ga.Signature, words: list[str], saves: list[str]) -
     outputs = {
         parameter.name or f"arg{index}": index
         for index, parameter in enumerate(signature.parameters)
-        if parameter.writeable
+        if parameter.writeable and words[index] != "null"
     }
     chosen = dict(save.partition("=")[::2] for save in saves)
     if len(chosen) < len(saves):
@@ -74,10 +74,10 @@ def _destinations(signature: ga.Signature, words: list[str], saves: list[str]) -
 def _timed_run(
     kernel: ga.Kernel, values: list[Any], shape: dict[str, Any]
 ) -> tuple[float, list[Any]]:
-    placed = [
-        ga.asarray(value, context=kernel.context) if parameter.pointer else value
-        for parameter, value in zip(kernel.signature.parameters, values, strict=True)
-    ]
+    placed = list(values)
+    for index, parameter in enumerate(kernel.signature.parameters):
+        if parameter.pointer and values[index] is not None:
+            placed[index] = ga.asarray(values[index], context=kernel.context)
     launch, stream = kernel.bind(*placed, **shape), kernel.program.stream
     start = stream.record()
     launch()
@@ -90,7 +90,7 @@ def execute(options: argparse.Namespace) -> Status:
     program = build(options, context=options.device)
     kernel = ga.Kernel(program, options.kernel, grid_stride=options.grid_stride)
     words = arguments.arranged(kernel.signature, options.args)
-    values = list(map(arguments.value_of, kernel.signature.parameters, words))
+    values = arguments.values_of(kernel.signature, words)
     destinations = _destinations(kernel.signature, words, options.save)
     shape = arguments.launch_shape(options, kernel.signature, values)
 
@@ -98,6 +98,8 @@ def execute(options: argparse.Namespace) -> Status:
     for _ in range(options.repeat):
         seconds, placed = _timed_run(kernel, values, shape)
         times.append(seconds)
+    if len(values) > len(kernel.signature.parameters):
+        shape["shared"] = values[-1].nbytes
     grid, block = map(shape_text, kernel.schedule(**shape))
     runs = f"median of {len(times)} runs" if options.repeat > 1 else "first run"
     print(

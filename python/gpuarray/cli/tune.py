@@ -7,7 +7,6 @@ import contextlib
 import json
 import sys
 from collections.abc import Callable, Iterator
-from typing import Any
 
 import gpuarray as ga
 
@@ -115,10 +114,13 @@ def execute(options: argparse.Namespace) -> Status:
     for size in ("n", "grid", "block"):
         if (word := getattr(options, size)) is not None:
             setattr(options, size, Formula(f"--{size}", word, choices))
-    options.shared = Formula("--shared", options.shared, choices).number
+    if options.shared != "0":
+        options.shared = Formula("--shared", options.shared, choices).number
+    else:
+        options.shared = 0
     kernel = ga.Kernel(_baseline(options, choices), options.kernel, grid_stride=options.grid_stride)
     words = arguments.arranged(kernel.signature, options.args)
-    values: list[Any] = list(map(arguments.value_of, kernel.signature.parameters, words))
+    values = arguments.values_of(kernel.signature, words)
 
     with _progress_bar(kernel.name) as progress:
         tuning = kernel.tune(

@@ -1,6 +1,7 @@
 #include "backends/cuda/architecture.hpp"
 #include "backends/cuda/driver.hpp"
 #include "backends/cuda/headers.hpp"
+#include "backends/cuda/layouts.hpp"
 #include "backends/cuda/log.hpp"
 #include "backends/cuda/nvrtc.hpp"
 #include "backends/cuda/ptx.hpp"
@@ -8,6 +9,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <optional>
 #include <unordered_map>
 
 namespace ga::cuda {
@@ -87,10 +89,14 @@ bool includes_own_header(std::string_view source, const ga_build &build) {
 /// One run of NVRTC, which also asks for the signatures of the kernels `probed`.
 class Pass {
 public:
-  Pass(const ga_build &build, const Texts &options, Texts probed) : probed_(std::move(probed)) {
+  Pass(const ga_build &build, const Texts &options, Texts probed,
+       std::optional<LayoutProbe> layouts)
+      : probed_(std::move(probed)), layouts_(std::move(layouts)) {
     std::string source = build.source;
     if (build.flags & GA_BUILD_DEVICE_CODE) source.insert(0, "#include <gpuarray/device_code.h>\n");
     if (!probed_.empty()) source += std::string("\n#line 1 \"<gpuarray>\"\n") + probe_source;
+    if (!probed_.empty() && layouts_)
+      source += "#line 1 \"<gpuarray layouts>\"\n" + layouts_->text();
     HeaderList headers = includes_own_header(source, build) ? built_in_headers() : HeaderList();
     for (size_t i = 0; build.headers[i]; ++i) {
       headers.names.push_back(build.header_names[i]);
@@ -104,6 +110,8 @@ public:
     for (const std::string &kernel : probed_) {
       api_.check(api_.nvrtcAddNameExpression(made, kernel.c_str()));
       api_.check(api_.nvrtcAddNameExpression(made, probe_expression(kernel).c_str()));
+      if (layouts_)
+        api_.check(api_.nvrtcAddNameExpression(made, LayoutProbe::expression(kernel).c_str()));
     }
     std::vector<const char *> list;
     for (const std::string &option : options) list.push_back(option.c_str());
@@ -126,6 +134,10 @@ public:
       return log_.find("#pragma nv_mangled_name " + expression + '\n') != std::string::npos;
     };
     return !succeeded() && (is_quoted(kernel) || is_quoted(probe_expression(kernel)));
+  }
+  /// Whether it may have failed for what it asked about structs.
+  bool blames_layouts() const {
+    return !succeeded() && log_.find("<gpuarray layouts>") != std::string::npos;
   }
   /// The kernels whose types only another pass can tell.
   const Texts &untyped() const { return untyped_; }
@@ -171,6 +183,7 @@ private:
           found != symbols.end()) {
         kernel.name = probed_[static_cast<size_t>(found - symbols.begin())];
         kernel.params = probed_params(lowered(probe_expression(kernel.name)));
+        if (layouts_) layouts_->read(lowered(LayoutProbe::expression(kernel.name)), kernel.params);
       } else if (!take_types_from_symbol(kernel) && !kernel.params.empty()) {
         untyped_.push_back(kernel.name);
       }
@@ -178,6 +191,7 @@ private:
 
   const Nvrtc &api_ = nvrtc();
   Texts probed_;
+  std::optional<LayoutProbe> layouts_;
   std::unique_ptr<std::remove_pointer_t<nvrtcProgram>, Destroy> program_;
   nvrtcResult result_ = NVRTC_SUCCESS;
   PtxContents contents_;
@@ -191,13 +205,21 @@ Texts joined(Texts names, const Texts &more) {
   return names;
 }
 
+/// A member's name may be a macro's, and a class template may refuse to be completed.
+std::unique_ptr<Pass> run_pass(const ga_build &build, const Texts &options, const Texts &probed) {
+  auto pass = std::make_unique<Pass>(build, options, probed, LayoutProbe(build));
+  const auto is_refused = [&](const std::string &name) { return pass->refuses(name); };
+  if (!pass->blames_layouts() || std::ranges::any_of(probed, is_refused)) return pass;
+  return std::make_unique<Pass>(build, options, probed, std::nullopt);
+}
+
 /// A guess may be overloaded, or in a branch that is skipped, and must not spoil the others.
 std::unique_ptr<Pass> run_with_guesses(const ga_build &build, const Texts &options,
                                        const Texts &sure, Texts guesses) {
-  auto pass = std::make_unique<Pass>(build, options, joined(sure, guesses));
+  auto pass = run_pass(build, options, joined(sure, guesses));
   if (std::erase_if(guesses, [&](const std::string &name) { return pass->refuses(name); }) == 0)
     return pass;
-  return std::make_unique<Pass>(build, options, joined(sure, guesses));
+  return run_pass(build, options, joined(sure, guesses));
 }
 
 void compile(const ga_build *build, const ga_sink *sink) {
@@ -209,7 +231,7 @@ void compile(const ga_build *build, const ga_sink *sink) {
   auto pass = run_with_guesses(*build, options, instances, texts_of(build->likely_kernels));
   if (!pass->succeeded() && (is_minimal || pass->probed() != instances)) {
     options = plain;
-    pass = std::make_unique<Pass>(*build, options, instances);
+    pass = run_pass(*build, options, instances);
   }
   if (!pass->untyped().empty())
     if (auto typed = run_with_guesses(*build, options, pass->probed(), pass->untyped());

@@ -49,8 +49,15 @@ bool remove_suffix(std::string_view &text, std::string_view suffix) {
   return true;
 }
 
+/// The libraries' own names sit in namespaces that change with their versions.
+bool is_complex_of(std::string_view name, std::string_view part) {
+  return (name.starts_with("cuda::std::") || name.starts_with("thrust::") ||
+          name.starts_with("std::")) &&
+         name.ends_with(fmt::format("::complex<{}>", part)) && name.find('<') == name.rfind('<');
+}
+
 void report_param(const KernelParam &param, const ga_sink &sink) {
-  ga_param_info info{sizeof info, "", nullptr, param.size, param.align, GA_OPAQUE, 0};
+  ga_param_info info{sizeof info, "", nullptr, param.size, param.align, GA_OPAQUE, 0, 0};
   std::string shown = param.type;
   std::string_view base = param.plain;
   if (param.type.empty()) {
@@ -70,9 +77,11 @@ void report_param(const KernelParam &param, const ga_sink &sink) {
     info.flags = GA_PARAM_POINTER | (remove_suffix(base, " const") ? GA_PARAM_CONST : 0);
   }
   info.type = shown.c_str();
-  // CUDA has no wider vectors, so a float8 is the user's own struct, and may be one byte.
-  if (const auto type = plugin::named_type(base); type.width <= 4) info.typecode = type.typecode;
+  info.typecode = typecode_of(base);
+  const bool is_struct = info.typecode == GA_OPAQUE && base != "float3" && base != "double3";
+  if (is_struct) info.struct_bytes = param.struct_bytes;
   sink.param(sink.self, &info);
+  if (is_struct) plugin::report_members(param.members, sink);
 }
 
 } // namespace
@@ -115,6 +124,16 @@ std::vector<KernelParam> probed_params(const std::string &lowered) {
                       std::string(facts[0]), std::string(facts[1])});
   }
   return params;
+}
+
+int typecode_of(std::string_view name) {
+  if (name == "__nv_bfloat16") return GA_BFLOAT16;
+  if (name == "__nv_bfloat162") return GA_BFLOAT16X2;
+  if (is_complex_of(name, "float")) return GA_CFLOAT;
+  if (is_complex_of(name, "double")) return GA_CDOUBLE;
+  // CUDA has no wider vectors, so a float8 is the user's own struct, and may be one byte.
+  const auto type = plugin::named_type(name);
+  return type.width <= 4 ? type.typecode : GA_OPAQUE;
 }
 
 bool is_pointer(const KernelParam &param) {

@@ -1,11 +1,14 @@
 // Signatures, from the names that the C++ compiler mangles.
 #pragma once
 
+#include "backends/members.hpp"
+
 #include <gpuarray/backend.h>
 
 #include <array>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace ga::cuda {
@@ -13,8 +16,10 @@ namespace ga::cuda {
 struct KernelParam {
   size_t size = 0;
   size_t align = 0;
-  std::string type{};  ///< As it is demangled. Empty if it is not known.
-  std::string plain{}; ///< The same, but the integer under an enum.
+  std::string type{};      ///< As it is demangled. Empty if it is not known.
+  std::string plain{};     ///< The same, but the integer under an enum.
+  size_t struct_bytes = 0; ///< Of the struct that it is or points to.
+  std::vector<plugin::Member> members{};
 };
 
 struct KernelEntry {
@@ -37,6 +42,9 @@ bool take_types_from_symbol(KernelEntry &kernel);
 /// The name expression that asks probe.cu about a kernel, and the reading of its answer.
 std::string probe_expression(const std::string &kernel);
 std::vector<KernelParam> probed_params(const std::string &lowered);
+
+/// Of a type's demangled name.
+int typecode_of(std::string_view name);
 
 bool is_pointer(const KernelParam &param);
 

@@ -5,10 +5,10 @@ namespace {
 
 struct Function {
   cl::Kernel kernel;
-  bool takes_shared; ///< Its last parameter is the dynamic shared memory.
+  cl_uint param_count; ///< One more than a launch's arguments, if `shared` sizes the last.
 };
 
-void function_get(ga_context context, ga_module module, const char *symbol, size_t param_count,
+void function_get(ga_context context, ga_module module, const char *symbol, size_t,
                   ga_function *function, ga_function_info *info) {
   cl_int result = CL_SUCCESS;
   const cl::Kernel kernel(cl::Program(static_cast<cl_program>(module), true), symbol, &result);
@@ -25,7 +25,7 @@ void function_get(ga_context context, ga_module module, const char *symbol, size
   const auto required = get(CL_KERNEL_COMPILE_WORK_GROUP_SIZE, std::array<size_t, 3>{});
   info->max_threads = required[0] != 0 ? required[0] * required[1] * required[2]
                                        : get(CL_KERNEL_WORK_GROUP_SIZE, size_t{});
-  *function = new Function{kernel, kernel.getInfo<CL_KERNEL_NUM_ARGS>() > param_count};
+  *function = new Function{kernel, kernel.getInfo<CL_KERNEL_NUM_ARGS>()};
 }
 
 void function_free(ga_context, ga_function function) { delete static_cast<Function *>(function); }
@@ -49,7 +49,7 @@ void launch_kernel(ga_context, ga_stream stream, const ga_launch *launch) {
   cl_uint index = 0;
   for (; index < launch->arg_count; ++index)
     set_argument(kernel, index, launch->arg_sizes[index], launch->args[index]);
-  if (function.takes_shared) {
+  if (index < function.param_count) {
     if (launch->shared == 0)
       fail(GA_VALUE_ERROR, "the kernel takes dynamic shared memory, and `shared` is 0 bytes");
     check(clSetKernelArg(kernel, index, launch->shared, nullptr), "setting the shared memory");

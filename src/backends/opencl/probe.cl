@@ -4,10 +4,10 @@
  */
 #define __GA_TELL(name, byte)                                                                      \
   __kernel __attribute__((reqd_work_group_size((byte) + 1, 1, 1))) void name(void) {}
-#define __GA_TELL_LAYOUT(name, type)                                                               \
-  __GA_TELL(name##_size_low, sizeof(type) > 0xffff ? 0xff : sizeof(type) % 256)                    \
-  __GA_TELL(name##_size_high, sizeof(type) > 0xffff ? 0xff : sizeof(type) / 256)                   \
-  __GA_TELL(name##_align, __alignof__(type) - 1)
+#define __GA_TELL_WORD(name, word)                                                                 \
+  __GA_TELL(name##_low, (word) > 0xffff ? 0xff : (word) % 256)                                     \
+  __GA_TELL(name##_high, (word) > 0xffff ? 0xff : (word) / 256)
+#define __GA_MEMBER(type, path) (((type *)0)->path)
 
 /* Sources change their precision with such macros. */
 #undef char

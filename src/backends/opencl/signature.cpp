@@ -1,5 +1,6 @@
 #include "backends/opencl/signature.hpp"
 
+#include "backends/members.hpp"
 #include "backends/type_names.hpp"
 #include "ptx/merging.hpp"
 #include "ptx/module.hpp"
@@ -8,6 +9,8 @@
 #include <algorithm>
 #include <cstdlib>
 #include <map>
+#include <optional>
+#include <set>
 
 namespace ga::opencl {
 namespace {
@@ -21,6 +24,8 @@ struct TypeFacts {
   size_t size = 0; ///< 0 if it is not known.
   size_t align = 1;
   bool is_wide_long_long = false;
+  bool is_struct = false;
+  std::vector<plugin::Member> members{};
 };
 
 struct Parameter {
@@ -29,6 +34,7 @@ struct Parameter {
   cl_kernel_arg_address_qualifier space = 0;
   bool is_const = false;
 
+  bool is_local() const { return space == CL_KERNEL_ARG_ADDRESS_LOCAL; }
   bool is_pointer() const { return space != CL_KERNEL_ARG_ADDRESS_PRIVATE; }
   bool is_object() const {
     return type == "sampler_t" || (type.starts_with("image") && type.ends_with("_t"));
@@ -77,47 +83,74 @@ std::vector<std::string> builtin_names(const Device &device) {
   return names;
 }
 
-/// Asks the compiler about types through probe.cl. The questions about a type carry its number.
+/// Asks the compiler for numbers through probe.cl, and gives each answer to its receiver.
 class Probe {
 public:
-  explicit Probe(const Device &device) : device_(device) {}
+  /// Words this large are told as this.
+  static constexpr size_t too_large = 0xffff;
 
-  void ask(const std::string &question) { text_ += question + "\n"; }
+  void ask_byte(const std::string &expression, size_t &answer) { ask("", expression, answer); }
+  void ask_word(const std::string &expression, size_t &answer) { ask("_WORD", expression, answer); }
+  const std::string &text() const { return text_; }
 
-  bool run(const Rebuild &rebuild) {
-    program_ = rebuild(text_);
-    return program_.has_value();
-  }
-
-  size_t answer(size_t number, const char *what) const {
-    std::array<size_t, 3> block{};
-    const cl::Kernel kernel(*program_, fmt::format("ga_probe_{}_{}", number, what).c_str());
-    check(kernel.getWorkGroupInfo(device_.native(), CL_KERNEL_COMPILE_WORK_GROUP_SIZE, &block),
-          "reading a type's size");
-    return block[0] - 1;
+  bool run(const Device &device, const Rebuild &rebuild) const {
+    const auto program = rebuild(text_);
+    if (!program) return false;
+    const auto told = [&](size_t number, const char *part) {
+      std::array<size_t, 3> block{};
+      const cl::Kernel kernel(*program, fmt::format("ga_probe_{}{}", number, part).c_str());
+      check(kernel.getWorkGroupInfo(device.native(), CL_KERNEL_COMPILE_WORK_GROUP_SIZE, &block),
+            "reading a type's size");
+      return block[0] - 1;
+    };
+    for (size_t i = 0; i < questions_.size(); ++i)
+      *questions_[i].answer =
+          questions_[i].is_word ? told(i, "_low") + 256 * told(i, "_high") : told(i, "");
+    return true;
   }
 
 private:
-  const Device &device_;
+  struct Question {
+    size_t *answer;
+    bool is_word;
+  };
+
+  void ask(std::string_view form, const std::string &expression, size_t &answer) {
+    text_ += fmt::format("__GA_TELL{}(ga_probe_{}, ({}))\n", form, questions_.size(), expression);
+    questions_.push_back({&answer, !form.empty()});
+  }
+
   std::string text_ = probe_source;
-  std::optional<cl::Program> program_;
+  std::vector<Question> questions_;
 };
 
 /// The types that only the compiler can explain.
 class NamedTypes {
 public:
+  NamedTypes(const Device &device, plugin::LikelyMembers likely)
+      : device_(device), builtins_(builtin_names(device)), likely_(std::move(likely)) {}
+
   void add(const Parameter &parameter) {
-    if (!builtin_facts(parameter.type) && !parameter.is_object() &&
-        parameter.space != CL_KERNEL_ARG_ADDRESS_LOCAL)
+    if (!builtin_facts(parameter.type) && !parameter.is_object() && !parameter.is_local())
       types_[parameter.type].is_passed_by_value |= !parameter.is_pointer();
   }
 
-  void probe(const Device &device, const Rebuild &rebuild) {
-    if (!types_.empty() && !identify(device, rebuild)) {
-      // A driver may report a name that cannot be written, and what a pointer is to may stay
-      // unknown.
-      std::erase_if(types_, [](const auto &type) { return !type.second.is_passed_by_value; });
-      if (!types_.empty()) identify(device, rebuild);
+  /// One question that the compiler refuses spoils all, so each try leaves more of them out.
+  void probe(const Rebuild &rebuild) {
+    std::set<std::string> tried;
+    for (const Scope scope :
+         {Scope::all, Scope::defined_structs, Scope::sizes, Scope::kinds, Scope::values}) {
+      if (scope == Scope::values)
+        std::erase_if(types_, [](const auto &type) { return !type.second.is_passed_by_value; });
+      if (types_.empty()) return;
+      Probe probe;
+      size_t long_long = 0;
+      probe.ask_byte("sizeof(long long)", long_long);
+      std::map<std::string, Answers> answers;
+      for (const auto &[name, type] : types_) ask(probe, scope, name, type, answers[name]);
+      if (!tried.insert(probe.text()).second || !probe.run(device_, rebuild)) continue;
+      for (auto &[name, type] : types_) type.facts = facts_from(answers[name], type, long_long);
+      return;
     }
   }
 
@@ -127,42 +160,85 @@ public:
   }
 
 private:
+  /// A pointer may be to a type that has no size, the guess of a struct's members may be wrong, and
+  /// a driver may report a name that cannot be written.
+  enum class Scope : char { all, defined_structs, sizes, kinds, values };
+
   struct Type {
     bool is_passed_by_value = false;
     TypeFacts facts;
   };
 
-  bool identify(const Device &device, const Rebuild &rebuild) {
-    const auto builtins = builtin_names(device);
-    Probe probe(device);
-    probe.ask("__GA_TELL(ga_probe_0_long_long, sizeof(long long))");
-    size_t number = 0;
-    for (const auto &[name, type] : types_) {
-      std::string which;
-      for (size_t i = 0; i < builtins.size(); ++i)
-        which +=
-            fmt::format("__builtin_types_compatible_p({}, {}) ? {} : ", name, builtins[i], i + 1);
-      probe.ask(fmt::format("__GA_TELL(ga_probe_{}_builtin, ({}0))", ++number, which));
-      // A pointer may be to a type that has no size.
-      if (type.is_passed_by_value)
-        probe.ask(fmt::format("__GA_TELL_LAYOUT(ga_probe_{}, {})", number, name));
-    }
-    if (!probe.run(rebuild)) return false;
-    number = 0;
-    for (auto &[name, type] : types_) {
-      const size_t builtin = probe.answer(++number, "builtin");
-      const std::string plain = builtin == 0 ? "" : builtins.at(builtin - 1);
-      TypeFacts &facts = type.facts;
-      facts.is_wide_long_long = plain.ends_with("long long") && probe.answer(0, "long_long") != 8;
-      if (!facts.is_wide_long_long)
-        facts.typecode = plain == "struct ga_half" ? GA_HALF : named_type(plain).typecode;
-      if (!type.is_passed_by_value) continue;
-      facts.size = probe.answer(number, "size_low") + 256 * probe.answer(number, "size_high");
-      facts.align = probe.answer(number, "align") + 1;
-    }
-    return true;
+  struct Answers {
+    struct Member {
+      std::string name;
+      size_t builtin = 0;
+      size_t offset = 0;
+      size_t size = 0;
+    };
+
+    size_t builtin = 0;
+    size_t size = 0;
+    size_t align_less_one = 0;
+    std::vector<Member> members;
+  };
+
+  /// An expression for the type's place among the built-in ones, from 1, or 0.
+  std::string which_builtin(const std::string &type) const {
+    std::string which;
+    for (size_t i = 0; i < builtins_.size(); ++i)
+      which +=
+          fmt::format("__builtin_types_compatible_p({}, {}) ? {} : ", type, builtins_[i], i + 1);
+    return which + "0";
   }
 
+  void ask(Probe &probe, Scope scope, const std::string &name, const Type &type,
+           Answers &answers) const {
+    const auto paths = likely_.find(name.substr(name.rfind(' ') + 1));
+    const bool is_defined = paths != likely_.end();
+    probe.ask_byte(which_builtin(name), answers.builtin);
+    if (type.is_passed_by_value)
+      probe.ask_byte(fmt::format("__alignof__({}) - 1", name), answers.align_less_one);
+    // PoCL prints its count of errors, so a struct that is only declared is not even tried.
+    const bool may_have_size = scope == Scope::all && !name.starts_with("struct ");
+    if (type.is_passed_by_value || may_have_size || (is_defined && scope <= Scope::sizes))
+      probe.ask_word(fmt::format("sizeof({})", name), answers.size);
+    if (!is_defined || scope > Scope::defined_structs) return;
+    answers.members.resize(paths->second.size());
+    for (size_t i = 0; i < answers.members.size(); ++i) {
+      const std::string &path = paths->second[i];
+      Answers::Member &member = answers.members[i];
+      member.name = path.substr(0, path.find('['));
+      probe.ask_byte(which_builtin(fmt::format("__typeof__(__GA_MEMBER({}, {}))", name, path)),
+                     member.builtin);
+      probe.ask_word(fmt::format("__builtin_offsetof({}, {})", name, member.name), member.offset);
+      probe.ask_word(fmt::format("sizeof __GA_MEMBER({}, {})", name, member.name), member.size);
+    }
+  }
+
+  TypeFacts facts_from(const Answers &answers, const Type &type, size_t long_long) const {
+    const auto is_wide = [&](size_t builtin) {
+      return builtin != 0 && builtins_.at(builtin - 1).ends_with("long long") && long_long != 8;
+    };
+    const auto typecode = [&](size_t builtin) -> int {
+      if (builtin == 0 || is_wide(builtin)) return GA_OPAQUE;
+      const std::string &plain = builtins_.at(builtin - 1);
+      return plain == "struct ga_half" ? GA_HALF : named_type(plain).typecode;
+    };
+    TypeFacts facts{typecode(answers.builtin), answers.size, answers.align_less_one + 1,
+                    is_wide(answers.builtin)};
+    facts.is_struct = answers.builtin == 0 && answers.size != 0 &&
+                      (type.is_passed_by_value || answers.size != Probe::too_large);
+    for (const Answers::Member &member : answers.members)
+      if (member.offset + member.size <= answers.size)
+        facts.members.push_back(
+            {member.name, member.offset, member.size, typecode(member.builtin)});
+    return facts;
+  }
+
+  const Device &device_;
+  std::vector<std::string> builtins_;
+  plugin::LikelyMembers likely_;
   std::map<std::string, Type> types_;
 };
 
@@ -171,11 +247,7 @@ std::string problem_of(const std::vector<Parameter> &parameters, const NamedType
     if (parameter.is_object())
       return fmt::format("the parameter {} is an image or a sampler, which cannot be passed",
                          parameter.name);
-    if (parameter.space == CL_KERNEL_ARG_ADDRESS_LOCAL)
-      return fmt::format(
-          "the __local parameter {} is not the last; only the last gets dynamic shared memory",
-          parameter.name);
-    if (types.facts(parameter.type).is_wide_long_long)
+    if (!parameter.is_local() && types.facts(parameter.type).is_wide_long_long)
       return fmt::format("the parameter {} has the type long long, which is 128 bits wide in this "
                          "OpenCL C; use long or ga_long",
                          parameter.name);
@@ -212,16 +284,23 @@ void report_kernel(const Device &device, const cl::Kernel &kernel,
   sink.kernel(sink.self, &info);
   for (const Parameter &parameter : parameters) {
     const TypeFacts facts = types.facts(parameter.type);
+    const bool is_struct = facts.is_struct && !parameter.is_local();
     std::string shown = parameter.type;
     ga_param_info param{sizeof param, parameter.name.c_str(), nullptr, facts.size,
-                        facts.align,  facts.typecode,         0};
-    if (parameter.is_pointer()) {
+                        facts.align,  facts.typecode,         0,       is_struct ? facts.size : 0};
+    if (parameter.is_local()) {
+      shown = fmt::format("__local {} *", parameter.type);
+      param.size = param.align = sizeof(size_t);
+      param.typecode = GA_SIZE;
+      param.flags = GA_PARAM_LOCAL;
+    } else if (parameter.is_pointer()) {
       shown = fmt::format("{}{} *", parameter.is_const ? "const " : "", parameter.type);
       param.size = param.align = sizeof(cl_mem);
       param.flags |= GA_PARAM_POINTER | (parameter.is_const ? GA_PARAM_CONST : 0);
     }
     param.type = shown.c_str();
     sink.param(sink.self, &param);
+    if (is_struct) plugin::report_members(facts.members, sink);
   }
 }
 
@@ -235,19 +314,18 @@ std::vector<cl::Kernel> kernels_of(cl::Program program) {
 }
 
 void report_signatures(const Device &device, cl::Program program, std::string_view image,
-                       const Rebuild &rebuild, const ga_sink &sink) {
+                       const char *const *likely_members, const Rebuild &rebuild,
+                       const ga_sink &sink) {
   const std::vector<cl::Kernel> kernels = kernels_of(std::move(program));
   std::vector<std::vector<Parameter>> lists;
-  NamedTypes types;
+  NamedTypes types(device, plugin::likely_members(likely_members));
   for (const cl::Kernel &kernel : kernels) {
     auto &parameters = lists.emplace_back();
     for (cl_uint i = 0; i < kernel.getInfo<CL_KERNEL_NUM_ARGS>(); ++i)
       types.add(parameters.emplace_back(parameter_of(kernel, i)));
-    if (!parameters.empty() && (parameters.back().space == CL_KERNEL_ARG_ADDRESS_LOCAL ||
-                                parameters.back().name == filler_parameter))
-      parameters.pop_back();
+    if (!parameters.empty() && parameters.back().name == filler_parameter) parameters.pop_back();
   }
-  types.probe(device, rebuild);
+  types.probe(rebuild);
   const bool is_ptx = image.starts_with("//\n// Generated by NVIDIA");
   const ptx::Module ptx = ptx::read_module(is_ptx ? image : "");
   for (size_t i = 0; i < kernels.size(); ++i)

@@ -17,6 +17,7 @@ using Rebuild = std::function<std::optional<cl::Program>(const std::string &afte
 
 /// Calls `rebuild` only if a parameter's type is a typedef, a struct or an enum.
 void report_signatures(const Device &device, cl::Program program, std::string_view image,
-                       const Rebuild &rebuild, const ga_sink &sink);
+                       const char *const *likely_members, const Rebuild &rebuild,
+                       const ga_sink &sink);
 
 } // namespace ga::opencl

@@ -9,9 +9,40 @@
 #include <tuple>
 
 namespace ga {
+namespace {
+
+/// In order. The members of a union share their bytes, so they say nothing of them.
+std::vector<Field> without_overlaps(std::vector<Field> fields) {
+  std::ranges::stable_sort(fields, {}, &Field::offset);
+  std::vector<Field> kept;
+  size_t end = 0;
+  for (size_t i = 0; i < fields.size(); ++i) {
+    const Field &field = fields[i];
+    const bool meets_next =
+        i + 1 < fields.size() && fields[i + 1].offset < field.offset + field.size;
+    if (field.offset >= end && !meets_next) kept.push_back(field);
+    end = std::max(end, field.offset + field.size);
+  }
+  return kept;
+}
+
+std::shared_ptr<const gpufield> linked(const std::vector<Field> &fields) {
+  if (fields.empty()) return nullptr;
+  const auto owner =
+      std::make_shared<std::pair<std::vector<Field>, std::vector<gpufield>>>(fields, fields.size());
+  auto &[own, list] = *owner;
+  for (size_t i = 0; i < own.size(); ++i)
+    list[i] = {sizeof(gpufield),    i + 1 < own.size() ? &list[i + 1] : nullptr,
+               own[i].name.c_str(), own[i].offset,
+               own[i].size,         own[i].typecode};
+  return {owner, list.data()};
+}
+
+} // namespace
 
 void Signature::lay_out() {
   packed_size = 0;
+  listed_count = params.size() - (!params.empty() && params.back().is_local() ? 1 : 0);
   for (Param &param : params) {
     size_t align = param.align;
     param.host_size = param.size;
@@ -23,7 +54,9 @@ void Signature::lay_out() {
       // OpenCL pads a vector of three, and the caller need not.
       param.host_size = std::min(param.size, type_of(param.typecode).size);
     param.offset = round_up(packed_size, align);
-    packed_size = param.offset + param.host_size;
+    if (&param < params.data() + listed_count) packed_size = param.offset + param.host_size;
+    param.fields = without_overlaps(std::move(param.fields));
+    param.first_field = linked(param.fields);
   }
 }
 
@@ -72,7 +105,15 @@ BinarySink::BinarySink(Binary &binary) : binary_(binary) {
       const ga_param_info param = from_plugin(given);
       b.kernels.at(b.kernels.size() - 1)
           .params.push_back({param.name, param.type, param.size, std::max<size_t>(param.align, 1),
-                             param.typecode, param.flags});
+                             param.typecode, param.flags, param.struct_bytes});
+    });
+  };
+  sink_.field = [](void *self, const gpufield *given) {
+    receive(self, [&](Binary &b) {
+      const gpufield field = from_plugin(given);
+      std::vector<Param> &params = b.kernels.at(b.kernels.size() - 1).params;
+      params.at(params.size() - 1)
+          .fields.push_back({field.name, field.offset, field.size, field.typecode});
     });
   };
   sink_.variable = [](void *self, const char *name, const char *symbol) {

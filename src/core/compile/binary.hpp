@@ -5,6 +5,7 @@
 
 #include <array>
 #include <exception>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,6 +16,13 @@ namespace ga {
 constexpr size_t max_params = 4096;
 constexpr size_t max_param_bytes = 32764;
 
+struct Field {
+  std::string name;
+  size_t offset = 0;
+  size_t size = 0;
+  int typecode = GA_OPAQUE;
+};
+
 struct Param {
   std::string name;
   std::string type;
@@ -22,11 +30,15 @@ struct Param {
   size_t align = 1;
   int typecode = GA_OPAQUE;
   int flags = 0;
+  size_t struct_bytes = 0;
+  std::vector<Field> fields{};
 
-  size_t host_size = 0; ///< What the caller passes. This and the next are derived by lay_out().
+  size_t host_size = 0; ///< What the caller passes. This and the rest are derived by lay_out().
   size_t offset = 0;    ///< In a packed buffer.
+  std::shared_ptr<const gpufield> first_field{}; ///< It owns the list, and the names.
 
   bool is_pointer() const { return (flags & GA_PARAM_POINTER) != 0; }
+  bool is_local() const { return (flags & GA_PARAM_LOCAL) != 0; }
 };
 
 struct Signature {
@@ -46,6 +58,7 @@ struct Signature {
   size_t reach = GA_REACH_UNKNOWN;
   ga_traffic traffic{};
   std::vector<Param> params;
+  size_t listed_count = 0; ///< The parameters in a list or a packed buffer: all but a last local.
   size_t packed_size = 0;
 
   /// Places the parameters as a C compiler would the members of a struct.

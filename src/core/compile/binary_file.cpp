@@ -85,12 +85,26 @@ void code_fields(Coder &coder, AnyBinary &binary) {
       for (auto &count : kernel.traffic.loads) fields(count);
       for (auto &count : kernel.traffic.stores) fields(count);
     }
+  if (coder.has_more())
+    for (auto &kernel : binary.kernels)
+      for (auto &param : kernel.params) {
+        fields(param.struct_bytes);
+        coder.list(param.fields, [&](auto &member) {
+          fields(member.name, member.offset, member.size, member.typecode);
+        });
+      }
 }
 
 bool is_plausible(const Param &param) {
   constexpr size_t largest = size_t{1} << 20;
   if (param.size > largest || param.align > largest || !std::has_single_bit(param.align))
     return false;
+  for (const Field &field : param.fields)
+    if (field.offset > param.struct_bytes || field.size > param.struct_bytes - field.offset)
+      return false;
+  if (param.is_local())
+    return param.flags == GA_PARAM_LOCAL && param.size == sizeof(size_t) &&
+           param.typecode == GA_SIZE;
   if (param.is_pointer()) return param.size == sizeof(ga_memory);
   return !(param.flags & GA_PARAM_NARROWED) || param.size == sizeof(float);
 }

@@ -5,6 +5,7 @@
 #include "core/compile/host_code.hpp"
 #include "core/compile/identity.hpp"
 #include "core/compile/includes.hpp"
+#include "core/compile/members.hpp"
 #include "core/device/trace.hpp"
 #include "core/process.hpp"
 
@@ -18,7 +19,7 @@ namespace {
 using SharedBinary = std::shared_ptr<const Binary>;
 
 /// Raise it when the library would make another binary or signature from the same input.
-constexpr int build_revision = 5;
+constexpr int build_revision = 6;
 
 class MemoryCache {
 public:
@@ -162,6 +163,14 @@ void check_param_limits(const Signature &kernel) {
          max_param_bytes);
 }
 
+/// Headers come first, and the last of them before those that include it.
+std::vector<std::string> likely_members_of(const Unit &unit) {
+  std::vector<std::string_view> texts;
+  for (const UnitFile &file : unit.files)
+    if (file.is_users) texts.insert(texts.begin(), file.text);
+  return find_struct_members(texts);
+}
+
 /// One run of a backend's compiler.
 struct Attempt {
   Binary binary;
@@ -185,6 +194,7 @@ Attempt attempt(const Target &target, const Source &source, const Unit &files,
   }
   const std::string source_name = Unit::header_name(0);
   TextList likely_kernels(std::move(likely));
+  TextList likely_members(likely_members_of(files));
   TextList options(source.options);
   TextList instances(source.instances);
 
@@ -201,7 +211,8 @@ Attempt attempt(const Target &target, const Source &source, const Unit &files,
                          instances.get(),
                          likely_kernels.get(),
                          source.debug,
-                         flags | (source.is_late_instance ? GA_BUILD_USED_VARIABLES : 0)};
+                         flags | (source.is_late_instance ? GA_BUILD_USED_VARIABLES : 0),
+                         likely_members.get()};
   Attempt made;
   BinarySink sink(made.binary);
   made.code = backend.compile(&request, sink.get());

@@ -43,7 +43,8 @@ Function::Function(Module &module, const Signature &signature)
     reach = Reach::anywhere;
   else
     for (size_t i = 0; i < signature.params.size(); ++i)
-      if (is_wide_integer(signature.params[i].typecode)) wide_integers.push_back(i);
+      if (is_wide_integer(signature.params[i].typecode) && !signature.params[i].is_local())
+        wide_integers.push_back(i);
 }
 
 Module::Module(Context &context, std::shared_ptr<const Binary> binary)

@@ -1,10 +1,11 @@
 #include "core/launch/arguments.hpp"
 
 #include "core/rounding.hpp"
-#include "core/types.hpp"
 
 #include <algorithm>
 #include <cstring>
+#include <span>
+#include <utility>
 
 namespace ga {
 namespace {
@@ -15,31 +16,21 @@ Buffer &buffer_at(const void *handle) {
   return static_cast<Buffer &>(*static_cast<gpudata *>(const_cast<void *>(handle)));
 }
 
-bool may_take_buffer(const Param &param) {
-  return (param.flags & GA_PARAM_UNTYPED) && param.size == sizeof(ga_memory);
-}
+/// Neither NULL nor GA_NULL_BUFFER, in one comparison. Tagged addresses take the longer way.
+inline bool is_address(const void *value) { return reinterpret_cast<intptr_t>(value) > 0; }
 
-bool have_same_bits(int a, int b) {
-  if (a == b) return true;
-  if (type_of(a).size != type_of(b).size) return false;
-  // Sources with no half type take its bits as an unsigned short.
-  const auto either_way = [&](int x, int y) { return (a == x && b == y) || (a == y && b == x); };
-  return (is_integer(a) && is_integer(b)) || either_way(GA_HALF, GA_USHORT);
-}
+bool is_null_buffer(const void *value) { return reinterpret_cast<uintptr_t>(value) == UINTPTR_MAX; }
 
-bool accepts(const Param &param, int typecode) {
-  if (typecode == GA_BUFFER) return param.is_pointer() || may_take_buffer(param);
-  if (param.is_pointer() || type_of(typecode).size != param.host_size) return false;
-  if (param.typecode == GA_OPAQUE || typecode >= GA_ENDVEC) return true;
-  if (typecode == GA_CFLOAT) return param.typecode == GA_FLOAT2;
-  if (typecode == GA_CDOUBLE) return param.typecode == GA_DOUBLE2;
-  return have_same_bits(element_type(typecode), element_type(param.typecode));
+/// It may read the word after a caller's variable, which at this alignment is on the same page.
+[[gnu::no_sanitize("address", "thread")]] inline bool is_sealed(const void *handle) {
+  const auto address = reinterpret_cast<uintptr_t>(handle);
+  return address % sizeof(gpudata) == 0 && static_cast<const gpudata *>(handle)->seal == ~address;
 }
 
 /// A C struct of the same members may end in padding.
 void check_padded_size(const Signature &signature, size_t size) {
   size_t align = 1;
-  for (const Param &param : signature.params)
+  for (const Param &param : std::span(signature.params).first(signature.listed_count))
     align = std::max(align, param.flags & GA_PARAM_NARROWED ? sizeof(double) : param.align);
   if (size != round_up(signature.packed_size, align))
     fail(GA_VALUE_ERROR, "{}: its packed arguments take {} bytes; got {}", signature.name,
@@ -48,34 +39,9 @@ void check_padded_size(const Signature &signature, size_t size) {
 
 } // namespace
 
-void check_types(const Signature &signature, std::span<const int> types) {
-  if (types.size() != signature.params.size())
-    fail(GA_VALUE_ERROR, "{} has {} parameters, and the list of types has {}", signature.name,
-         signature.params.size(), types.size());
-  for (size_t i = 0; i < types.size(); ++i) {
-    const gpuarray_type &type = type_of(types[i]);
-    if (types[i] != GA_BUFFER && !type.cluda_name)
-      fail(GA_VALUE_ERROR, "{}, and the list of types has the unknown type code {}",
-           signature.describe(i), types[i]);
-    if (accepts(signature.params[i], types[i])) continue;
-    if (types[i] == GA_BUFFER)
-      fail(GA_VALUE_ERROR, "{}, and the list of types says a buffer (GA_BUFFER)",
-           signature.describe(i));
-    fail(GA_VALUE_ERROR, "{} ({} bytes), and the list of types says {} ({} bytes)",
-         signature.describe(i), signature.params[i].host_size, type.cluda_name, type.size);
-  }
-}
-
-std::vector<int> types_of(const Signature &signature) {
-  std::vector<int> types;
-  types.reserve(signature.params.size());
-  for (const Param &param : signature.params)
-    types.push_back(param.is_pointer() ? GA_BUFFER : param.typecode);
-  return types;
-}
-
 Arguments::Arguments(const Signature &signature, const Context &context)
-    : signature_(signature), context_(context), is_complete_(signature.params.empty()) {
+    : signature_(signature), context_(context), listed_count_(signature.listed_count),
+      passed_count_(listed_count_), is_complete_(listed_count_ == 0) {
   size_t units = 0;
   for (const Param &param : signature.params) units += storage_units(param);
   storage_.resize(units);
@@ -88,29 +54,35 @@ Arguments::Arguments(const Signature &signature, const Context &context)
                             : is_plain && param.size == 8 ? eight_bytes
                                                           : other;
     slots_.push_back({next, nullptr, param.offset, kind, !(param.flags & GA_PARAM_CONST), false});
-    addresses_.push_back(next);
-    sizes_.push_back(param.size);
+    addresses_.push_back(param.is_local() ? nullptr : next);
+    sizes_.push_back(param.is_local() ? 0 : param.size);
+    has_locals_ |= param.is_local();
     next += storage_units(param);
   }
 }
 
 Arguments::Arguments(const Arguments &other) : Arguments(other.signature_, other.context_) {
   for (size_t i = 0; i < count(); ++i) {
-    std::memcpy(addresses_[i], other.addresses_[i], sizes_[i]);
+    void *address = slots_[i].address;
     slots_[i] = other.slots_[i];
-    slots_[i].address = addresses_[i];
+    slots_[i].address = address;
   }
+  if (!storage_.empty())
+    std::memcpy(storage_.data(), other.storage_.data(), storage_.size() * sizeof storage_[0]);
+  sizes_ = other.sizes_;
+  passed_count_ = other.passed_count_;
   is_complete_ = other.is_complete_;
 }
 
 // The usual arguments, with no call. It leaves all else, and every mistake, to set().
 inline bool Arguments::set_quickly(Slot &slot, const void *value) const {
-  if (!value || !slot.is_set || slot.kind == Slot::Kind::other) return false;
+  if (!is_address(value) || !slot.is_set || slot.kind == Slot::Kind::other) return false;
   if (slot.kind == Slot::Kind::four_bytes) {
     std::memcpy(slot.address, value, 4);
   } else if (slot.kind == Slot::Kind::eight_bytes) {
     std::memcpy(slot.address, value, 8);
   } else {
+    if (!is_sealed(value)) return false;
     Buffer &buffer = buffer_at(value);
     if (&buffer.context() != &context_ || buffer.flags() != 0) return false;
     std::memcpy(slot.address, &buffer.native, sizeof buffer.native);
@@ -120,6 +92,18 @@ inline bool Arguments::set_quickly(Slot &slot, const void *value) const {
 }
 
 void Arguments::set_buffer(size_t index, const void *handle) {
+  if (is_null_buffer(handle)) {
+    if (signature_.params[index].type.ends_with('&'))
+      fail(GA_VALUE_ERROR, "{}, a reference, got a null pointer", signature_.describe(index));
+    std::memset(addresses_[index], 0, sizeof(ga_memory));
+    slots_[index].buffer = nullptr;
+    return;
+  }
+  if (!Buffer::exists(handle))
+    fail(GA_VALUE_ERROR,
+         "{}, got an address that is no buffer; pass the gpudata * itself: not &buffer, as CUDA's "
+         "own launch wants it, nor a device address or a GpuArray",
+         signature_.describe(index));
   Buffer &buffer = buffer_at(handle);
   if (&buffer.context() != &context_)
     fail(GA_VALUE_ERROR, "{}, got a buffer of another context", signature_.describe(index));
@@ -135,14 +119,42 @@ void Arguments::set_buffer(size_t index, const void *handle) {
   slots_[index].buffer = &buffer;
 }
 
-void Arguments::set(size_t index, const void *value) {
+void Arguments::set_local(size_t index, const void *value) {
+  if (is_null_buffer(value) || Buffer::exists(value))
+    fail(GA_VALUE_ERROR, "{}, which takes its bytes as a size_t, got a buffer",
+         signature_.describe(index));
+  size_t bytes = 0;
+  std::memcpy(&bytes, value, sizeof bytes);
+  if (bytes == 0)
+    fail(GA_VALUE_ERROR, "{}, got 0 bytes; it needs at least 1", signature_.describe(index));
+  sizes_[index] = bytes;
+  passed_count_ = std::max(passed_count_, index + 1);
+}
+
+size_t Arguments::local_bytes() const {
+  size_t sum = 0;
+  for (size_t i = 0; i < count(); ++i)
+    if (!addresses_[i] && __builtin_add_overflow(sum, sizes_[i], &sum)) return SIZE_MAX;
+  return sum;
+}
+
+void Arguments::check_index(size_t index) const {
   if (index >= count())
     fail(GA_VALUE_ERROR, "{}: argument {} is out of range: the kernel has {} parameters",
          signature_.name, index, count());
+}
+
+void Arguments::set(size_t index, const void *value) {
+  check_index(index);
   if (!value) fail(GA_VALUE_ERROR, "{}, got NULL", signature_.describe(index));
   const Param &param = signature_.params[index];
-  if (param.is_pointer() || (may_take_buffer(param) && Buffer::exists(value))) {
+  if (param.is_pointer() ||
+      (may_take_buffer(param) && (is_null_buffer(value) || Buffer::exists(value)))) {
     set_buffer(index, value);
+  } else if (param.is_local()) {
+    set_local(index, value);
+  } else if (is_null_buffer(value)) {
+    fail(GA_VALUE_ERROR, "{}, got a null pointer", signature_.describe(index));
   } else if (param.flags & GA_PARAM_NARROWED) {
     double wide = 0;
     std::memcpy(&wide, value, sizeof wide);
@@ -165,13 +177,13 @@ void Arguments::set_native(size_t index, const void *handle) {
 
 void Arguments::mark_as_set(size_t index) {
   if (!std::exchange(slots_[index].is_set, true))
-    is_complete_ =
-        std::all_of(slots_.rbegin(), slots_.rend(), [](const Slot &slot) { return slot.is_set; });
+    is_complete_ = std::all_of(slots_.rend() - static_cast<ptrdiff_t>(listed_count_), slots_.rend(),
+                               [](const Slot &slot) { return slot.is_set; });
 }
 
 void Arguments::set_list(void *const *values) {
   size_t index = 0;
-  for (Slot &slot : slots_) {
+  for (Slot &slot : std::span(slots_.data(), listed_count_)) {
     if (!set_quickly(slot, values[index])) set(index, values[index]);
     ++index;
   }
@@ -180,7 +192,7 @@ void Arguments::set_list(void *const *values) {
 void Arguments::set_packed(const void *packed, size_t size, uint64_t natives) {
   if (size != signature_.packed_size) check_padded_size(signature_, size);
   size_t index = 0;
-  for (Slot &slot : slots_) {
+  for (Slot &slot : std::span(slots_.data(), listed_count_)) {
     const void *value = static_cast<const char *>(packed) + slot.packed_offset;
     if (std::exchange(natives, natives >> 1) & 1) {
       set_native(index++, value);

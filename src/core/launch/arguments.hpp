@@ -2,15 +2,10 @@
 #pragma once
 
 #include "core/compile/binary.hpp"
+#include "core/launch/argument_types.hpp"
 #include "core/memory/buffer.hpp"
 
 namespace ga {
-
-/// Refuses a list of type codes by which the kernel would misread its arguments.
-void check_types(const Signature &signature, std::span<const int> types);
-
-/// The list that the signature itself gives.
-std::vector<int> types_of(const Signature &signature);
 
 /// It keeps no buffer alive, and allocates only when it is made or copied.
 class Arguments {
@@ -20,6 +15,12 @@ public:
   Arguments &operator=(const Arguments &) = delete;
 
   size_t count() const { return slots_.size(); }
+  /// Those that a backend is given: all but a last local that is left to the launch's `shared`.
+  size_t passed_count() const { return passed_count_; }
+  bool has_locals() const { return has_locals_; }
+  /// The sum of what its __local parameters were given, or SIZE_MAX if that overflows.
+  size_t local_bytes() const;
+  void check_index(size_t index) const;
   /// `value` is a gpudata * or an address. A failure changes nothing.
   void set(size_t index, const void *value);
   void set_list(void *const *values);
@@ -59,6 +60,7 @@ private:
   bool set_quickly(Slot &slot, const void *value) const;
   void set_native(size_t index, const void *handle);
   void set_buffer(size_t index, const void *handle);
+  void set_local(size_t index, const void *value);
   void mark_as_set(size_t index);
   [[noreturn]] void fail_as_incomplete() const;
 
@@ -68,6 +70,9 @@ private:
   std::vector<void *> addresses_;
   std::vector<size_t> sizes_;
   std::vector<std::max_align_t> storage_;
+  size_t listed_count_;
+  size_t passed_count_;
+  bool has_locals_ = false;
   bool is_complete_;
 };
 

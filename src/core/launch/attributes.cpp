@@ -67,9 +67,10 @@ gpukernel_info describe_kernel(const Signature &signature) {
   const auto &block = signature.required_block;
   return {0,
           signature.name.c_str(),
-          signature.params.size(),
+          signature.listed_count,
           signature.packed_size,
-          {block[0], block[1], block[2]}};
+          {block[0], block[1], block[2]},
+          signature.params.size() - signature.listed_count};
 }
 
 gpuparam describe_param(const Signature &signature, size_t index) {
@@ -83,7 +84,9 @@ gpuparam describe_param(const Signature &signature, size_t index) {
           param.host_size,
           param.offset,
           param.typecode,
-          param.flags};
+          param.flags,
+          param.struct_bytes,
+          param.first_field.get()};
 }
 
 } // namespace ga

@@ -68,9 +68,18 @@ void Graph::set_argument(size_t step, size_t index, const void *value) {
   Ref<Buffer> replaced;
   const auto held = context_->lock();
   KernelStep &kernel = kernel_step(step);
+  const Signature &signature = kernel.entry.function->signature;
+  // A last __local parameter's new size takes the place of the launch's.
+  const size_t shared = index == signature.listed_count ? 0 : kernel.launch.shared;
+  if (kernel.arguments.values().has_locals()) {
+    Arguments changed = kernel.arguments.values();
+    changed.set(index, value);
+    check_locals(kernel.entry, changed, shared);
+  }
   if (!kernel.is_changed) changed_steps_.push_back(step);
   kernel.is_changed = true;
   replaced = kernel.arguments.set(index, value);
+  kernel.launch.shared = shared;
   accesses_are_stale_ |= replaced || kernel.arguments.values().buffer(index) ||
                          !kernel.entry.function->wide_integers.empty();
 }

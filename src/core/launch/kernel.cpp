@@ -36,9 +36,19 @@ ga_launch native_launch(const Function &function, const Launch &launch,
           {shape.grid[0], shape.grid[1], shape.grid[2]},
           {shape.block[0], shape.block[1], shape.block[2]},
           launch.shared,
-          arguments.count(),
+          arguments.passed_count(),
           arguments.addresses(),
           arguments.sizes()};
+}
+
+[[gnu::noinline]] void check_locals(const Entry &entry, const Arguments &arguments, size_t shared) {
+  const Signature &signature = entry.function->signature;
+  if (shared != 0 && arguments.passed_count() > signature.listed_count)
+    fail(GA_VALUE_ERROR, "{}, and has a size both as an argument and as `shared`",
+         signature.describe(signature.listed_count));
+  const size_t bytes = arguments.local_bytes();
+  check_shared_memory(signature.name.c_str(), entry.module->context().info(),
+                      entry.function->attributes, bytes + std::min(shared, SIZE_MAX - bytes));
 }
 
 void apply_hints(const Context &context, Function &function, const Hints &hints) {
@@ -108,6 +118,14 @@ void Kernel::set_argument(size_t index, const void *value) {
   replaced = stored_->set(index, value);
 }
 
+void Kernel::set_local(size_t index, size_t bytes) {
+  scratch_.check_index(index);
+  if (!signature().params[index].is_local())
+    fail(GA_VALUE_ERROR, "{}, and only a __local pointer takes local memory",
+         signature().describe(index));
+  set_argument(index, &bytes);
+}
+
 void Kernel::set_stream(Stream *stream) {
   if (stream) stream->check_context(context_);
   // The context owns its default stream, and outlives this reference.
@@ -136,6 +154,9 @@ void Kernel::set_hint(int setting, size_t value) {
 
 KernelFacts Kernel::facts_for(SharedNeed shared) const {
   const KernelAttributes attributes(entry_);
+  // The sizes of __local arguments are not known yet, but that the kernel has some is.
+  if (shared == SharedNeed{} && std::ranges::any_of(signature().params, &Param::is_local))
+    shared.fixed = 1;
   return kernel_facts(
       context_.info(),
       {name(), signature().required_block, loops_, signature().merging, signature().traffic},
@@ -225,6 +246,8 @@ const Arguments &Kernel::arguments_for(const GivenArguments &given) {
 }
 
 void Kernel::submit(const Launch &launch, const Arguments &arguments, const gpuorder &order) {
+  if (arguments.has_locals()) [[unlikely]]
+    check_locals(entry_, arguments, launch.shared);
   if (Recorder *recorder = context_.recorder()) {
     check_recordable(context_, order);
     return static_cast<Graph *>(recorder)->record(entry_, launch, hints_in_force(), arguments);
@@ -285,8 +308,10 @@ void Kernel::stage(const Launch &launch, const GivenArguments &given) {
   check(launch);
   std::unique_ptr<KeptArguments> replaced;
   const auto held = context_.lock();
-  if (given.list || given.packed)
-    replaced = std::exchange(stored_, std::make_unique<KeptArguments>(arguments_for(given)));
+  if (given.list || given.packed) {
+    check_locals(entry_, arguments_for(given), launch.shared);
+    replaced = std::exchange(stored_, std::make_unique<KeptArguments>(scratch_));
+  }
   staged_ = launch;
 }
 

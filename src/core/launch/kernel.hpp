@@ -30,6 +30,9 @@ struct GivenArguments {
 /// The form that a backend takes. It points into `arguments`.
 ga_launch native_launch(const Function &function, const Launch &launch, const Arguments &arguments);
 
+/// Refuses __local arguments that, with `shared` more bytes, a block cannot have.
+void check_locals(const Entry &entry, const Arguments &arguments, size_t shared);
+
 /// Gives the function these hints, if it has others. Needs the context's lock.
 void apply_hints(const Context &context, Function &function, const Hints &hints);
 
@@ -58,6 +61,7 @@ public:
   void declare_no_addresses();
 
   void set_argument(size_t index, const void *value);
+  void set_local(size_t index, size_t bytes);
   void set_stream(Stream *stream);
   size_t hint(int setting);
   void set_hint(int setting, size_t value);

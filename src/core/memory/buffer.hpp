@@ -4,9 +4,12 @@
 #include "core/memory/footprint.hpp"
 #include "core/memory/ordering.hpp"
 
+#include <cstdint>
+
 /// Clients read the native handle straight from the first word.
 struct _gpudata {
   ga_memory native = nullptr;
+  uintptr_t seal = ~reinterpret_cast<uintptr_t>(this); ///< Tells a buffer from other memory.
 };
 
 namespace ga {

@@ -6,6 +6,7 @@
 #include <gpuarray/launch.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstring>
 
@@ -26,10 +27,11 @@ struct Half {
   }
 };
 
-int real_type(int typecode) {
-  if (typecode == GA_CFLOAT) return GA_FLOAT;
-  return typecode == GA_CDOUBLE ? GA_DOUBLE : element_type(typecode);
-}
+struct BrainFloat {
+  uint16_t bits;
+
+  explicit operator double() const { return std::bit_cast<float>(uint32_t{bits} << 16); }
+};
 
 std::optional<std::string> byte_difference(std::string_view found, std::string_view expected,
                                            size_t offset, int typecode) {
@@ -66,18 +68,19 @@ std::optional<std::string> number_difference(std::string_view found, std::string
 } // namespace
 
 bool is_floating(int typecode) {
-  const int type = real_type(typecode);
-  return type == GA_HALF || type == GA_FLOAT || type == GA_DOUBLE;
+  const int type = number_type(typecode);
+  return type == GA_HALF || type == GA_BFLOAT16 || type == GA_FLOAT || type == GA_DOUBLE;
 }
 
-size_t number_size(int typecode) { return type_of(real_type(typecode)).size; }
+size_t number_size(int typecode) { return type_of(number_type(typecode)).size; }
 
 std::optional<std::string> first_difference(std::string_view found, std::string_view expected,
                                             size_t offset, int typecode, double tolerance) {
   if (found == expected) return std::nullopt;
   const auto given_or = [&](double usual) { return tolerance > 0 ? tolerance : usual; };
-  switch (real_type(typecode)) {
+  switch (number_type(typecode)) {
   case GA_HALF: return number_difference<Half>(found, expected, offset, given_or(1e-2));
+  case GA_BFLOAT16: return number_difference<BrainFloat>(found, expected, offset, given_or(4e-2));
   case GA_FLOAT: return number_difference<float>(found, expected, offset, given_or(1e-4));
   case GA_DOUBLE: return number_difference<double>(found, expected, offset, given_or(1e-10));
   default: return byte_difference(found, expected, offset, typecode);
