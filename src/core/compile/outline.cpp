@@ -284,11 +284,11 @@ private:
 
   void add_name() {
     head_.word = at_ + 1;
-    // What a name, * or & follows is a type that it uses.
-    const bool is_used = is_identifier(text(at_ + 1)) || is_one_of(text(at_ + 1), {"*", "&"});
-    if (!is_used || head_.has_key || !is_name(at_ + 1) || words_.macros().find(text(at_ + 1)))
-      if (!is_scope(at_ + 1) && !is_one_of(text(at_ + 1), {"*", "&"}))
-        piece_.names.push_back(text(at_));
+    // What a name, ::, * or & follows is a type that the piece only uses.
+    const bool has_declarator =
+        !head_.has_key && is_name(at_ + 1) && !words_.macros().find(text(at_ + 1));
+    if (!has_declarator && !is_scope(at_ + 1) && !is_one_of(text(at_ + 1), {"*", "&"}))
+      piece_.names.push_back(text(at_));
   }
 
   void read_punctuation() {
