@@ -32,6 +32,8 @@ typedef struct gpusource {
   const char *const *instances;    /**< C++ kernels to instantiate, such as "scale<float>". */
   const char *target;              /**< In place of a context: an architecture, such as "sm_90". */
   int flags;                       /**< gpuprogram_flag bits. */
+  /** Further sources to link with it: each the name of one of `headers`, or else a file's path. */
+  const char *const *link;
 } gpusource;
 
 /**
@@ -45,7 +47,7 @@ GPUARRAY_PUBLIC int gpuprogram_build(gpuprogram **program, gpucontext *ctx,
 typedef void (*gpusource_visitor)(void *user, const char *name, const char *text);
 
 /**
- * Calls `visit` with the name and text of the source, and of each file of the user's that it may
+ * Calls `visit` with the name and text of each source, and of each file of the user's that it may
  * include. For what else it includes, such as cluda.h, a missing file or a macro, `text` is NULL.
  * Needs no device.
  */

@@ -182,6 +182,7 @@ class gpusource(Sized):
         ("instances", POINTER(c_char_p)),
         ("target", c_char_p),
         ("flags", c_int),
+        ("link", POINTER(c_char_p)),
     )
 
 

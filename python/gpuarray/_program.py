@@ -43,10 +43,11 @@ class Program:
 
     `options` go to the compiler. `defines` maps macros to values, or to None for none. `headers`
     maps names to texts that `#include` finds before it searches `include_dirs`. `instances` are C++
-    kernels to instantiate, such as "scale<float>". `path` names the source in the log, and includes
-    start in its folder. `debug` turns optimisation off, and `own_stream` gives its kernels a stream
-    of their own. With a `target` such as "sm_90" it needs no GPU, and can be described and saved,
-    but not run.
+    kernels to instantiate, such as "scale<float>". `link` lists further source files, or maps names
+    to their texts, to compile in the same way and link with this one. `path` names the source in
+    the log, and includes start in its folder. `debug` turns optimisation off, and `own_stream`
+    gives its kernels a stream of their own. With a `target` such as "sm_90" it needs no GPU, and
+    can be described and saved, but not run.
 
     It can be awaited. Whatever needs the result raises CompileError if the build failed.
     """
@@ -64,6 +65,7 @@ class Program:
         include_dirs: Iterable[Path] = (),
         headers: Mapping[str, str | bytes] | None = None,
         instances: Iterable[str] = (),
+        link: Iterable[Path] | Mapping[str, str | bytes] = (),
         path: Path | None = None,
         debug: bool = False,
         own_stream: bool = False,
@@ -73,14 +75,19 @@ class Program:
             raise TypeError("a program is built for a context or for a target, not for both")
         if not isinstance(source, str | bytes) and (source is not None or path is None):
             raise TypeError(f"source must be str or bytes (see Program.from_file), got {source!r}")
-        defines, headers = dict(defines or {}), headers or {}
+        defines, texts = dict(defines or {}), list((headers or {}).items())
+        if isinstance(link, Mapping):
+            texts += link.items()
+        elif not isinstance(link, str | bytes | os.PathLike):
+            link = [os.path.abspath(_existing(file)) for file in link]
         request = _abi.gpusource(
             path=None if path is None else c_path(path),
             options=c_strings(options, "options"),
             include_dirs=c_strings(include_dirs, "include_dirs", paths=True),
             defines=_macros(defines),
-            headers=c_strings([part for item in headers.items() for part in item], "headers"),
+            headers=c_strings([part for item in texts for part in item], "headers"),
             instances=c_strings(instances, "instances"),
+            link=c_strings(link, "link", paths=True),
             target=None if target is None else c_string(target, "target"),
             flags=_flags(debug, own_stream),
         )

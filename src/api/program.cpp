@@ -30,10 +30,11 @@ int gpuprogram_build(gpuprogram **program, gpucontext *ctx, const gpusource *sou
 int gpusource_files(const gpusource *source, gpusource_visitor visit, void *user) {
   return guard([&] {
     if (!visit) fail(GA_VALUE_ERROR, "the callback is NULL");
-    const Unit unit = resolve_includes(copy_source(sized(source, "gpusource")), "", nullptr);
-    for (const UnitFile &file : unit.files)
-      if (file.is_users) visit(user, file.name.c_str(), file.original.c_str());
-    for (const std::string &name : unit.other_includes) visit(user, name.c_str(), nullptr);
+    for (const Unit &unit : resolve_parts(copy_source(sized(source, "gpusource")), "", nullptr)) {
+      for (const UnitFile &file : unit.files)
+        if (file.is_users) visit(user, file.name.c_str(), file.original.c_str());
+      for (const std::string &name : unit.other_includes) visit(user, name.c_str(), nullptr);
+    }
   });
 }
 

@@ -43,6 +43,22 @@ void read_kernel(Tokens &tokens, std::vector<Kernel> &kernels) {
   kernels.push_back(std::move(kernel));
 }
 
+std::vector<size_t> read_sizes(Tokens &tokens) {
+  std::vector<size_t> sizes;
+  if (!tokens.take_if("(")) return sizes;
+  while (!tokens.is_done() && !tokens.take_if(")"))
+    if (tokens.take() == ".param") sizes.push_back(read_param(tokens).size);
+  return sizes;
+}
+
+Function read_function(Tokens &tokens) {
+  Function function;
+  for (const size_t size : read_sizes(tokens)) function.result_size += size;
+  function.symbol = tokens.take();
+  function.param_sizes = read_sizes(tokens);
+  return function;
+}
+
 /// The compiler puts string literals and the tables of its math in global memory.
 bool is_read_only(std::string_view variable) {
   return variable.starts_with('$') || variable.starts_with("_$") ||
@@ -72,6 +88,10 @@ Module read_module(std::string_view ptx) {
     if (token == ".global" || token == ".const") read_variable(tokens, module.variables);
     if (token == ".global" && module.variables.size() > known)
       module.has_global_variables |= !is_read_only(module.variables.back());
+    if ((token == ".visible" || token == ".weak") && tokens.take_if(".func"))
+      module.exports.push_back(read_function(tokens));
+    if (token == ".extern" && tokens.take_if(".func"))
+      module.imports.push_back(read_function(tokens));
     if (token == ".extern") tokens.skip_past(";");
     if (token == "(") tokens.skip_past(")");
   }

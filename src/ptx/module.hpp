@@ -22,11 +22,22 @@ struct Kernel {
   std::string_view body{}; ///< Between its braces.
 };
 
+/// A function that is no kernel.
+struct Function {
+  std::string_view symbol{};
+  size_t result_size = 0;
+  std::vector<size_t> param_sizes{};
+
+  bool operator==(const Function &) const = default;
+};
+
 /// All its texts are parts of the PTX.
 struct Module {
   std::vector<Kernel> kernels;             ///< Those that it defines,
   std::vector<std::string_view> variables; ///< and the same in global and constant memory.
   bool has_global_variables = false;       ///< Some that a kernel could write.
+  std::vector<Function> imports;           ///< Those that another module must define,
+  std::vector<Function> exports;           ///< and those that another may call.
 };
 
 Module read_module(std::string_view ptx);

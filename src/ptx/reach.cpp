@@ -118,7 +118,14 @@ bool is_harmless_callee(const Operand &operand) {
   return name == "vprintf" || name == "__assertfail" || name.starts_with("__internal_");
 }
 
+/// Through the device runtime a kernel starts other kernels, copies and graphs.
+bool is_runtimes(const Operand &operand) {
+  return operand.first().starts_with("cuda") || operand.first().starts_with("__cudaCDP");
+}
+
 ga_reach reach_of_instruction(const Instruction &instruction, const Origins &origins) {
+  if (instruction.operation() == "call" && std::ranges::any_of(instruction.operands, is_runtimes))
+    return GA_REACH_ANYWHERE;
   // A tensor map holds an address.
   if (instruction.has("tensor")) return GA_REACH_ANYWHERE;
   if (!instruction.address()) return GA_REACH_ARGUMENTS;

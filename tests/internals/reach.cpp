@@ -60,4 +60,31 @@ TEST(Reach, IsReadFromTheCompiledKernelAndSaved) {
     EXPECT_EQ(kernel.reach, expected.at(kernel.name)) << kernel.name;
 }
 
+TEST(Reach, FollowsCallsIntoLinkedSourcesAndChildKernels) {
+  ga::Source source;
+  source.text = R"(
+    extern __device__ float total;
+    __device__ void halve(float *y), count(), follow(float *y);
+    __global__ void child(float *y) { *y = 1; }
+    __global__ void halves(float *y) { halve(y); }
+    __global__ void reads(float *y) { *y = total; }
+    __global__ void counts() { count(); }
+    __global__ void follows(float *y) { follow(y); }
+    __global__ void launches(float *y) { child<<<1, 1>>>(y); })";
+  source.headers["other.cu"] = R"(
+    __device__ float total;
+    __device__ void halve(float *y) { *y /= 2; }
+    __device__ void count() { total += 1; }
+    __device__ void follow(float *y) { **(float **)y = 0; })";
+  source.link = {"other.cu"};
+  const auto built = ga::build(ga::Target::named("sm_90"), source, ga::DiskCache());
+  std::map<std::string, size_t> found;
+  for (const ga::Signature &kernel : built->kernels) found[kernel.name] = kernel.reach;
+  const std::map<std::string, size_t> expected{
+      {"child", GA_REACH_ARGUMENTS},       {"halves", GA_REACH_ARGUMENTS},
+      {"reads", GA_REACH_READS_VARIABLES}, {"counts", GA_REACH_WRITES_VARIABLES},
+      {"follows", GA_REACH_ANYWHERE},      {"launches", GA_REACH_ANYWHERE}};
+  EXPECT_EQ(found, expected);
+}
+
 } // namespace

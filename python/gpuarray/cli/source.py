@@ -12,6 +12,7 @@ def add_source_options(parser: argparse.ArgumentParser) -> None:
     lists: dict[str, Any] = {"action": "append", "default": []}
     group.add_argument("-D", dest="defines", metavar="NAME[=VALUE]", help="define a macro", **lists)
     group.add_argument("-I", dest="folders", metavar="DIR", help="search DIR for includes", **lists)
+    group.add_argument("--link", metavar="FILE", help="a further source to link with", **lists)
     group.add_argument(
         "--option", metavar="OPTION", help="for the compiler: --option=--use_fast_math", **lists
     )
@@ -24,5 +25,10 @@ def build(
     parts = (define.partition("=") for define in options.defines)
     defines = {name: value if equals else None for name, equals, value in parts} | (macros or {})
     return ga.Program.from_file(
-        options.file, options.option, defines=defines, include_dirs=options.folders, **where
+        options.file,
+        options.option,
+        defines=defines,
+        include_dirs=options.folders,
+        link=options.link,
+        **where,
     )

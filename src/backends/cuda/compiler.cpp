@@ -2,15 +2,17 @@
 #include "backends/cuda/driver.hpp"
 #include "backends/cuda/headers.hpp"
 #include "backends/cuda/layouts.hpp"
+#include "backends/cuda/linker.hpp"
 #include "backends/cuda/log.hpp"
+#include "backends/cuda/nvjitlink.hpp"
 #include "backends/cuda/nvrtc.hpp"
 #include "backends/cuda/ptx.hpp"
-#include "ptx/tokens.hpp"
 
 #include <algorithm>
 #include <memory>
 #include <optional>
-#include <unordered_map>
+#include <span>
+#include <utility>
 
 namespace ga::cuda {
 namespace {
@@ -52,8 +54,16 @@ std::string architecture_option(const char *architecture) {
                            : fmt::format("-arch=compute_{}", nearest);
 }
 
-Texts compiler_options(const ga_build &build) {
+bool concerns_linking(std::string_view option) {
+  return option.starts_with("-rdc") || option.starts_with("--relocatable-device-code") ||
+         option == "-dc" || option == "--device-c" || option == "-dlto" ||
+         option == "--dlink-time-opt";
+}
+
+Texts compiler_options(const ga_build &build, const Texts &more) {
   Texts options = texts_of(build.options);
+  if (!more.empty()) std::erase_if(options, concerns_linking);
+  options.insert(options.end(), more.begin(), more.end());
   const auto names_architecture = [](const std::string &option) {
     return option.starts_with("-arch") || option.starts_with("--gpu-architecture");
   };
@@ -71,13 +81,6 @@ Texts compiler_options(const ga_build &build) {
   return options;
 }
 
-/// NVRTC makes a variable of every constant, also of those that it has folded into the code.
-void drop_unused(std::vector<std::string> &variables, std::string_view ptx) {
-  std::unordered_map<std::string_view, size_t> mentions;
-  for (ptx::Tokens tokens(ptx); !tokens.is_done();) ++mentions[tokens.take()];
-  std::erase_if(variables, [&](const std::string &symbol) { return mentions[symbol] == 1; });
-}
-
 /// The core writes all other includes with quotes. Each header that NVRTC is given costs time.
 bool includes_own_header(std::string_view source, const ga_build &build) {
   const auto has_one = [](std::string_view text) { return text.find("include <") != text.npos; };
@@ -91,7 +94,7 @@ class Pass {
 public:
   Pass(const ga_build &build, const Texts &options, Texts probed,
        std::optional<LayoutProbe> layouts)
-      : probed_(std::move(probed)), layouts_(std::move(layouts)) {
+      : options_(options), probed_(std::move(probed)), layouts_(std::move(layouts)) {
     std::string source = build.source;
     if (build.flags & GA_BUILD_DEVICE_CODE) source.insert(0, "#include <gpuarray/device_code.h>\n");
     if (!probed_.empty()) source += std::string("\n#line 1 \"<gpuarray>\"\n") + probe_source;
@@ -142,9 +145,23 @@ public:
   /// The kernels whose types only another pass can tell.
   const Texts &untyped() const { return untyped_; }
 
-  void report(const ga_sink &sink) const {
+  bool misses_runtime() const { return !succeeded() && misses_device_runtime(log_); }
+  bool has_imports() const { return succeeded() && needs_linking(ptx()); }
+  std::string lto_ir() const { return output(api_.nvrtcGetLTOIRSize, api_.nvrtcGetLTOIR); }
+
+  /// Fails if the pass did.
+  void report_log(const ga_sink &sink) const {
     sink.log(sink.self, tidy_log(log_, !succeeded()).c_str());
     api_.check(result_);
+  }
+
+  Object object(const ga_build &build, std::string name) const {
+    return {std::move(name), options_, ptx(), contents_.kernels,
+            !(build.flags & GA_BUILD_USED_VARIABLES)};
+  }
+
+  void report(const ga_sink &sink) const {
+    report_log(sink);
     std::string image = output(api_.nvrtcGetCUBINSize, api_.nvrtcGetCUBIN);
     if (image.empty()) image = ptx();
     sink.image(sink.self, image.data(), image.size());
@@ -190,6 +207,7 @@ private:
   }
 
   const Nvrtc &api_ = nvrtc();
+  Texts options_;
   Texts probed_;
   std::optional<LayoutProbe> layouts_;
   std::unique_ptr<std::remove_pointer_t<nvrtcProgram>, Destroy> program_;
@@ -222,30 +240,77 @@ std::unique_ptr<Pass> run_with_guesses(const ga_build &build, const Texts &optio
   return run_pass(build, options, joined(sure, guesses));
 }
 
-void compile(const ga_build *build, const ga_sink *sink) {
-  const Texts instances = joined({}, texts_of(build->instances));
-  const Texts plain = compiler_options(*build);
+/// `more` are options besides the build's.
+std::unique_ptr<Pass> run_until_typed(const ga_build &build, const Texts &more) {
+  const Texts instances = joined({}, texts_of(build.instances));
+  const Texts plain = compiler_options(build, more);
   // Most sources need nothing that -minimal leaves out, and it saves a fifth of a small build.
-  const bool is_minimal = nvrtc().version >= 12040 && !(build->flags & GA_BUILD_DEVICE_CODE);
+  const bool is_minimal =
+      nvrtc().version >= 12040 && more.empty() && !(build.flags & GA_BUILD_DEVICE_CODE);
   Texts options = is_minimal ? joined(plain, {"-minimal"}) : plain;
-  auto pass = run_with_guesses(*build, options, instances, texts_of(build->likely_kernels));
+  auto pass = run_with_guesses(build, options, instances, texts_of(build.likely_kernels));
   if (!pass->succeeded() && (is_minimal || pass->probed() != instances)) {
     options = plain;
-    pass = run_pass(*build, options, instances);
+    pass = run_pass(build, options, instances);
   }
   if (!pass->untyped().empty())
-    if (auto typed = run_with_guesses(*build, options, pass->probed(), pass->untyped());
+    if (auto typed = run_with_guesses(build, options, pass->probed(), pass->untyped());
         typed->succeeded())
       pass = std::move(typed);
-  pass->report(*sink);
+  return pass;
+}
+
+void compile(const ga_build *build, const ga_sink *sink) {
+  auto pass = run_until_typed(*build, {});
+  const bool was_asked = std::ranges::any_of(texts_of(build->options), concerns_linking);
+  if (pass->misses_runtime())
+    pass = run_until_typed(*build, {"-rdc=true"});
+  else if (!was_asked || !pass->has_imports())
+    return pass->report(*sink);
+  pass->report_log(*sink);
+  const Object object = pass->object(*build, build->source_name);
+  link(std::array{&object}, *sink);
+}
+
+/// NVRTC gives either PTX, which has the kernels and the functions' types, or what LTO takes.
+void compile_object(const ga_build *build, const char *name, const ga_sink *sink, ga_object *made) {
+  if (!nvrtc().nvrtcGetLTOIR)
+    fail(GA_LOAD_ERROR, "linking needs NVRTC 12 or later, and this is {}",
+         version_text(nvrtc().version));
+  const auto pass = run_until_typed(*build, {"-rdc=true"});
+  pass->report_log(*sink);
+  auto object = std::make_unique<Object>(pass->object(*build, name));
+  const auto optimisable = run_pass(*build, compiler_options(*build, {"-dlto"}), pass->probed());
+  if (!optimisable->succeeded()) optimisable->report_log(*sink);
+  object->lto_ir = optimisable->lto_ir();
+  *made = object.release();
+}
+
+void object_free(ga_object object) {
+  const std::unique_ptr<Object> owned(static_cast<Object *>(object));
+}
+
+void link_objects(const ga_object *handles, size_t count, const ga_sink *sink) {
+  std::vector<const Object *> objects;
+  for (ga_object handle : std::span(handles, count))
+    objects.push_back(static_cast<const Object *>(handle));
+  link(objects, *sink);
 }
 
 void compiler_info(const char **identity, const char *const **include_dirs) {
-  *identity = toolkit_identity().c_str();
+  // Any source may turn out to need the linker.
+  static const std::string *const both = new std::string(toolkit_identity() + linker_identity());
+  *identity = both->c_str();
   *include_dirs = nvrtc_file().include_list.data();
 }
 
 } // namespace
+
+const ga_link_table &link_table() {
+  static const ga_link_table table{sizeof table, entry<compile_object>, object_free,
+                                   entry<link_objects>};
+  return table;
+}
 
 void add_compiler_functions(ga_backend &table) {
   table.compiler_info = entry<compiler_info>;

@@ -2,7 +2,12 @@
 
 #include "backends/cuda/headers.hpp"
 
+#include <cxxabi.h>
+
 #include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <memory>
 
 namespace ga::cuda {
 namespace {
@@ -37,6 +42,24 @@ bool lacks_cccl(std::string_view log) {
 
 } // namespace
 
+std::string with_source_names(std::string log) {
+  for (size_t at = 0; (at = log.find("'_Z", at)) != log.npos;) {
+    ++at;
+    const size_t size = log.find('\'', at) - at;
+    const std::unique_ptr<char, void (*)(void *)> name(
+        abi::__cxa_demangle(log.substr(at, size).c_str(), nullptr, nullptr, nullptr), std::free);
+    if (name) log.replace(at, size, name.get());
+  }
+  return log;
+}
+
+bool misses_device_runtime(std::string_view log) {
+  return std::ranges::any_of(std::array{"device-side kernel launch", "identifier \"cuda",
+                                        "function \"cuda", "extern function 'cuda",
+                                        "extern function '__cuda", "separate compilation mode"},
+                             [&](std::string_view mark) { return log.find(mark) != log.npos; });
+}
+
 std::string tidy_log(std::string_view log, bool has_failed) {
   std::string tidy;
   while (!log.empty()) {
@@ -50,6 +73,8 @@ std::string tidy_log(std::string_view log, bool has_failed) {
   if (has_failed && lacks_cccl(tidy))
     tidy += "libcu++, CUB and Thrust come with the CUDA toolkit, or with pip install "
             "nvidia-cuda-cccl (nvidia-cuda-cccl-cu12 for CUDA 12).\n";
+  if (tidy.find("Unresolved extern function") != tidy.npos)
+    tidy = with_source_names(tidy) + "Define the function, or link the source that does.\n";
   return tidy.find_first_not_of('\n') == tidy.npos ? "" : tidy;
 }
 

@@ -8,4 +8,11 @@ namespace ga::cuda {
 
 std::string tidy_log(std::string_view log, bool has_failed);
 
+/// With each C++ symbol between single quotes as it is in the source.
+std::string with_source_names(std::string log);
+
+/// Whether a build may have failed for want of the device runtime, which NVRTC declares only in
+/// relocatable code.
+bool misses_device_runtime(std::string_view log);
+
 } // namespace ga::cuda

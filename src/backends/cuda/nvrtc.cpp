@@ -85,6 +85,10 @@ const Nvrtc *load_nvrtc() {
     fail(GA_LOAD_ERROR, "{} is not NVRTC 11.2 or later: it lacks {}", path.string(), #name);
   GPUARRAY_NVRTC_FUNCTIONS(GPUARRAY_FIND)
 #undef GPUARRAY_FIND
+  loaded->nvrtcGetLTOIRSize =
+      reinterpret_cast<decltype(loaded->nvrtcGetLTOIRSize)>(dlsym(library, "nvrtcGetLTOIRSize"));
+  loaded->nvrtcGetLTOIR =
+      reinterpret_cast<decltype(loaded->nvrtcGetLTOIR)>(dlsym(library, "nvrtcGetLTOIR"));
   int major = 0;
   int minor = 0;
   int count = 0;

@@ -33,6 +33,9 @@ struct Nvrtc {
   decltype(&::name) name = nullptr; // NOLINT(bugprone-macro-parentheses)
   GPUARRAY_NVRTC_FUNCTIONS(GPUARRAY_DECLARE)
 #undef GPUARRAY_DECLARE
+  /// These two came with CUDA 12, and are null before.
+  nvrtcResult (*nvrtcGetLTOIRSize)(nvrtcProgram, size_t *) = nullptr;
+  nvrtcResult (*nvrtcGetLTOIR)(nvrtcProgram, char *) = nullptr;
   int version = 0;               ///< Such as 12040.
   std::vector<int> capabilities; ///< Lowest first.
 

@@ -7,6 +7,7 @@
 #include "ptx/traffic.hpp"
 
 #include <algorithm>
+#include <unordered_map>
 
 namespace ga::cuda {
 namespace {
@@ -60,6 +61,12 @@ PtxContents read_ptx(std::string_view ptx) {
   return contents;
 }
 
+void drop_unused(std::vector<std::string> &variables, std::string_view ptx) {
+  std::unordered_map<std::string_view, size_t> mentions;
+  for (ptx::Tokens tokens(ptx); !tokens.is_done();) ++mentions[tokens.take()];
+  std::erase_if(variables, [&](const std::string &symbol) { return mentions[symbol] == 1; });
+}
+
 void find_reaches(std::string_view ptx, std::vector<KernelEntry> &kernels) {
   const ptx::Module module = ptx::read_module(ptx);
   for (size_t k = 0; k < kernels.size(); ++k) {
@@ -67,6 +74,12 @@ void find_reaches(std::string_view ptx, std::vector<KernelEntry> &kernels) {
     for (const KernelParam &param : kernels[k].params) pointers.push_back(is_pointer(param));
     kernels[k].reach = ptx::reach_of(module, module.kernels.at(k), pointers);
   }
+}
+
+void note_registers(size_t count, ga_function_info &info) {
+  info.registers = std::max<size_t>(count, 1);
+  // Four register files of 16,384, and a thread's registers come in eights.
+  info.max_threads = std::min(info.max_threads, 64 / ((info.registers + 7) / 8) * 4 * 32);
 }
 
 std::string take_resource_report(std::string_view log, std::vector<KernelEntry> &kernels) {
@@ -89,10 +102,8 @@ std::string take_resource_report(std::string_view log, std::vector<KernelEntry> 
     }
     for (size_t i = 2; info && i < words.size(); ++i) {
       if (words[i] == "registers") {
-        info->registers = std::max<size_t>(number_in(words[i - 1]), 1);
+        note_registers(number_in(words[i - 1]), *info);
         info->shared_bytes = 0;
-        // Four register files of 16,384, and a thread's registers come in eights.
-        info->max_threads = std::min(info->max_threads, 64 / ((info->registers + 7) / 8) * 4 * 32);
       }
       if (words[i] == "smem") info->shared_bytes = number_in(words[i - 2]);
       if (words[i] == "stack" && is_frame) info->local_bytes = number_in(words[i - 2]);

@@ -5,6 +5,7 @@
 #include "core/compile/host_code.hpp"
 #include "core/compile/identity.hpp"
 #include "core/compile/includes.hpp"
+#include "core/compile/linker.hpp"
 #include "core/compile/members.hpp"
 #include "core/device/trace.hpp"
 #include "core/process.hpp"
@@ -12,6 +13,7 @@
 #include <algorithm>
 #include <future>
 #include <list>
+#include <span>
 
 namespace ga {
 namespace {
@@ -103,7 +105,7 @@ private:
 };
 
 std::string build_key(const Target &target, const char *compiler, const Source &source,
-                      const Unit &unit) {
+                      std::span<const Unit> units) {
   std::string all;
   const auto add = [&](std::string_view part) { all += formatted("{}:{}", part.size(), part); };
   add(formatted("{} {} {} {} {}", build_revision, source.debug, source.is_late_instance,
@@ -113,7 +115,10 @@ std::string build_key(const Target &target, const char *compiler, const Source &
   add(compiler);
   for (const std::string &option : source.options) add(option);
   for (const std::string &instance : source.instances) add(instance);
-  for (const UnitFile &file : unit.files) add(digest(file.text));
+  for (const Unit &unit : units) {
+    if (&unit != units.data()) add("link");
+    for (const UnitFile &file : unit.files) add(digest(file.text));
+  }
   return digest(all);
 }
 
@@ -175,13 +180,14 @@ std::vector<std::string> likely_members_of(const Unit &unit) {
 struct Attempt {
   Binary binary;
   int code = GA_NO_ERROR;
-  std::string message; ///< The backend's, after a failure.
+  std::string message;       ///< The backend's, after a failure.
+  bool has_compiled = false; ///< A failure is the linker's.
 
-  bool is_refused() const { return code == GA_IMPL_ERROR && !binary.log.empty(); }
+  bool is_refused() const { return code == GA_IMPL_ERROR && !binary.log.empty() && !has_compiled; }
 };
 
 Attempt attempt(const Target &target, const Source &source, const Unit &files,
-                std::vector<std::string> likely, size_t flags) {
+                std::vector<std::string> likely, size_t flags, Linker *linker) {
   const ga_backend &backend = target.plugin->backend();
   const bool joins = (backend.flags & GA_BACKEND_JOINS_SOURCES) && !(flags & GA_BUILD_DEVICE_CODE);
   const auto joined = joins ? files.joined() : std::nullopt;
@@ -215,52 +221,94 @@ Attempt attempt(const Target &target, const Source &source, const Unit &files,
                          likely_members.get()};
   Attempt made;
   BinarySink sink(made.binary);
-  made.code = backend.compile(&request, sink.get());
+  made.code = linker ? linker->compile(&request, source.name, sink.get())
+                     : backend.compile(&request, sink.get());
   if (made.code != GA_NO_ERROR) made.message = backend.error();
   sink.finish();
   made.binary.log = unit.with_real_places(std::move(made.binary.log));
   return made;
 }
 
-/// A source that compiles as it is stays as it is. If it compiles in neither form, the errors that
-/// count are those without its host code.
-Attempt attempt_both_forms(const Target &target, const Source &source, const Unit &unit,
-                           std::vector<std::string> likely) {
-  const auto whole = [&] { return attempt(target, source, unit, likely, 0); };
-  if (!(target.plugin->backend().flags & GA_BACKEND_DEVICE_CODE)) return whole();
-  const bool has_host_code = has_plain_host_code(source, unit);
-  if (!has_host_code)
-    if (Attempt made = whole(); !made.is_refused()) return made;
+std::vector<Declaration> declarations_in(std::span<const Unit> units) {
+  std::vector<Declaration> declarations;
+  for (const Unit &unit : units)
+    for (const UnitFile &file : unit.files)
+      if (file.is_users)
+        for (Declaration &found : find_kernel_declarations(file.text))
+          declarations.push_back(std::move(found));
+  return declarations;
+}
+
+enum class Form { whole, without_host_code };
+
+Attempt attempt_part(const Target &target, const Source &source, const Unit &unit, Form form,
+                     Linker *linker) {
+  std::vector<std::string> likely;
+  for (const Declaration &found : declarations_in({&unit, 1}))
+    if (!found.is_template && (found.has_body || !linker)) likely.push_back(found.name);
+  if (form == Form::whole) return attempt(target, source, unit, likely, 0, linker);
   DeviceCode code = without_host_code(source, unit);
   if (source.is_late_instance) code.launched.clear();
   code.launched.insert(code.launched.end(), likely.begin(), likely.end());
-  Attempt made = attempt(target, source, code.unit, code.launched, GA_BUILD_DEVICE_CODE);
+  return attempt(target, source, code.unit, code.launched, GA_BUILD_DEVICE_CODE, linker);
+}
+
+/// All sources take one form, since the forms' macros differ, and with them perhaps a layout.
+Attempt attempt_form(const Target &target, const Source &source, std::span<const Unit> units,
+                     Form form) {
+  if (units.size() == 1) return attempt_part(target, source, units[0], form, nullptr);
+  Linker linker(*target.plugin, units.size());
+  const auto instances = share_instances(source.instances, units);
+  Attempt made;
+  for (size_t index = 0; index < units.size(); ++index) {
+    Source part = part_of(source, index);
+    part.instances = instances[index];
+    Attempt compiled = attempt_part(target, part, units[index], form, &linker);
+    if (compiled.code != GA_NO_ERROR) return compiled;
+    made.binary.log += compiled.binary.log;
+  }
+  std::shared_lock<std::shared_mutex> alive;
+  if (target.context) alive = target.context->keep_alive();
+  BinarySink sink(made.binary);
+  made.has_compiled = true;
+  made.code = linker.link(sink.get());
+  if (made.code != GA_NO_ERROR) made.message = target.plugin->backend().error();
+  sink.finish();
+  return made;
+}
+
+/// A source that compiles as it is stays as it is. If it compiles in neither form, the errors that
+/// count are those without its host code.
+Attempt attempt_both_forms(const Target &target, const Source &source,
+                           std::span<const Unit> units) {
+  const auto whole = [&] { return attempt_form(target, source, units, Form::whole); };
+  if (!(target.plugin->backend().flags & GA_BACKEND_DEVICE_CODE)) return whole();
+  const bool has_host_code = std::ranges::any_of(
+      units, [&](const Unit &unit) { return has_plain_host_code(source, unit); });
+  if (!has_host_code)
+    if (Attempt made = whole(); !made.is_refused()) return made;
+  Attempt made = attempt_form(target, source, units, Form::without_host_code);
   if (has_host_code && made.is_refused())
     if (Attempt other = whole(); other.code == GA_NO_ERROR) return other;
   return made;
 }
 
-Binary compile(const Target &target, const Source &source, const Unit &unit,
+Binary compile(const Target &target, const Source &source, std::span<const Unit> units,
                const char *const *compiler_dirs, const std::string &key) {
-  std::vector<Declaration> declarations;
-  for (const UnitFile &file : unit.files)
-    if (file.is_users)
-      for (Declaration &found : find_kernel_declarations(file.text))
-        declarations.push_back(std::move(found));
-  std::vector<std::string> likely_kernels;
-  for (const Declaration &found : declarations) {
-    // A compiler may take minutes over such a kernel.
-    check_param_count(found.name, found.params.size());
-    if (!found.is_template) likely_kernels.push_back(found.name);
-  }
-  auto [binary, code, message] = attempt_both_forms(target, source, unit, likely_kernels);
+  const std::vector<Declaration> declarations = declarations_in(units);
+  // A compiler may take minutes over such a kernel.
+  for (const Declaration &found : declarations) check_param_count(found.name, found.params.size());
+  auto [binary, code, message, has_compiled] = attempt_both_forms(target, source, units);
+  // Warnings say nothing of a linker that is missing.
+  if (code == GA_LOAD_ERROR) binary.log.clear();
   if (code != GA_NO_ERROR)
     throw CompileError(code,
                        formatted("{} did not build: {}", source.name,
                                  binary.log.empty() ? message : first_error(binary.log)),
                        binary.log.empty() ? message : binary.log);
   binary.key = key;
-  binary.identity = code_identity(source, unit, compiler_dirs);
+  binary.identity = units.size() == 1 ? code_identity(source, units[0], compiler_dirs)
+                                      : linked_identity(source, units);
   binary.backend = target.plugin->name();
   binary.architecture = target.info->architecture;
   for (const Signature &kernel : binary.kernels) check_param_limits(kernel);
@@ -296,8 +344,8 @@ SharedBinary build(const Target &target, const Source &source, const DiskCache &
   const char *compiler = nullptr;
   const char *const *compiler_dirs = nullptr;
   target.plugin->check(backend.compiler_info(&compiler, &compiler_dirs));
-  const Unit unit = resolve_includes(source, backend.dialect, compiler_dirs, backend.own_header);
-  const std::string key = build_key(target, compiler, source, unit);
+  const auto units = resolve_parts(source, backend.dialect, compiler_dirs, backend.own_header);
+  const std::string key = build_key(target, compiler, source, units);
   auto &cache = immortal<MemoryCache>();
   bool was_refused = false;
   bool is_fresh = false;
@@ -308,7 +356,7 @@ SharedBinary build(const Target &target, const Source &source, const DiskCache &
     }
     ++cache.compiles;
     is_fresh = true;
-    auto made = std::make_shared<const Binary>(compile(target, source, unit, compiler_dirs, key));
+    auto made = std::make_shared<const Binary>(compile(target, source, units, compiler_dirs, key));
     disk.store(*made);
     return made;
   };

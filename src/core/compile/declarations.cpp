@@ -105,8 +105,9 @@ std::vector<Declaration> find_kernel_declarations(std::string_view text) {
     if (token == "KERNEL" || token == "__global__") {
       CodeTokens ahead = tokens;
       if (auto declaration = read_declaration(ahead)) {
-        found.push_back({scope + declaration->name, is_template, std::move(declaration->params)});
         tokens = ahead;
+        found.push_back({scope + declaration->name, is_template, std::move(declaration->params),
+                         ahead.next() != ";"});
       }
     } else if (token == "template") {
       is_template = true;

@@ -12,6 +12,7 @@ struct Declaration {
   std::string name; ///< With its namespaces.
   bool is_template = false;
   std::vector<std::string> params; ///< "" for one with no name.
+  bool has_body = false;
 };
 
 std::vector<Declaration> find_kernel_declarations(std::string_view text);

@@ -73,9 +73,11 @@ void HeaderSearch::fail_to_find(std::string_view spelling, const Header &from) c
 
 std::string_view HeaderSearch::text_of(const Header &header) {
   if (header.text) return *header.text;
-  auto known = disk_.bytes.find(header.real.file);
+  // A source has only its name.
+  const std::string &file = header.real.file.empty() ? header.name : header.real.file;
+  auto known = disk_.bytes.find(file);
   if (known == disk_.bytes.end())
-    known = disk_.bytes.emplace(header.real.file, read_file(header.name, max_source_size)).first;
+    known = disk_.bytes.emplace(file, read_file(header.name, max_source_size)).first;
   return checked_text(known->second, header.name);
 }
 

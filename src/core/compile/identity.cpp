@@ -48,4 +48,14 @@ std::string code_identity(const Source &source, const Unit &unit,
   return identity;
 }
 
+std::string linked_identity(const Source &source, std::span<const Unit> units) {
+  std::vector<std::string_view> texts;
+  for (const Unit &unit : units) {
+    for (const UnitFile &file : unit.files)
+      if (file.is_users) texts.emplace_back(file.original);
+    texts.emplace_back("#link");
+  }
+  return token_digest(source, texts);
+}
+
 } // namespace ga

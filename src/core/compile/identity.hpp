@@ -3,6 +3,8 @@
 
 #include "core/compile/includes.hpp"
 
+#include <span>
+
 namespace ga {
 
 /// Of the tokens of `texts`, and the source's defines and options. Users' files hold what it gives.
@@ -12,6 +14,9 @@ std::string token_digest(const Source &source, const std::vector<std::string_vie
 /// the versions of the compiler and of cluda.h leave it the same. Where former_identity() differs,
 /// it follows after a space.
 std::string code_identity(const Source &source, const Unit &unit, const char *const *compiler_dirs);
+
+/// The same for a program of several sources.
+std::string linked_identity(const Source &source, std::span<const Unit> units);
 
 /// The present identity and the former one, which is empty where they are the same.
 inline std::pair<std::string_view, std::string_view> split_identity(std::string_view identity) {

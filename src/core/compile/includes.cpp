@@ -266,10 +266,22 @@ Unit resolve_includes(const Source &source, std::string_view dialect,
   return resolve_with(source, search, own_header);
 }
 
+std::vector<Unit> resolve_parts(const Source &source, std::string_view dialect,
+                                const char *const *compiler_dirs, OwnHeader own_header) {
+  HeaderSearch search(source, dialect, compiler_dirs);
+  std::vector<Unit> units;
+  units.push_back(resolve_with(source, search, own_header));
+  for (size_t part = 1; part <= source.link.size(); ++part)
+    units.push_back(resolve_with(part_of(source, part), search, own_header));
+  return units;
+}
+
 void read_users_files(Source &source) {
   HeaderSearch search(source, "", nullptr);
   try {
     resolve_with(source, search, nullptr);
+    for (size_t part = 1; part <= source.link.size(); ++part)
+      resolve_with(part_of(source, part), search, nullptr);
   } catch (
       const Error &) { // NOLINT(bugprone-empty-catch): the build meets it again, and reports it.
   }

@@ -18,7 +18,11 @@ using OwnHeader = int (*)(const char *name, ga_own_header *header);
 Unit resolve_includes(const Source &source, std::string_view dialect,
                       const char *const *compiler_dirs, OwnHeader own_header = nullptr);
 
-/// Keeps the source's file and its headers in `source.disk`, so that later edits do not reach it.
+/// The same for the source and then for each that it links.
+std::vector<Unit> resolve_parts(const Source &source, std::string_view dialect,
+                                const char *const *compiler_dirs, OwnHeader own_header = nullptr);
+
+/// Keeps the sources' files and their headers in `source.disk`, out of the reach of later edits.
 void read_users_files(Source &source);
 
 } // namespace ga

@@ -101,6 +101,11 @@ Ref<Buffer> Module::variable(std::string_view name) {
   std::string symbol;
   std::string known;
   for (const Variable &variable : binary_->variables) {
+    if (variable.name == name && !symbol.empty())
+      fail(GA_VALUE_ERROR,
+           "the program has several variables \"{}\", as when it is static in several sources; "
+           "define it in one, and declare it extern in the others",
+           name);
     if (variable.name == name) symbol = variable.symbol;
     known += (known.empty() ? "" : ", ") + variable.name;
   }

@@ -158,7 +158,21 @@ Source copy_source(const gpusource &given) {
   }
   source.instances = list_of(given.instances);
   for (const std::string &instance : source.instances) check_kernel_name(instance);
+  for (const std::string &name : list_of(given.link)) {
+    const std::string header = std::filesystem::path(name).lexically_normal();
+    source.link.push_back(source.headers.contains(header) ? header
+                                                          : absolute_path(name, "a linked path"));
+  }
   source.debug = (given.flags & GA_PROGRAM_DEBUG) != 0;
+  return source;
+}
+
+Source part_of(Source source, size_t index) {
+  if (index == 0) return source;
+  source.name = source.link[index - 1];
+  source.folder = std::filesystem::path(source.name).parent_path();
+  const auto header = source.headers.find(source.name);
+  source.text = header == source.headers.end() ? std::nullopt : std::optional(header->second);
   return source;
 }
 

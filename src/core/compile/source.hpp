@@ -37,6 +37,7 @@ struct Source {
   std::vector<std::string> defines;
   std::map<std::string, std::string> headers;
   std::vector<std::string> instances;
+  std::vector<std::string> link; ///< Names of headers, and absolute paths.
   bool debug = false;
   bool is_late_instance = false; ///< Built for its one instance, after its program.
   DiskSnapshot disk;
@@ -44,6 +45,9 @@ struct Source {
 
 /// Paths become absolute here, since the working directory may change before the build runs.
 Source copy_source(const gpusource &given);
+
+/// The source itself for 0, and then each that it links, with the same options.
+Source part_of(Source source, size_t index);
 
 /// Drops a byte order mark, and refuses a NUL byte or UTF-16. `name` is for the message.
 std::string_view checked_text(std::string_view bytes, std::string_view name);
