@@ -181,7 +181,7 @@ def test_a_missing_file_and_a_single_name_are_refused(tmp_path):
 
 
 def test_the_command_links(tmp_path, capsys):
-    (tmp_path / "a.cu").write_text(MAIN)
+    (tmp_path / "a.cu").write_text("#include <cluda.h>" + MAIN)
     (tmp_path / "b.cu").write_text(HELPER)
     files = [str(tmp_path / "a.cu"), "--link", str(tmp_path / "b.cu")]
     assert main(["check", *files, "--arch", "sm_90"]) == 0

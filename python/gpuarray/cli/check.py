@@ -46,6 +46,8 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 def _backends(options: argparse.Namespace) -> list[str]:
     own = _OWN_BACKEND.get(pathlib.Path(options.file).suffix.lower())
+    if options.link:
+        return [own or "cuda"]
     return [own] if own and not is_portable(options.file, options.folders) else list(ga.backends())
 
 
