@@ -29,7 +29,7 @@ std::array<size_t, 3> read_shape(Tokens &tokens) {
   return shape;
 }
 
-void read_kernel(Tokens &tokens, std::vector<Kernel> &kernels) {
+void read_kernel(Tokens &tokens, Module &module) {
   Kernel kernel{tokens.take()};
   while (tokens.next() != "{") {
     const std::string_view token = tokens.take();
@@ -40,7 +40,9 @@ void read_kernel(Tokens &tokens, std::vector<Kernel> &kernels) {
     if (token == ".pragma") tokens.skip_past(";");
   }
   kernel.body = tokens.take_braces();
-  kernels.push_back(std::move(kernel));
+  Function &function = module.exports.emplace_back(Function{kernel.symbol});
+  for (const Param &param : kernel.params) function.param_sizes.push_back(param.size);
+  module.kernels.push_back(std::move(kernel));
 }
 
 std::vector<size_t> read_sizes(Tokens &tokens) {
@@ -83,14 +85,14 @@ Module read_module(std::string_view ptx) {
       continue;
     }
     const std::string_view token = tokens.take();
-    if (token == ".entry") read_kernel(tokens, module.kernels);
+    if (token == ".entry") read_kernel(tokens, module);
     const size_t known = module.variables.size();
     if (token == ".global" || token == ".const") read_variable(tokens, module.variables);
     if (token == ".global" && module.variables.size() > known)
       module.has_global_variables |= !is_read_only(module.variables.back());
     if ((token == ".visible" || token == ".weak") && tokens.take_if(".func"))
       module.exports.push_back(read_function(tokens));
-    if (token == ".extern" && tokens.take_if(".func"))
+    if (token == ".extern" && (tokens.take_if(".func") || tokens.take_if(".entry")))
       module.imports.push_back(read_function(tokens));
     if (token == ".extern") tokens.skip_past(";");
     if (token == "(") tokens.skip_past(")");

@@ -22,7 +22,7 @@ struct Kernel {
   std::string_view body{}; ///< Between its braces.
 };
 
-/// A function that is no kernel.
+/// A function or a kernel, as its callers see it.
 struct Function {
   std::string_view symbol{};
   size_t result_size = 0;

@@ -144,6 +144,8 @@ def test_sources_that_disagree_are_refused():
     log = log_of(MAIN, {"b.cu": wider})
     assert "'triple(float)' is declared with other types than it has in b.cu" in log
     assert "offset" in log_of(MAIN, {"b.cu": HELPER.replace("float offset", "double offset")})
+    launch = 'extern "C" __global__ void clear(char); __global__ void k() { clear<<<1, 1>>>(0); }'
+    assert "'clear' is declared with other types" in log_of(launch, {"b.cu": HELPER})
     twice = "__device__ float triple(float x) { return x; }"
     assert "'triple(float)'" in log_of(MAIN, {"b.cu": HELPER, "c.cu": twice})
 
@@ -214,6 +216,12 @@ def test_a_kernel_launches_others(cuda, form):
     assert_array_equal(out.numpy(), [*np.repeat([1, 2, 3, 4], 8), 80])
 
 
+def test_the_option_for_relocatable_code_links_where_it_must():
+    assert "parent" in built(NESTED, (), "-rdc=true").signatures
+    with pytest.raises(ga.CompileError, match=r"'triple\(float\)' is defined in none"):
+        built(MAIN, (), "-rdc=true")
+
+
 def test_launching_from_a_kernel_is_refused_as_ptx():
     with pytest.raises(ga.DeviceError, match="cannot be kept as PTX"):
         built(NESTED, target="compute_90")
@@ -223,7 +231,7 @@ def test_without_nvjitlink_the_error_names_its_package_and_plain_sources_build()
     built(NESTED)  # What one linker made is not taken for another's.
     script = f"""
 import gpuarray as ga
-print(*ga.Program("__global__ void plain() {{}}", target="sm_90"))
+print(*ga.Program("__global__ void plain() {{}}", ["-rdc=true"], target="sm_90"))
 ga.Program({NESTED!r}, target="sm_90").wait()
 """
     environment = {**os.environ, "GPUARRAY_NVJITLINK": "off"}
