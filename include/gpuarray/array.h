@@ -131,7 +131,10 @@ GPUARRAY_PUBLIC int GpuArray_read(void *dst, size_t dst_sz, const GpuArray *src)
 /** Sets every byte of the array to the low byte of `data`. */
 GPUARRAY_PUBLIC int GpuArray_memset(GpuArray *a, int data);
 
-/** Copies between arrays of one type and size, in any two contexts. Blocks if these differ. */
+/**
+ * Copies between contiguous arrays of one type and size, in any two contexts. Blocks if these
+ * differ. Arrays of two shapes need one order, C's or Fortran's, which the elements keep.
+ */
 GPUARRAY_PUBLIC int GpuArray_transfer(GpuArray *res, const GpuArray *a);
 
 /** Copies between arrays of one shape, and casts as NumPy's astype() does. */

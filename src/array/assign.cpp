@@ -107,7 +107,12 @@ void transfer(const Array &target, Array source) {
   const size_t bytes = target.layout.bytes();
   const size_t to = segment_start(target, bytes, "a transfer");
   size_t from = segment_start(source, bytes, "a transfer");
-  if (!are_like_segments(target.layout, source.layout)) {
+  if (bytes != 0 && !are_like_segments(target.layout, source.layout)) {
+    if (squeezed(source.layout.shape) != squeezed(target.layout.shape))
+      fail(GA_VALUE_ERROR,
+           "cannot transfer shape {} into {}, as one is in C order and the other in Fortran's; "
+           "reshape the source first",
+           describe(source.layout.shape), describe(target.layout.shape));
     source = copied(source, target.layout.own_order());
     from = 0;
   }

@@ -186,6 +186,11 @@ Layout transposed(const Layout &layout, std::span<const unsigned> axes) {
   return result;
 }
 
+Sizes squeezed(Sizes shape) {
+  shape.erase(std::remove(shape.begin(), shape.end(), 1), shape.end());
+  return shape;
+}
+
 std::optional<Layout> reshaped(const Layout &layout, Sizes shape, Order order) {
   Layout result = contiguous(std::move(shape), layout.itemsize, order);
   result.offset = layout.offset;

@@ -77,6 +77,9 @@ Layout section(Layout layout, size_t axis, size_t start, size_t stop);
 
 Layout transposed(const Layout &layout, std::span<const unsigned> axes);
 
+/// The shape without its axes of size 1.
+Sizes squeezed(Sizes shape);
+
 /// Nothing if no strides can give that shape.
 std::optional<Layout> reshaped(const Layout &layout, Sizes shape, Order order);
 

@@ -78,6 +78,7 @@ TEST(transfer_crosses_contexts_and_orders) {
   OK(GpuArray_empty(other, new_context(device_id), GA_INT, SHAPE(3, 4), GA_F_ORDER));
   FAILS(GpuArray_move(other, a), GA_VALUE_ERROR, "context");
   FAILS(GpuArray_transfer(other, array_of(GA_INT, SHAPE(3), NULL)), GA_VALUE_ERROR, "(3,)");
+  FAILS(GpuArray_transfer(other, array_of(GA_INT, SHAPE(4, 3), NULL)), GA_VALUE_ERROR, "reshape");
   OK(GpuArray_transfer(other, a));
   check_numbers(other, numbers(a), "the transfer");
 }

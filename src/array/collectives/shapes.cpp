@@ -23,11 +23,6 @@ bool is_made_of(Sizes whole, Sizes part, size_t parts, Order order) {
 
 } // namespace
 
-Sizes squeezed(Sizes shape) {
-  shape.erase(std::remove(shape.begin(), shape.end(), 1), shape.end());
-  return shape;
-}
-
 std::optional<Order> shared_order(const Layout &whole, const Layout &part, size_t parts,
                                   Order preferred) {
   if (whole.count() % parts != 0 || whole.count() / parts != part.count()) return std::nullopt;

@@ -11,7 +11,4 @@ namespace ga::collectives {
 std::optional<array::Order> shared_order(const array::Layout &whole, const array::Layout &part,
                                          size_t parts, array::Order preferred);
 
-/// The shape without its axes of size 1.
-array::Sizes squeezed(array::Sizes shape);
-
 } // namespace ga::collectives
