@@ -134,6 +134,7 @@ typedef struct ga_kernel_info {
   int merging;                        /**< A ga_merging. */
   size_t reach;                       /**< A ga_reach. */
   ga_traffic traffic;
+  size_t unwritten; /**< Bit i is set if nothing is stored through parameter i, const or not. */
 } ga_kernel_info;
 
 /** Takes the results of a build, and copies them. */

@@ -157,6 +157,20 @@ def test_wide_indices_and_plain_structs_are_no_addresses(cuda):
     assert statuses(tuning) == ["timed"]
 
 
+def test_integers_that_are_only_read_need_no_const(cuda):
+    source = """KERNEL void f(float *y, int *at) {
+      y[at[threadIdx.x]] = 1;
+    #if CLEARS
+      at[threadIdx.x] = 0;
+    #endif
+    }""".replace("KERNEL", 'extern "C" __global__')
+    scatter = ga.Kernel(source, "f", context=cuda, defines={"CLEARS": 0})
+    arguments = np.zeros(6000, "float32"), np.arange(6000, dtype="int32")
+    assert len(scatter.tune(*arguments, n=6000, store=False).trials) > 1
+    with pytest.raises(ValueError, match="may write at"):
+        scatter.tune(*arguments, defines={"CLEARS": [1]}, **ONE)
+
+
 def test_a_static_of_a_function_is_put_back(cuda):
     count = cuda_kernel(cuda, "KERNEL void f(int *y) { static int calls; *y = ++calls; }")
     y = np.zeros(1, "int32")

@@ -72,7 +72,9 @@ void find_reaches(std::string_view ptx, std::vector<KernelEntry> &kernels) {
   for (size_t k = 0; k < kernels.size(); ++k) {
     std::vector<bool> pointers;
     for (const KernelParam &param : kernels[k].params) pointers.push_back(is_pointer(param));
-    kernels[k].reach = ptx::reach_of(module, module.kernels.at(k), pointers);
+    const ptx::Reach reach = ptx::reach_of(module, module.kernels.at(k), pointers);
+    kernels[k].reach = reach.extent;
+    kernels[k].unwritten = reach.unwritten;
   }
 }
 

@@ -152,7 +152,8 @@ void report_kernel(const KernelEntry &kernel, const ga_sink &sink) {
                             kernel.attributes ? &*kernel.attributes : nullptr,
                             kernel.merging,
                             kernel.reach,
-                            kernel.traffic};
+                            kernel.traffic,
+                            kernel.unwritten};
   sink.kernel(sink.self, &info);
   for (const KernelParam &param : kernel.params) report_param(param, sink);
 }

@@ -30,6 +30,7 @@ struct KernelEntry {
   std::optional<ga_function_info> attributes{};
   ga_merging merging = GA_MERGES_NOTHING;
   ga_reach reach = GA_REACH_UNKNOWN;
+  size_t unwritten = 0;
   ga_traffic traffic{};
 };
 

@@ -280,7 +280,8 @@ void report_kernel(const Device &device, const cl::Kernel &kernel,
                             &attributes,
                             ptx::merging_of(code),
                             GA_REACH_UNKNOWN,
-                            ptx::traffic_of(code)};
+                            ptx::traffic_of(code),
+                            0};
   sink.kernel(sink.self, &info);
   for (const Parameter &parameter : parameters) {
     const TypeFacts facts = types.facts(parameter.type);

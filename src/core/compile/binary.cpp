@@ -93,6 +93,7 @@ BinarySink::BinarySink(Binary &binary) : binary_(binary) {
       signature.symbol = kernel.symbol;
       signature.merging = kernel.merging;
       signature.reach = kernel.reach;
+      signature.unwritten = kernel.unwritten;
       signature.traffic = kernel.traffic;
       if (kernel.problem) signature.problem = kernel.problem;
       std::copy_n(kernel.required_block, 3, signature.required_block.begin());

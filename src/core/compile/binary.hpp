@@ -56,6 +56,7 @@ struct Signature {
                               {}};
   int merging = GA_MERGES_NOTHING;
   size_t reach = GA_REACH_UNKNOWN;
+  size_t unwritten = 0; ///< As in a ga_kernel_info.
   ga_traffic traffic{};
   std::vector<Param> params;
   size_t listed_count = 0; ///< The parameters in a list or a packed buffer: all but a last local.

@@ -93,6 +93,8 @@ void code_fields(Coder &coder, AnyBinary &binary) {
           fields(member.name, member.offset, member.size, member.typecode);
         });
       }
+  if (coder.has_more())
+    for (auto &kernel : binary.kernels) fields(kernel.unwritten);
 }
 
 bool is_plausible(const Param &param) {

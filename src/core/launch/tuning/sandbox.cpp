@@ -32,13 +32,14 @@ bool holds(const Buffer &buffer, size_t at) {
   return buffer.position() <= at && at < end_of(buffer);
 }
 
-std::vector<Region> regions_of(const Signature &signature, const Arguments &given) {
+std::vector<Region> regions_of(const Signature &signature, const Arguments &given,
+                               size_t unwritten) {
   std::vector<BufferArgument> all;
-  for (size_t i = 0; i < given.count(); ++i) {
+  for (size_t i = 0; i < given.count(); ++i, unwritten >>= 1) {
     const Param &param = signature.params[i];
     if (given.buffer(i) && given.buffer(i)->size() != 0)
       all.push_back({i, param.name.empty() ? formatted("argument {}", i) : param.name,
-                     param.typecode, given.writes(i), given.buffer(i)});
+                     param.typecode, given.writes(i) && (unwritten & 1) == 0, given.buffer(i)});
   }
   std::ranges::stable_sort(all, {}, [](const auto &a) { return a.buffer->whole().position(); });
   std::vector<Region> regions;
@@ -133,9 +134,11 @@ void copy_region(const Region &region, size_t growth, Sandbox &sandbox) {
 
 } // namespace
 
-Sandbox::Sandbox(const Signature &signature, const Arguments &given, size_t growth)
+Sandbox::Sandbox(const Signature &signature, const Arguments &given, size_t growth,
+                 size_t unwritten)
     : arguments(given) {
-  for (const Region &region : regions_of(signature, given)) copy_region(region, growth, *this);
+  for (const Region &region : regions_of(signature, given, unwritten))
+    copy_region(region, growth, *this);
 }
 
 } // namespace ga

@@ -27,8 +27,9 @@ struct Part {
 struct Sandbox {
   /// Arguments that share memory share it here too, and a view keeps what lies around it. Past the
   /// end of each allocation is a margin, for a kernel that uses twice what it was given, or
-  /// `growth` times as much if that takes little memory.
-  Sandbox(const Signature &signature, const Arguments &given, size_t growth);
+  /// `growth` times as much if that takes little memory. A parameter whose bit is set in
+  /// `unwritten` is an input, const or not.
+  Sandbox(const Signature &signature, const Arguments &given, size_t growth, size_t unwritten);
 
   KeptArguments arguments;
   std::vector<Part> parts;

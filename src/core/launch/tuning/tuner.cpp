@@ -88,12 +88,20 @@ size_t greatest_growth(const Launch &start, const std::vector<Rival> &rivals) {
   return greatest;
 }
 
+size_t unwritten_by_all(const Kernel &kernel, const std::vector<Rival> &rivals) {
+  size_t unwritten = kernel.signature().unwritten;
+  for (const Rival &rival : rivals)
+    if (!rival.problem) unwritten &= rival.kernel->signature().unwritten;
+  return unwritten;
+}
+
 class Tuner {
 public:
   Tuner(Kernel &kernel, const Launch &start, std::vector<Rival> rivals, const Arguments &arguments,
         const TuningOptions &options)
       : kernel_(kernel), start_(start), rivals_(std::move(rivals)), options_(options),
-        sandbox_(kernel.signature(), arguments, greatest_growth(start, rivals_)),
+        sandbox_(kernel.signature(), arguments, greatest_growth(start, rivals_),
+                 unwritten_by_all(kernel, rivals_)),
         outputs_(sandbox_.parts, *kernel.entry().module, options.tolerance),
         stopwatch_(kernel.context()) {}
 
