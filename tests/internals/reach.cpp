@@ -13,6 +13,7 @@ struct ReachCase {
 };
 
 constexpr const char *reach_prelude = R"(
+  #include <cooperative_groups.h>
   struct Particle { double x, v; };
   struct View { float *data; size_t n; };
   __device__ float total, *target;
@@ -31,6 +32,14 @@ constexpr ReachCase reach_cases[] = {
      "__shared__ float s[64]; float l[99]; LOOP l[i] = s[i] = y[i]; *y = l[k] + s[k];",
      GA_REACH_ARGUMENTS},
     {"prints", "double x", "printf(\"%g\", pow(x, x));", GA_REACH_ARGUMENTS},
+    {"may_lack", "const float *x",
+     "const float *p = x ? x + n : nullptr; __syncthreads(); LOOP y[i] += p ? p[i] : 0;",
+     GA_REACH_ARGUMENTS},
+    {"finds", "const float *x",
+     "const float *best = nullptr; LOOP if (!best || x[i] > *best) best = x + i; *y = *best;",
+     GA_REACH_ARGUMENTS},
+    {"meets", "int", "*y = 1; cooperative_groups::this_grid().sync(); y[n] = *y;",
+     GA_REACH_ARGUMENTS},
     {"scales", "int", "LOOP y[i] *= factors[i];", GA_REACH_READS_VARIABLES},
     {"reads", "int", "*y = total;", GA_REACH_READS_VARIABLES},
     {"adds", "int", "atomicAdd(&total, *y);", GA_REACH_WRITES_VARIABLES},
@@ -41,6 +50,8 @@ constexpr ReachCase reach_cases[] = {
     {"numbers", "size_t address", "LOOP ((float *)address)[i] = 0;", GA_REACH_ANYWHERE},
     {"bytes", "char *x", "(*(float **)x)[(size_t)y & 15] = 0;", GA_REACH_ANYWHERE},
     {"walks", "void **p", "LOOP p = (void **)*p; *p = 0;", GA_REACH_ANYWHERE},
+    {"sums", "size_t *parts", "size_t at = 0; LOOP at += parts[i]; *(float *)at = 0;",
+     GA_REACH_ANYWHERE},
     {"aimed", "int", "target[n] = 0;", GA_REACH_ANYWHERE},
     {"calls", "int", "apart(y);", GA_REACH_UNKNOWN}};
 
@@ -85,6 +96,20 @@ TEST(Reach, FollowsCallsIntoLinkedSourcesAndChildKernels) {
       {"reads", GA_REACH_READS_VARIABLES}, {"counts", GA_REACH_WRITES_VARIABLES},
       {"follows", GA_REACH_ANYWHERE},      {"launches", GA_REACH_ANYWHERE}};
   EXPECT_EQ(found, expected);
+}
+
+TEST(Reach, TellsWhichPointersAreNotStoredThrough) {
+  ga::Source source;
+  source.text = R"(
+    __global__ void f(int *read, int *stored, int *added, int *either, int *other, int *indices) {
+      const int i = indices[threadIdx.x];
+      stored[i] = read[i];
+      atomicAdd(added + i, 1);
+      (i % 2 ? either : other)[i] = 0;
+    })";
+  const auto built = ga::build(ga::Target::named("sm_90"), source, ga::DiskCache());
+  EXPECT_EQ(ga::decode_binary(ga::encode_binary(*built), "file").kernels[0].unwritten & 0b111111,
+            0b100001);
 }
 
 } // namespace
