@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 import numpy as np
 
 from . import _abi, _array
-from ._dtypes import device_dtype, typecode
+from ._dtypes import device_dtype, is_bfloat16, typecode
 from ._errors import CompileError
 from ._handles import ArrayHandle, ElementwiseHandle
 from ._library import error, lib, text, unchecked
@@ -105,6 +105,8 @@ def as_operand(value: Any, context: Context) -> Any:
 def check_output(out: object, operands: Sequence[Any] = ()) -> Array:
     if not isinstance(out, _array.Array):
         raise TypeError(f"an output must be a device array, got {type(out).__name__}")
+    if is_bfloat16(out.dtype):
+        raise TypeError("there is no arithmetic on bfloat16; assign the result to the array")
     out._require_writeable()
     for operand in operands:
         if getattr(operand, "ndim", 0) > out.ndim:

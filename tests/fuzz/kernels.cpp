@@ -2,6 +2,7 @@
 #include "core/compile/binary.hpp"
 #include "core/compile/declarations.hpp"
 #include "core/compile/lexer.hpp"
+#include "core/compile/members.hpp"
 #include "parsers.hpp"
 
 #include <stdexcept>
@@ -30,6 +31,10 @@ void signatures(std::string_view input) {
   for (const ga::Declaration &found : declarations)
     for (const std::string &name : ga::param_names(declarations, found.name, found.params.size()))
       require(name.empty() || ga::is_identifier(name), "a parameter's name is a name");
+  for (const std::string &line : ga::find_struct_members({&input, 1}))
+    for (const char c : line)
+      require(ga::is_name_character(c) || std::string_view(" .[]").find(c) != input.npos,
+              "only names of members go into a probe");
   try {
     read_compilers_output(input);
   } catch (const std::logic_error &) {

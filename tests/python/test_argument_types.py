@@ -134,6 +134,12 @@ def test_bfloat16_is_copied_and_indexed_and_has_no_arithmetic(context, bfloat16)
             operation()
 
 
+def test_bfloat16_is_no_output_of_arithmetic(context, bfloat16):
+    x = ga.zeros(2, "float32", context=context)
+    with pytest.raises(TypeError, match="bfloat16; assign"):
+        np.add(x, x, out=x.astype(bfloat16))
+
+
 def test_bfloat16_crosses_dlpack_both_ways(context, bfloat16):
     array = ga.asarray([1, 2.5], bfloat16, context=context)
 
@@ -177,6 +183,46 @@ def test_cudas_own_types_are_known_and_checked(cuda, bfloat16):
         assert out.numpy().tolist() == np.ravel(value).tolist()
         with pytest.raises(TypeError, match=f"takes {dtype} elements, got an array of {other}"):
             put(value, ga.zeros(2, other, context=cuda), **ONE)
+
+
+CLASSES = """struct Base { char tag; };
+enum Colour { RED };
+struct __align__(16) Item final : Base {
+  float *address, weights[2][2];
+  int bits : 3;
+  __device__ int twice() const { int local = 2; return local * bits; }
+  Colour colour = RED;
+ private:
+  int hidden;
+};
+#define KERNEL_NAMED(name) __global__ void name(const Item *items) {}
+KERNEL_NAMED(by_macro)
+__global__ void plain(int n, Item first, const Item &second) {}
+"""
+
+
+def test_the_members_of_a_class_are_found():
+    for signature in ga.Program(CLASSES, target="sm_90").signatures.values():
+        layout = signature.parameters[-1]._layout
+        assert layout.size == 48
+        assert list(map(str, layout._fields)) == [
+            "tag (int8 at byte 0)",
+            "address (uint64 at byte 8)",
+            "weights (4 float32 at byte 16)",
+            "colour (int32 at byte 36)",
+        ]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "struct A { int x; };\n__global__ void k(A *a, float *b) {}\n#define x 3",
+        "template <class T> struct A { typename T::no x; };\n"
+        "__global__ void k(A<int> *a, float *b) {}",
+    ],
+)
+def test_a_struct_that_cannot_be_asked_about_spoils_no_build(source):
+    assert ga.Program(source, target="sm_90").signatures["k"].parameters[1].dtype == "float32"
 
 
 LOCALS = """__kernel void k(__local uint *a, __global uint *out, __local uint *b) {
