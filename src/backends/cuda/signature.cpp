@@ -49,11 +49,22 @@ bool remove_suffix(std::string_view &text, std::string_view suffix) {
   return true;
 }
 
+bool is_triple(std::string_view name) { return name == "float3" || name == "double3"; }
+
 /// The libraries' own names sit in namespaces that change with their versions.
 bool is_complex_of(std::string_view name, std::string_view part) {
   return (name.starts_with("cuda::std::") || name.starts_with("thrust::") ||
           name.starts_with("std::")) &&
          name.ends_with(fmt::format("::complex<{}>", part)) && name.find('<') == name.rfind('<');
+}
+
+/// Or point to one. An enum's name looks the same.
+bool may_be_struct(std::string_view type) {
+  if (!remove_suffix(type, "*")) remove_suffix(type, "&");
+  remove_suffix(type, " volatile");
+  remove_suffix(type, " const");
+  return type != "void" && !type.ends_with('*') && typecode_of(type) == GA_OPAQUE &&
+         !is_triple(type);
 }
 
 void report_param(const KernelParam &param, const ga_sink &sink) {
@@ -78,7 +89,7 @@ void report_param(const KernelParam &param, const ga_sink &sink) {
   }
   info.type = shown.c_str();
   info.typecode = typecode_of(base);
-  const bool is_struct = info.typecode == GA_OPAQUE && base != "float3" && base != "double3";
+  const bool is_struct = info.typecode == GA_OPAQUE && !is_triple(base);
   if (is_struct) info.struct_bytes = param.struct_bytes;
   sink.param(sink.self, &info);
   if (is_struct) plugin::report_members(param.members, sink);
@@ -104,7 +115,7 @@ bool take_types_from_symbol(KernelEntry &kernel) {
     const bool is_unresolved =
         name.ends_with('>') && (types[i].find("::") != std::string_view::npos ||
                                 types[i].find("decltype") != std::string_view::npos);
-    is_complete &= !is_unresolved;
+    is_complete &= !is_unresolved && !may_be_struct(types[i]);
     if (!is_unresolved || types[i].ends_with('*'))
       kernel.params[i].type = kernel.params[i].plain = types[i];
   }

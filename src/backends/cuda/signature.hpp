@@ -37,7 +37,7 @@ struct KernelEntry {
 /// The name that users write, such as "ns::scale<float>".
 std::string source_name(const std::string &symbol);
 
-/// Adds the types that a C++ symbol spells. False where it has none, or they may be unresolved.
+/// Adds the types that a C++ symbol spells. False where it has none, or the compiler can tell more.
 bool take_types_from_symbol(KernelEntry &kernel);
 
 /// The name expression that asks probe.cu about a kernel, and the reading of its answer.
