@@ -44,6 +44,14 @@ def _record_of(kind: type) -> np.dtype[Any]:
         return np.dtype(("V", ctypes.sizeof(kind)))
 
 
+def _with_eight_bits(number: float) -> float:
+    """The nearest bfloat16. ml_dtypes before 0.7 rounds to a float first, and so twice."""
+    if not math.isfinite(number):
+        return number
+    unit = 2.0 ** (max(math.frexp(number)[1], -125) - 8)
+    return math.copysign(round(number / unit) * unit, number)
+
+
 class Parameter:
     """One parameter of a kernel.
 
@@ -195,12 +203,12 @@ class Parameter:
         if isinstance(value, np.uint16):
             hint = "which may be a number or its bits; pass an int, or its .view(bfloat16)"
             raise TypeError(self._refusal(f"got {described(value)}, {hint}"))
-        (number,) = struct.unpack("=d", self._number(value, np.dtype("float64")))
-        with np.errstate(over="ignore"):
-            rounded = np.array(number, dtype)
-        if math.isfinite(number) and not math.isfinite(float(rounded)):
-            raise ValueError(self._refusal(f"and {value!s:.40} does not fit in {dtype}"))
-        return rounded.tobytes()
+        if type(value) is not float:
+            (value,) = struct.unpack("=d", self._number(value, np.dtype("float64")))
+        try:
+            return struct.pack("=f", _with_eight_bits(value))[2:]
+        except OverflowError:
+            raise ValueError(self._refusal(f"and {value!s:.40} does not fit in {dtype}")) from None
 
     def _struct(self, value: Any) -> bytes:
         if isinstance(value, np.generic) and not value.dtype.hasobject:

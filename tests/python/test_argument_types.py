@@ -225,6 +225,19 @@ def test_a_struct_that_cannot_be_asked_about_spoils_no_build(source):
     assert ga.Program(source, target="sm_90").signatures["k"].parameters[1].dtype == "float32"
 
 
+def test_a_bfloat16_by_value_rounds_once_to_nearest_even():
+    source = "struct __nv_bfloat16 { short bits; };\n__global__ void k(__nv_bfloat16 x) {}"
+    (parameter,) = ga.Program(source, target="sm_90").signatures["k"].parameters
+    cases = {1 + 2**-8: 0x3F80, 1 + 2**-8 + 2**-40: 0x3F81, 1 + 3 * 2**-8: 0x3F82, -2: 0xC000}
+    cases |= {1.5 * 2**-133: 2, -1e-60: 0x8000, 3.39e38: 0x7F7F, float("inf"): 0x7F80}
+    for value, bits in cases.items():
+        assert parameter._packed(value) == bits.to_bytes(2, "little"), value
+    with pytest.raises(ValueError, match="does not fit in bfloat16"):
+        parameter._packed(3.4e38)
+    with pytest.raises(TypeError, match="a number or its bits"):
+        parameter._packed(np.uint16(0x3F80))
+
+
 LOCALS = """__kernel void k(__local uint *a, __global uint *out, __local uint *b) {
   const uint i = get_local_id(0);
   a[i] = i;
