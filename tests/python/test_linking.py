@@ -216,6 +216,16 @@ def test_a_kernel_launches_others(cuda, form):
     assert_array_equal(out.numpy(), [*np.repeat([1, 2, 3, 4], 8), 80])
 
 
+def test_a_later_instance_launches_itself(cuda):
+    source = """template <int N> __global__ void count(int *out, int depth) {
+      atomicAdd(out, 1);
+      if (depth) count<N><<<1, N>>>(out, depth - 1);
+    }"""
+    out = ga.zeros(1, "i4", context=cuda)
+    ga.Program(source, context=cuda)["count<3>"](out, 2, grid=1, block=1)
+    assert out.numpy()[0] == 1 + 3 + 9
+
+
 def test_the_option_for_relocatable_code_links_where_it_must():
     assert "parent" in built(NESTED, (), "-rdc=true").signatures
     with pytest.raises(ga.CompileError, match=r"'triple\(float\)' is defined in none"):

@@ -1,13 +1,10 @@
 #include "backends/cuda/log.hpp"
 
 #include "backends/cuda/headers.hpp"
-
-#include <cxxabi.h>
+#include "backends/cuda/signature.hpp"
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
-#include <memory>
 
 namespace ga::cuda {
 namespace {
@@ -46,9 +43,7 @@ std::string with_source_names(std::string log) {
   for (size_t at = 0; (at = log.find("'_Z", at)) != log.npos;) {
     ++at;
     const size_t size = log.find('\'', at) - at;
-    const std::unique_ptr<char, void (*)(void *)> name(
-        abi::__cxa_demangle(log.substr(at, size).c_str(), nullptr, nullptr, nullptr), std::free);
-    if (name) log.replace(at, size, name.get());
+    log.replace(at, size, demangled(log.substr(at, size)));
   }
   return log;
 }

@@ -10,17 +10,6 @@
 namespace ga::cuda {
 namespace {
 
-std::string demangled(const std::string &symbol) {
-  if (!symbol.starts_with("_Z")) return symbol;
-  const std::unique_ptr<char, void (*)(void *)> text(
-      abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);
-  std::string plain = text ? text.get() : symbol;
-  constexpr std::string_view anonymous = "(anonymous namespace)::";
-  for (size_t at = 0; (at = plain.find(anonymous)) != std::string::npos;)
-    plain.erase(at, anonymous.size());
-  return plain;
-}
-
 /// Splits "a<b, c<d> >" into "a" and {"b", "c<d>"}; the same for parentheses.
 std::pair<std::string_view, std::vector<std::string_view>> split_last_list(std::string_view text) {
   std::vector<std::string_view> items;
@@ -96,6 +85,17 @@ void report_param(const KernelParam &param, const ga_sink &sink) {
 }
 
 } // namespace
+
+std::string demangled(const std::string &symbol) {
+  if (!symbol.starts_with("_Z")) return symbol;
+  const std::unique_ptr<char, void (*)(void *)> text(
+      abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);
+  std::string plain = text ? text.get() : symbol;
+  constexpr std::string_view anonymous = "(anonymous namespace)::";
+  for (size_t at = 0; (at = plain.find(anonymous)) != std::string::npos;)
+    plain.erase(at, anonymous.size());
+  return plain;
+}
 
 std::string source_name(const std::string &symbol) {
   const std::string text = demangled(symbol);

@@ -34,6 +34,9 @@ struct KernelEntry {
   ga_traffic traffic{};
 };
 
+/// With the parameters' types, for a C++ function.
+std::string demangled(const std::string &symbol);
+
 /// The name that users write, such as "ns::scale<float>".
 std::string source_name(const std::string &symbol);
 
