@@ -47,10 +47,7 @@ bool can_replace(Mark earlier, const Lane &lane) {
 /// Where a read on this lane is noted. Making room may fail, so it is first asked for before the
 /// work is queued.
 Mark &read_slot(History &history, const Lane &lane) {
-  if (can_replace(history.read, lane)) return history.read;
-  for (Mark &mark : history.other_reads)
-    if (can_replace(mark, lane)) return mark;
-  return history.other_reads.emplace_back();
+  return can_replace(history.read, lane) ? history.read : history.other_reads[&lane];
 }
 
 } // namespace
@@ -105,9 +102,10 @@ bool Submission::note(const Access &access, Mark mark) {
     return std::exchange(history.is_contended, false);
   }
   read_slot(history, *mark.lane) = mark;
-  history.for_each([&](Mark other) {
-    if (history.is_contended || !can_replace(other, *mark.lane)) history.only_lane = nullptr;
-  });
+  auto &others = history.other_reads;
+  while (!others.empty() && others.begin()->second.is_done()) others.erase(others.begin());
+  if (history.is_contended || !others.empty() || !can_replace(history.write, *mark.lane))
+    history.only_lane = nullptr;
   return false;
 }
 

@@ -5,6 +5,7 @@
 #include "core/device/trace.hpp"
 
 #include <functional>
+#include <map>
 #include <span>
 
 namespace ga {
@@ -24,10 +25,10 @@ struct OpenCopy {
 /// The work that may still be using a piece of memory. The context's lock guards it.
 struct History {
   Mark write;
-  Mark read;                     ///< Since that write.
-  std::vector<Mark> other_reads; ///< The same, for each further stream.
-  bool is_contended = false;     ///< A second stream has touched it since the last write.
-  bool is_everything = false;    ///< See all_memory().
+  Mark read;                                ///< Since that write.
+  std::map<const Lane *, Mark> other_reads; ///< The same, for each further stream.
+  bool is_contended = false;  ///< A second stream has touched it since the last write.
+  bool is_everything = false; ///< See all_memory().
   bool was_lent = false;     ///< Another library has given it back, and may have work on it queued.
   Sharer *sharers = nullptr; ///< Those who use it now.
 
@@ -39,7 +40,7 @@ struct History {
   void for_each(Visit visit) const {
     visit(write);
     visit(read);
-    for (const Mark mark : other_reads) visit(mark);
+    for (const auto &[lane, mark] : other_reads) visit(mark);
   }
 };
 
