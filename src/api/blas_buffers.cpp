@@ -133,6 +133,7 @@ void run_list(int typecode, const Forms &forms, double alpha, Starts a, Starts b
   if (count == 0) return;
   std::vector<blas::Entry> entries;
   for (size_t i = 0; i < count; ++i)
+    // NOLINTNEXTLINE(performance-inefficient-vector-operation): `count` may be nonsense.
     entries.push_back({c.at(i, forms.c.name), a.at(i, forms.a.name), b.at(i, forms.b.name)});
   multiply_list(product_at(typecode, forms, alpha, {*a.buffers, 0}, {*b.buffers, 0}, beta,
                            {*c.buffers, 0}, 1),

@@ -69,6 +69,7 @@ int gpudevice_set_order(gpudevice *const *devices, unsigned count) {
   return guard([&] {
     std::vector<Device *> order;
     for (unsigned i = 0; i < count; ++i)
+      // NOLINTNEXTLINE(performance-inefficient-vector-operation): `count` may be nonsense.
       order.push_back(&unwrap((&required(devices, "devices"))[i]));
     set_device_order(std::move(order));
   });
@@ -80,6 +81,7 @@ int gpudevice_choose(gpudevice **device, const char *const *names, const int64_t
     auto &found = result(device, "device");
     std::vector<Wish> wishes;
     for (unsigned i = 0; i < count; ++i)
+      // NOLINTNEXTLINE(performance-inefficient-vector-operation): `count` may be nonsense.
       wishes.push_back(
           {property_named(required_text((&required(names, "names"))[i], "a property's name")),
            (&required(values, "values"))[i]});

@@ -32,7 +32,7 @@ public:
   }
   SmallVector(SmallVector &&other) noexcept { *this = std::move(other); }
   SmallVector &operator=(const SmallVector &other) {
-    *this = SmallVector(other);
+    if (this != &other) *this = SmallVector(other);
     return *this;
   }
   SmallVector &operator=(SmallVector &&other) noexcept {

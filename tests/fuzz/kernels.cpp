@@ -37,7 +37,7 @@ void signatures(std::string_view input) {
               "only names of members go into a probe");
   try {
     read_compilers_output(input);
-  } catch (const std::logic_error &) {
+  } catch (const std::logic_error &) { // NOLINT(bugprone-empty-catch)
     // The plugin turns these into a failed build: no compiler writes such output.
   }
 }

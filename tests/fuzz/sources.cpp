@@ -29,7 +29,7 @@ ga::Source source_from(std::string_view input) {
   given.defines = defines;
   given.headers = headers.data();
   ga::Source source = ga::copy_source(given);
-  source.name = parts[1].c_str();
+  source.name = parts[1].substr(0, parts[1].find('\0'));
   source.include_dirs.clear();
   return source;
 }

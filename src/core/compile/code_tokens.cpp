@@ -114,6 +114,7 @@ const MacroBodies *MacroTable::find(std::string_view name) const {
 
 std::vector<std::string_view> MacroTable::names() const {
   std::vector<std::string_view> all;
+  all.reserve(macros_.size());
   for (const auto &entry : macros_) all.push_back(entry.first);
   return all;
 }
