@@ -91,7 +91,7 @@ has_nvidia_driver() { [[ $(/sbin/ldconfig -p) == *libcuda.so.1* ]]; }
 
 # Points CUDA_HOME at the machine's toolkit or, with none, at NVIDIA's wheels.
 provide_cuda() {
-  local home wheels=('nvidia-cuda-runtime==13.0.*' 'nvidia-cuda-nvrtc==13.0.*')
+  local home wheels=(nvidia-{cuda-{cccl,crt,nvrtc,runtime},nvjitlink}'==13.0.*')
   for home in "${CUDA_HOME:-/usr/local/cuda}" /usr; do
     if [[ -f $home/include/cuda.h && -f $home/include/nvrtc.h ]]; then
       export CUDA_HOME=$home
@@ -102,13 +102,13 @@ provide_cuda() {
   export LD_LIBRARY_PATH=$CUDA_HOME/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
   # A driver for CUDA 12 cannot load what NVRTC 13 makes. The library takes the one that suits.
   if has_nvidia_driver; then
-    wheels+=(nvidia-cuda-nvrtc-cu12)
-    LD_LIBRARY_PATH+=:$root/build/cuda/nvidia/cuda_nvrtc/lib
+    wheels+=(nvidia-{cuda-{cccl,nvcc,nvrtc,runtime},nvjitlink}-cu12)
+    LD_LIBRARY_PATH+=:$root/build/cuda/nvidia/cuda_nvrtc/lib:$root/build/cuda/nvidia/nvjitlink/lib
   fi
-  [[ ! -f $CUDA_HOME/include/nvrtc.h ]] || return 0
+  [[ ! -f $CUDA_HOME/include/nvJitLink.h ]] || return 0
   make_venv
   say "There is no CUDA toolkit. Installing into build/cuda with pip: ${wheels[*]}"
-  "$venv/bin/pip" install --quiet --disable-pip-version-check --no-deps \
+  "$venv/bin/pip" install --quiet --disable-pip-version-check --no-deps --upgrade \
     --target "$root/build/cuda" "${wheels[@]}"
 }
 
