@@ -105,6 +105,29 @@ def test_std_may_be_opened_without_making_the_global_functions_ambiguous():
     assert kernels_of(source) == ["k"]
 
 
+def assert_types(header, types):
+    """A static_assert that failed would be tried again without host code, and might pass there."""
+    parameters = ", ".join(f"decltype({call})" for call in types)
+    program = ga.Program(
+        f"#include <{header}>\n__global__ void k({parameters}) {{}}", target="sm_90"
+    )
+    found = [parameter.type for parameter in program.signatures["k"].parameters]
+    assert dict(zip(types, found, strict=True)) == types
+
+
+def test_math_functions_take_the_types_that_they_take_with_nvcc():
+    wide = ["pow(2.f, 2)", "fma(1.f, 2, 1.f)", "ldexp(1, 2)", "remquo(1.f, 2, 0)"]
+    narrow = ["pow(2.f, 2.f)", "fma(1.f, 1.f, 1.f)", "ldexp(1.f, 2)"]
+    types = dict.fromkeys(wide, "double") | dict.fromkeys(narrow, "float")
+    assert_types("math.h", types | {"lround(1)": "long", "!isnan(1)": "bool"})
+
+
+def test_std_has_the_math_functions_that_libcudacxx_lacks():
+    wide = ["std::fmod(1.f, 2)", "std::erfc(1)", "std::fma(1., 1., 1.)", "std::pow(2.f, 2)"]
+    narrow = ["std::erf(1.f)", "std::fmodf(1, 1)", "std::modf(1.f, (float *)0)", "std::floor(1.f)"]
+    assert_types("cmath", dict.fromkeys(wide, "double") | dict.fromkeys(narrow, "float"))
+
+
 def test_ndebug_turns_assert_off():
     source = "#include <cassert>\n__global__ void k() { assert(undeclared); }"
     assert kernels_of(source, defines={"NDEBUG": None}) == ["k"]

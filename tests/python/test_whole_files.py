@@ -99,6 +99,11 @@ NEEDED = {
         "L<Q>::digits == 9",
     ),
     "inner name": ("const int N = 1; namespace in { const int N = 2, M = N; }", "in::M == 2"),
+    "name of another scope's variable": (
+        "const int N = 1; namespace in { extern int N; int N = 2; } struct S { static int N; };",
+        "N == 1 && sizeof(S) == 1",
+    ),
+    "sizes by macros": ("#if __SIZEOF_POINTER__ == 8 && _LP64\nconst int N = 1;\n#endif", "N == 1"),
     "pasted name": ("const int size_2 = 5;\n#define SIZE(n) size_##n", "SIZE(2) == 5"),
     "macro's type": ("#define PAIR(T) struct Pair { T a, b; };\nPAIR(short)", "sizeof(Pair) == 4"),
     "macro in a host function": ("void f() {\n#define N 3\n}", "N == 3"),
@@ -149,6 +154,14 @@ MISTAKES = {
     "static member": (
         "struct S { static int n; };\n__global__ void k(int *p) { *p = S::n; }",
         '"n"',
+    ),
+    "host variable that hides a constant": (
+        "const int N = 1; namespace in { int N = 2;\n__global__ void k(int *p) { *p = N; } }",
+        "host",
+    ),
+    "static member that hides an enumerator": (
+        "enum { N }; struct S { static int N;\n__device__ int f() { return N; } }; int S::N;",
+        "host",
     ),
     "host function": ("int f() { return 1; }\n__global__ void k(int *p) { *p = f(); }", "host"),
     "host specialisation": (

@@ -30,6 +30,9 @@ constexpr std::pair<const char *, const char *> embedded_headers[] = {
     {"gpuarray/promotions.h",
 #include "promotions.h.inc"
     },
+    {"cmath",
+#include "math_names.h.inc"
+    },
     {"cub/cub.cuh",
 #include "cub.h.inc"
     },
@@ -53,7 +56,6 @@ constexpr std::pair<std::string_view, std::string_view> libcudacxx_headers[] = {
     {"bit", ""},
     {"bitset", ""},
     {"climits", ""},
-    {"cmath", ""},
     {"complex", "complex"},
     {"concepts", ""},
     {"cstddef", ""},

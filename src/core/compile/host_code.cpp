@@ -6,6 +6,8 @@
 
 #include <gpuarray/backend.h>
 
+#include <algorithm>
+
 namespace ga {
 namespace {
 
@@ -34,6 +36,17 @@ bool lacks_its_mark(const Piece &piece, CodeSpan tokens, const Vocabulary &words
   return is_device_code;
 }
 
+/// NVRTC's pow(float, int) is not that of C++'s headers, and only the form without host code has
+/// the latter. The compiler's own headers are the only ones that a unit names in angle brackets.
+bool may_call_cpp_pow(const Unit &unit) {
+  const auto has = [&](std::string_view part) {
+    return std::ranges::any_of(unit.files, [&](const UnitFile &file) {
+      return file.is_users && file.text.find(part) != std::string::npos;
+    });
+  };
+  return (has("include <math.h>") || has("include <cmath>")) && (has("pow(") || has("pow ("));
+}
+
 class Cutter {
 public:
   Cutter(std::string_view text, const OutlinedFile &file, const Needs &needs,
@@ -56,6 +69,8 @@ private:
     if (share == Share::nothing) {
       // Each is an error inside a function: the compiler proves that no statement was taken out.
       edits_.insert(start, is_member ? "friend struct __ga_host;" : "namespace{}");
+      if (piece.kind == Piece::Kind::variable && !piece.is_constant)
+        keep_names_taken(piece, is_member);
       blank(piece.start, piece.end);
       return;
     }
@@ -63,6 +78,19 @@ private:
     if (piece.kind != Piece::Kind::unknown)
       for (const Piece &member : piece.members) cut(member, true);
     adapt_declaration(piece, tokens_, is_member, edits_);
+  }
+
+  /// A host variable stays with a type of no use, lest a kernel read an outer name that it hides.
+  void keep_names_taken(const Piece &piece, bool is_member) {
+    for (size_t at = piece.start + 1; at + 1 < piece.end && tokens_[at] != "="; ++at) {
+      const std::string_view name = tokens_[at].text;
+      const bool is_declarator = is_one_of(tokens_[at + 1].text, {"=", "[", ";"}) &&
+                                 tokens_[at - 1] != ":" && !words_.macros().find(name);
+      if (is_declarator && needs_.may_be_hidden(name) && std::ranges::count(piece.names, name) != 0)
+        edits_.insert(tokens_[at].begin(), std::string(is_member ? "static" : "extern") +
+                                               " struct __ga_host_variable " + std::string(name) +
+                                               ";");
+    }
   }
 
   void cut_body(const Piece &piece) {
@@ -185,7 +213,7 @@ DeviceCode without_host_code(const Source &source, const Unit &unit) {
 
 bool has_plain_host_code(const Source &source, const Unit &unit) {
   if (marks_all(source)) return false;
-  if (unit.includes_host_code) return true;
+  if (unit.includes_host_code || may_call_cpp_pow(unit)) return true;
   const std::string &text = unit.files[0].original;
   if (text.find("main") == text.npos && text.find("<<<") == text.npos) return false;
   const Vocabulary words(unit);

@@ -19,7 +19,8 @@ struct DeviceCode {
 DeviceCode without_host_code(const Source &source, const Unit &unit);
 
 /// A quick guess that there is no hope in compiling the source as it is: outside every #if it has a
-/// header of host code, or the host functions of a program.
+/// header of host code, or the host functions of a program. Or as it is, it would compute otherwise
+/// than with nvcc.
 bool has_plain_host_code(const Source &source, const Unit &unit);
 
 } // namespace ga

@@ -77,9 +77,15 @@ Share Needs::share_of(const Piece &piece) const {
   return found == shares_.end() ? Share::nothing : found->second;
 }
 
+bool Needs::may_be_hidden(std::string_view name) const {
+  return uses(name) && (constants_.contains(name) || types_.contains(name));
+}
+
 void Needs::note_declared(const Piece &piece) {
   for (const std::string_view name : piece.names) {
     if (piece.kind == Piece::Kind::type) types_.insert(name);
+    if (piece.kind == Piece::Kind::variable && piece.is_constant && !piece.is_marked)
+      constants_.insert(name);
     if (!piece.is_specialization) primaries_.insert(name);
     if (!piece.is_special) ++declarations_[name];
   }

@@ -30,6 +30,8 @@ public:
   Share share_of(const Piece &piece) const;
   bool uses(std::string_view name) const { return used_.contains(name); }
   bool is_declared(std::string_view name) const { return declarations_.contains(name); }
+  /// Whether device code uses the name, and would find something else if a variable were left out.
+  bool may_be_hidden(std::string_view name) const;
   bool uses_fragment(size_t file) const { return fragments_used_.contains(file); }
 
 private:
@@ -64,7 +66,8 @@ private:
   const Vocabulary &words_;
   bool marks_all_;
   std::map<std::string_view, size_t> declarations_; ///< Counted by name.
-  std::set<std::string_view> types_;
+  std::set<std::string_view> types_;                ///< With the enumerators.
+  std::set<std::string_view> constants_;
   std::set<std::string_view> primaries_; ///< Declared other than by a specialisation.
   /// Each with its class first.
   std::set<std::pair<std::string_view, std::string_view>> device_members_;

@@ -3,7 +3,16 @@
 #define __ga___GNUC__ 11
 #define __ga___NVCC__ 1
 #define __linux__ 1
+#define __linux 1
 #define __unix__ 1
+#define __unix 1
+#define _LP64 1
+#define __SIZEOF_SHORT__ 2
+#define __SIZEOF_INT__ 4
+#define __SIZEOF_LONG__ 8
+#define __SIZEOF_LONG_LONG__ 8
+#define __SIZEOF_POINTER__ 8
+#define __SIZEOF_SIZE_T__ 8
 #ifndef __BYTE_ORDER__
 #define __ORDER_LITTLE_ENDIAN__ 1234
 #define __ORDER_BIG_ENDIAN__ 4321
