@@ -53,6 +53,15 @@ TEST(TuningResults, IdentityOfTheFirstReleaseCountsTheToolkitsHeaders) {
   EXPECT_EQ(ga::former_identity(source_with_once(), folders), "15a275a3f764e8806961c785ac3e6822");
 }
 
+TEST(TuningResults, IdentityOfTheFirstReleaseHasTheUsersHeadersThatOnlyTheToolkitIncludes) {
+  const char *const folders[] = {SAMPLES "runtime", nullptr};
+  ga::Source source;
+  source.text = "#include <cuda_runtime.h>\n";
+  source.headers = {{"math.h", "#define STUB\n"}};
+  // From a program that the release saved for sm_90.
+  EXPECT_EQ(ga::former_identity(source, folders), "93e855cf5e8f0773a3a1517bd21336de");
+}
+
 TEST(TuningResults, PresentIdentityIsOfTheUsersTextAloneAndComesWithTheFormer) {
   const ga::Source source = source_with_once();
   const std::string toolkit = SAMPLES "once/toolkit";

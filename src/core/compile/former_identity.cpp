@@ -20,7 +20,8 @@ std::string with_line_feeds(std::string_view text) {
 
 class FormerRewriter {
 public:
-  /// The compiler's own headers matter only by their number, and only to a #pragma once.
+  /// The compiler's own headers matter to a #pragma once, by their number, and where they may
+  /// include one of the user's.
   FormerRewriter(HeaderSearch &search, Macros &macros, bool has_defines, bool counts_compilers)
       : search_(search), macros_(macros), has_defines_(has_defines),
         counts_compilers_(counts_compilers) {}
@@ -133,7 +134,7 @@ std::string former_identity(const Source &source, const char *const *compiler_di
   }
   Header main{source.name, source.folder};
   if (source.text) main.text = *source.text;
-  for (bool counts_compilers = false;;) {
+  for (bool counts_compilers = !source.headers.empty() || !source.include_dirs.empty();;) {
     FormerRewriter rewriter(search, macros, !source.defines.empty(), counts_compilers);
     rewriter.add(main, 0);
     if (macros.take_overturned() || (rewriter.met_once && !std::exchange(counts_compilers, true)))
