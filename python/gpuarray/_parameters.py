@@ -212,13 +212,14 @@ class Parameter:
 
     def _struct(self, value: Any) -> bytes:
         if isinstance(value, np.generic) and not value.dtype.hasobject:
-            dtype = value.dtype
-            raw = np.asarray(value, dtype.newbyteorder("=")).tobytes()
+            dtype, raw = value.dtype, value.tobytes()
         elif isinstance(value, ctypes.Structure | ctypes.Union):
             dtype, raw = _record_of(type(value)), bytes(value)
         else:
             wanted = f"which takes a NumPy scalar of {self._size} bytes, such as a structured one"
             raise TypeError(self._refusal(f"{wanted}, got {described(value)}"))
+        if dtype != (native := dtype.newbyteorder("=")):
+            raw = np.frombuffer(raw, dtype).astype(native).tobytes()
         if len(raw) != self._size:
             raise TypeError(
                 self._refusal(f"which has {self._size} bytes, got {len(raw)}{_ALIGN_HINT}")

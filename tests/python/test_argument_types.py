@@ -77,6 +77,16 @@ def test_a_struct_by_value_is_checked_by_its_fields(structs):
     assert bodies["at"]["y"][1] == 2
 
 
+def test_a_struct_in_the_other_byte_order_is_converted(structs):
+    class Point(ctypes.BigEndianStructure):
+        _fields_ = (("x", ctypes.c_float), ("y", ctypes.c_float))
+
+    bodies = np.zeros(2, BODY)
+    for value in (Point(3, 0), np.array((4, 0), POINT.newbyteorder(">"))):
+        structs["shift"](value, bodies, **ONE)
+    assert bodies["at"]["y"][1] == 7
+
+
 @pytest.mark.parametrize("dtype", ["float32", "complex64", "uint8"])
 def test_a_struct_of_one_type_takes_its_numbers_or_bytes(structs, dtype):
     out = np.zeros(1, "float32")
