@@ -105,6 +105,18 @@ def test_std_may_be_opened_without_making_the_global_functions_ambiguous():
     assert kernels_of(source) == ["k"]
 
 
+def test_a_math_function_of_std_may_be_named_in_a_using_declaration():
+    source = """#include <cmath>
+    #include <complex>
+    using std::sqrt; using std::abs; using std::pow; using std::fmod; using std::complex;
+    __global__ void k(float x, complex<float> z, float *out) {
+      *out = abs(z) + x;
+      static_assert(sizeof(sqrt(x)) + sizeof(abs(z)) + sizeof(fmod(x, x)) == 12);
+      static_assert(sizeof(sqrt(z)) + sizeof(pow(x, 2)) == 16);
+    }"""
+    assert kernels_of(source) == ["k"]
+
+
 def assert_types(header, types):
     """A static_assert that failed would be tried again without host code, and might pass there."""
     parameters = ", ".join(f"decltype({call})" for call in types)

@@ -103,6 +103,10 @@ NEEDED = {
         "const int N = 1; namespace in { extern int N; int N = 2; } struct S { static int N; };",
         "N == 1 && sizeof(S) == 1",
     ),
+    "names of variables with other linkage": (
+        'const int N = 1; namespace { namespace a { int N; } } namespace b { extern "C" int N; }',
+        "N == 1",
+    ),
     "sizes by macros": ("#if __SIZEOF_POINTER__ == 8 && _LP64\nconst int N = 1;\n#endif", "N == 1"),
     "pasted name": ("const int size_2 = 5;\n#define SIZE(n) size_##n", "SIZE(2) == 5"),
     "macro's type": ("#define PAIR(T) struct Pair { T a, b; };\nPAIR(short)", "sizeof(Pair) == 4"),
@@ -126,6 +130,7 @@ NEEDED = {
         "WIDE(sqrt(2)) && WIDE(pow(2.f, 2)) && WIDE(fmax(2.f, 0)) && WIDE(pow(2.f, .5))"
         " && WIDE(pow(2, 2)) && sizeof(pow(2.f, 2.f)) + sizeof(sqrt(2.f)) == 8",
     ),
+    "a member with a function's name": ("struct S { int pow; };", "sizeof(pow(2.f, S().pow)) == 8"),
     "device object": ("__device__ struct { int a[2]; } s;", "sizeof(s) == 8"),
     "byte order": ("#if BYTE_ORDER != BIG_ENDIAN\nconst int N = 1;\n#endif", "N == 1"),
     "nvcc's macros": ("#ifdef __linux__\nconst uint N = INT_MAX;\n#endif", "N == 0x7fffffff"),
@@ -155,14 +160,6 @@ MISTAKES = {
         "struct S { static int n; };\n__global__ void k(int *p) { *p = S::n; }",
         '"n"',
     ),
-    "host variable that hides a constant": (
-        "const int N = 1; namespace in { int N = 2;\n__global__ void k(int *p) { *p = N; } }",
-        "host",
-    ),
-    "static member that hides an enumerator": (
-        "enum { N }; struct S { static int N;\n__device__ int f() { return N; } }; int S::N;",
-        "host",
-    ),
     "host function": ("int f() { return 1; }\n__global__ void k(int *p) { *p = f(); }", "host"),
     "host specialisation": (
         "template <class T> __device__ T f() { return 1; } template <> int f() { return 2; }\n"
@@ -185,6 +182,18 @@ MISTAKES = {
 def test_a_mistake_in_device_code_is_reported_at_its_line(code, word):
     error = first_error(code + MAIN)
     assert error.startswith("<source>:2: ") and word in error
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "const int N = 1; namespace in { int N = 2;\n__global__ void k(int *p) { *p = N; } }",
+        "enum { N }; struct S { static int N;\n__device__ int f() { return N; } }; int S::N;",
+    ],
+)
+def test_a_host_variable_still_hides_an_outer_name(code):
+    with pytest.raises(ga.CompileError, match=r'<source>:2: error: .*::N" is host code'):
+        built(code + MAIN)
 
 
 def test_a_statement_is_never_taken_for_host_code():

@@ -13,6 +13,8 @@ namespace {
 
 using CodeSpan = std::span<const CodeToken>;
 
+std::string host_mark() { return " [[deprecated(\"" GA_HOST_FUNCTION "\")]]"; }
+
 /// With this option, what has no mark is device code.
 bool marks_all(const Source &source) {
   return std::ranges::any_of(source.options, [](const std::string &option) {
@@ -69,8 +71,7 @@ private:
     if (share == Share::nothing) {
       // Each is an error inside a function: the compiler proves that no statement was taken out.
       edits_.insert(start, is_member ? "friend struct __ga_host;" : "namespace{}");
-      if (piece.kind == Piece::Kind::variable && !piece.is_constant)
-        keep_names_taken(piece, is_member);
+      if (piece.kind == Piece::Kind::variable && !piece.is_constant) keep_names_taken(piece);
       blank(piece.start, piece.end);
       return;
     }
@@ -80,16 +81,15 @@ private:
     adapt_declaration(piece, tokens_, is_member, edits_);
   }
 
-  /// A host variable stays with a type of no use, lest a kernel read an outer name that it hides.
-  void keep_names_taken(const Piece &piece, bool is_member) {
+  /// A function takes a host variable's name, lest a kernel read an outer name that it hides.
+  void keep_names_taken(const Piece &piece) {
     for (size_t at = piece.start + 1; at + 1 < piece.end && tokens_[at] != "="; ++at) {
       const std::string_view name = tokens_[at].text;
       const bool is_declarator = is_one_of(tokens_[at + 1].text, {"=", "[", ";"}) &&
                                  tokens_[at - 1] != ":" && !words_.macros().find(name);
       if (is_declarator && needs_.may_be_hidden(name) && std::ranges::count(piece.names, name) != 0)
-        edits_.insert(tokens_[at].begin(), std::string(is_member ? "static" : "extern") +
-                                               " struct __ga_host_variable " + std::string(name) +
-                                               ";");
+        edits_.insert(tokens_[at].begin(),
+                      "static void " + std::string(name) + host_mark() + "();");
     }
   }
 
@@ -98,7 +98,7 @@ private:
     const bool takes_attribute = !(piece.is_operator && piece.is_special) &&
                                  std::ranges::find(head, "friend", &Token::text) == head.end();
     if (piece.kind == Piece::Kind::function && takes_attribute)
-      edits_.insert(tokens_[piece.params].begin(), " [[deprecated(\"" GA_HOST_FUNCTION "\")]]");
+      edits_.insert(tokens_[piece.params].begin(), host_mark());
     if (piece.kind == Piece::Kind::type)
       for (size_t at = piece.start; at < piece.body && tokens_[at] != "{"; ++at)
         if (is_one_of(tokens_[at].text, {"static", "extern", "volatile"})) blank(at, at + 1);
@@ -132,6 +132,15 @@ std::string directives_of(std::string_view text, const OutlinedFile &file) {
   for (const Token &token : file.text.tokens) edits.blank(token.text);
   adapt_words(edits);
   return edits.result();
+}
+
+/// Whether a kernel or other device code outside a class has this name.
+bool marks_name(const std::vector<OutlinedFile> &files, std::string_view name) {
+  return std::ranges::any_of(files, [&](const OutlinedFile &file) {
+    return std::ranges::any_of(file.pieces, [&](const Piece &piece) {
+      return piece.is_marked && std::ranges::count(piece.names, name) != 0;
+    });
+  });
 }
 
 /// Finds `name<arguments><<<` where the arguments mean the same outside the launching function.
@@ -206,7 +215,7 @@ DeviceCode without_host_code(const Source &source, const Unit &unit) {
     for (const char *header : {"algorithm", "cmath", "cstdlib", "limits", "type_traits", "utility"})
       code.unit.files[0].text.insert(0, "#include <" + std::string(header) + ">\n");
   // The backend has one with C++'s overloads. A kernel of that name must keep it.
-  if (needs.uses("pow") && !needs.is_declared("pow") && !words.macros().find("pow"))
+  if (needs.uses("pow") && !marks_name(files, "pow") && !words.macros().find("pow"))
     code.unit.files[0].text.insert(0, "#define pow __ga_pow\n");
   return code;
 }

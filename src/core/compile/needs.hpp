@@ -29,7 +29,6 @@ public:
 
   Share share_of(const Piece &piece) const;
   bool uses(std::string_view name) const { return used_.contains(name); }
-  bool is_declared(std::string_view name) const { return declarations_.contains(name); }
   /// Whether device code uses the name, and would find something else if a variable were left out.
   bool may_be_hidden(std::string_view name) const;
   bool uses_fragment(size_t file) const { return fragments_used_.contains(file); }

@@ -1,5 +1,8 @@
 #include "core/compile/nvcc_dialect.hpp"
 
+#include <algorithm>
+#include <string>
+
 namespace ga {
 namespace {
 
@@ -17,6 +20,21 @@ bool is_arithmetic_constant(const Piece &piece, std::span<const CodeToken> all) 
   return equals != tokens.end() && std::all_of(tokens.begin(), equals, is_plain) &&
          std::ranges::find(tokens.begin(), equals, "const", &Token::text) != equals &&
          std::adjacent_find(equals, tokens.end(), is_call) == tokens.end();
+}
+
+/// In a real library std::sqrt and ::sqrt are one function. libcu++'s is another, and conflicts
+/// with NVRTC's own if a using-declaration brings it beside that.
+bool uses_math_function(const Piece &piece, std::span<const CodeToken> all) {
+  const auto tokens = all.subspan(piece.start, piece.end - piece.start);
+  if (tokens.size() != 6 || tokens[0] != "using" || tokens[1] != "std") return false;
+  constexpr std::string_view functions =
+      " abs acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp exp2"
+      " expm1 fabs fdim floor fma fmax fmin fmod frexp hypot ilogb isfinite isinf isnan ldexp "
+      "lgamma"
+      " llrint llround log log10 log1p log2 logb lrint lround modf nearbyint nextafter pow "
+      "remainder"
+      " remquo rint round scalbln scalbn signbit sin sinh sqrt tan tanh tgamma trunc ";
+  return functions.find(' ' + std::string(tokens[4].text) + ' ') != std::string_view::npos;
 }
 
 /// NVRTC ignores an attribute that follows a class's body, though it be packed or aligned.
@@ -40,6 +58,7 @@ void adapt_declaration(const Piece &piece, std::span<const CodeToken> tokens, bo
                        TextEdits &edits) {
   if (!is_member && is_arithmetic_constant(piece, tokens))
     edits.insert(tokens[piece.start].begin(), "constexpr ");
+  if (uses_math_function(piece, tokens)) edits.blank(tokens[piece.start + 1].text);
   if (piece.kind == Piece::Kind::type) move_attributes(piece, tokens, edits);
 }
 

@@ -35,6 +35,8 @@
 
 // Much is unused only because the host code is missing.
 #pragma nv_diag_suppress 177
+// The core turns `using std::sqrt` into `using ::sqrt`.
+#pragma nv_diag_suppress 737
 
 #include <gpuarray/c_library.h>
 
