@@ -21,7 +21,7 @@ LIGHT_HEADERS = {
     "float.h": f"DBL_MAX == {F64.max} && DBL_MIN == {F64.tiny} && DBL_EPSILON == {F64.eps}"
     f" && FLT_EPSILON == {F32.eps.item()}",
     "cstddef": "sizeof(std::size_t) + sizeof(std::ptrdiff_t) + sizeof(std::byte) == 17",
-    "stddef.h": "sizeof(offsetof(int2, y)) == 8",
+    "stddef.h": "sizeof(offsetof(int2, y)) == 8 && offsetof(int4, z) == 8",
     "cassert": "sizeof((assert(1), 'a')) == 1",
     "assert.h": "sizeof((assert(1), 'a')) == 1",
     "cstdio": 'sizeof(std::printf("")) == 4',

@@ -33,7 +33,7 @@ typedef struct __ga_file FILE;
 #define RAND_MAX 2147483647
 #define CLOCKS_PER_SEC 1000000L
 #ifndef offsetof
-#define offsetof(type, member) ((size_t)((char *)&((type *)0)->member - (char *)0))
+#define offsetof(type, member) ((size_t)__INTADDR__(&((type *)0)->member))
 #endif
 
 // Only the first form can be a constant expression.
