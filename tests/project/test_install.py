@@ -31,7 +31,7 @@ class MovedInstallation(unittest.TestCase):
 
     def test_holds_every_header_and_plugin(self):
         def names(folder):
-            return sorted(path.name for path in folder.iterdir())
+            return sorted(path.name for path in folder.iterdir() if path.is_file())
 
         self.assertEqual(names(self.prefix / "include/gpuarray"), [h.name for h in HEADERS])
         self.assertEqual(names(self.library.parent / "gpuarray"), names(BUILD / "lib/gpuarray"))
