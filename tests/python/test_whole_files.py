@@ -142,6 +142,12 @@ def test_what_a_kernel_needs_keeps_its_meaning(code, condition):
     assert list(built(code + holds(condition) + MAIN)) == ["k"]
 
 
+@pytest.mark.parametrize(("attribute", "size"), [("packed", 5), ("aligned(32)", 32)])
+def test_a_source_with_no_host_code_keeps_its_layouts_too(attribute, size):
+    code = f"struct S {{ char c; int i; }} __attribute__(({attribute}));"
+    assert list(built(code + holds(f"sizeof(S) == {size}"))) == ["k"]
+
+
 def test_a_header_may_serve_both_a_kernel_and_a_host_function():
     headers = {"terms.h": "+ 1 + TWO", "steps.h": "#define FIVE 5\nhost(); { host(); }"}
     source = 'const int TWO = 2;\nint f() {\n#include "steps.h"\nreturn 0\n#include "terms.h"\n; }'

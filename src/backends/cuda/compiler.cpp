@@ -70,6 +70,8 @@ Texts compiler_options(const ga_build &build, const Texts &more) {
   if (std::none_of(options.begin(), options.end(), names_architecture))
     options.push_back(architecture_option(build.architecture));
   options.emplace_back("--ptxas-options=-v");
+  // An attribute that NVRTC ignores may be one that the host's compiler lays a struct out by.
+  if (nvrtc().version >= 11030) options.emplace_back("--diag-error=1835,1866");
   // Its own cache would start the driver, and skip the assembler's report.
   if (nvrtc().version >= 12090) options.emplace_back("--no-cache");
   // This has all that -lineinfo adds. With both, a warning takes the place of the assembler's

@@ -21,7 +21,7 @@ namespace {
 using SharedBinary = std::shared_ptr<const Binary>;
 
 /// Raise it when the library would make another binary or signature from the same input.
-constexpr int build_revision = 8;
+constexpr int build_revision = 9;
 
 class MemoryCache {
 public:

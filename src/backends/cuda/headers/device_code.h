@@ -30,9 +30,6 @@
 // C++17 has dropped it, and nvcc has not.
 #define register
 
-// An attribute that NVRTC ignores may be one that nvcc lays a struct out by.
-#pragma nv_diag_error 1835, 1866
-
 // Much is unused only because the host code is missing.
 #pragma nv_diag_suppress 177
 // The core turns `using std::sqrt` into `using ::sqrt`.
