@@ -66,15 +66,22 @@ if(CUDAToolkit_NVCC_EXECUTABLE)
   endforeach()
 endif()
 
-add_test(NAME conformance COMMAND conformance -j 2)
-set_tests_properties(conformance PROPERTIES PROCESSORS 2)
+# `scripts/test quick` leaves out these groups, which take half of the time.
+set(slow_groups blas collectives faults lost_ranks tuning)
+file(GLOB groups RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS *.c)
+list(TRANSFORM groups REPLACE "\\.c$" "")
+list(REMOVE_ITEM groups array_fixtures ${slow_groups})
+add_test(NAME conformance.slow COMMAND conformance -j 2 ${slow_groups})
+add_test(NAME conformance.quick COMMAND conformance -j 2 ${groups})
+set_tests_properties(conformance.slow conformance.quick PROPERTIES PROCESSORS 2)
+set_tests_properties(conformance.slow PROPERTIES LABELS slow)
 
 # Oclgrind finds races and bad accesses in the kernels that arrays get on a GPU.
 find_program(GPUARRAY_OCLGRIND oclgrind REQUIRED)
 if(NOT GPUARRAY_SANITIZE)
   add_test(NAME conformance.arrays_under_oclgrind
     COMMAND "${GPUARRAY_OCLGRIND}" --data-races $<TARGET_FILE:conformance> -d opencl0:0 -j 2 array_*)
-  set_tests_properties(conformance.arrays_under_oclgrind PROPERTIES PROCESSORS 2
+  set_tests_properties(conformance.arrays_under_oclgrind PROPERTIES PROCESSORS 2 LABELS slow
     ENVIRONMENT GPUARRAY_ARRAY_PLANS=gpu
     FAIL_REGULAR_EXPRESSION "data race;Invalid (read|write);Invalid memory;divergence;OCLGRIND")
 endif()

@@ -50,7 +50,7 @@ def test_exit_is_clean_with_work_futures_and_loans_pending(script):
             __dlpack__, __dlpack_device__ = x.__dlpack__, x.__dlpack_device__
         kept = ga.from_dlpack(Foreign), x.__dlpack__(), ga.pinned_empty(4)
         for _ in range(20):
-            program["slow_fill"].launch(4, 10**6, 1, ga.from_dlpack(Foreign), n=1).future()
+            program["slow_fill"].launch(4, 10**7, 1, ga.from_dlpack(Foreign), n=1, block=1).future()
         ga.Program(open(sys.argv[1]).read() + f"// {id(x)}").future()
         print("end")
     """
