@@ -58,7 +58,7 @@ int run_tests_here(const char *id, char **names, int count) {
 // replaces the signal stack of the thread that loads it.
 GPUARRAY_PUBLIC const char *__lsan_default_suppressions(void) {
   return "leak:libpocl\nleak:libLLVM\nleak:libclang-cpp\nleak:libnvrtc\nleak:libcuda\n"
-         "leak:libnvidia\n";
+         "leak:libnvidia\nleak:libnvJitLink\n";
 }
 // The drivers are not instrumented, so what orders their own threads is not seen, nor the lock
 // on the log that PoCL's compiler keeps. And readers always pass a context's gate, so they take it
