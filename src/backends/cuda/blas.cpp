@@ -213,7 +213,8 @@ Status dispatch(const Functions &api, Handle handle, const ga_blas_call &call) {
 
 void run(ga_context context, void *opened, const ga_blas_call *call) {
   const Session &session = *static_cast<Session *>(opened);
-  auto &[api, handle] = session;
+  const Functions &api = session.api;
+  Handle handle = session.handle;
   const Current current(context);
   const bool is_dot = call->routine == GA_BLAS_DOT;
   if (is_dot) session.check(api.set_pointer_mode(handle, on_device), "in a product");

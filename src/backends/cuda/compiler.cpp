@@ -124,8 +124,9 @@ public:
     if (succeeded()) contents_ = read_ptx(ptx());
     if (succeeded() && (build.flags & GA_BUILD_USED_VARIABLES))
       drop_unused(contents_.variables, ptx());
-    log_ = take_resource_report(
-        output(api_.nvrtcGetProgramLogSize, api_.nvrtcGetProgramLog).c_str(), contents_.kernels);
+    const std::string log = output(api_.nvrtcGetProgramLogSize, api_.nvrtcGetProgramLog);
+    // NOLINTNEXTLINE(readability-redundant-string-cstr): it drops the NUL at the end.
+    log_ = take_resource_report(log.c_str(), contents_.kernels);
     if (!succeeded()) return;
     read_signatures();
     find_reaches(ptx(), contents_.kernels);

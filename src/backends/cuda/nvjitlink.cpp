@@ -178,8 +178,10 @@ LinkOutput run_nvjitlink(const std::vector<LinkInput> &inputs, std::vector<std::
   }
   if (result == 0) result = api.complete(link);
   LinkOutput output{result == 0};
+  // NOLINTBEGIN(readability-redundant-string-cstr): it drops the NUL at the end.
   output.errors = bytes_of(link, api.errors).c_str();
   output.remarks = bytes_of(link, api.remarks).c_str();
+  // NOLINTEND(readability-redundant-string-cstr)
   if (output.succeeded)
     output.image = bytes_of(link, makes_ptx ? api.ptx : api.cubin);
   else if (output.errors.empty())

@@ -282,8 +282,8 @@ void read_users_files(Source &source) {
     resolve_with(source, search, nullptr);
     for (size_t part = 1; part <= source.link.size(); ++part)
       resolve_with(part_of(source, part), search, nullptr);
-  } catch (
-      const Error &) { // NOLINT(bugprone-empty-catch): the build meets it again, and reports it.
+  } catch (const Error &) { // NOLINT(bugprone-empty-catch)
+    // The build meets it again, and reports it.
   }
   source.disk = search.disk();
 }
