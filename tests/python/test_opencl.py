@@ -5,6 +5,7 @@ import pathlib
 import re
 import subprocess
 import textwrap
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -137,3 +138,15 @@ def test_product_is_right_with_tiles_that_clblast_before_1_6_3_pads_wrongly(scri
             a, b = numbers(m, 51), numbers(n, 51)
             assert np.array_equal((ga.asarray(a) @ ga.asarray(b).T).numpy(), a @ b.T)
     """)
+
+
+def test_processes_take_turns_at_one_source_on_pocl(python, device, tmp_path):
+    if device.properties["platform"] != "Portable Computing Language":
+        pytest.skip("it is about PoCL's cache")
+    shim = shared_library(tmp_path / "lone.so", pathlib.Path(__file__).with_name("lone_builds.c"))
+    code = "import gpuarray as ga; ga.Kernel('__kernel void k(__global int *p) {}', 'k')"
+    settings = {"LD_PRELOAD": f"{os.environ.get('LD_PRELOAD', '')} {shim}"}
+    settings |= {"GPUARRAY_CACHE_PATH": "off", "GPUARRAY_DEVICE": device.id}
+    with ThreadPoolExecutor(2) as pool:
+        runs = [pool.submit(python, "-c", code, cwd=tmp_path, **settings) for _ in range(2)]
+    assert [run.result().returncode for run in runs] == [0, 0]

@@ -1,9 +1,11 @@
+#include "backends/opencl/build_turn.hpp"
 #include "backends/opencl/driver.hpp"
 #include "backends/opencl/signature.hpp"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include <optional>
 #include <sstream>
 
 namespace ga::opencl {
@@ -111,6 +113,8 @@ std::string filler_macros(cl::Program program) {
 
 void compile(const ga_build *build, const ga_sink *sink) {
   const Context &context = Context::of(build->context);
+  std::optional<BuildTurn> turn;
+  if (context.device.is_pocl()) turn.emplace(build->source);
   std::string options = compiler_options(context.device, *build);
   std::string source = std::string(context.device.has_double() ? "" : no_double) + build->source;
   // -g came with OpenCL 2.0, and not every later driver takes it.

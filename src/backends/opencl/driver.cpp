@@ -98,9 +98,8 @@ bool Device::has_priorities() const {
   return later_calls().make_queue && has_extension("cl_khr_priority_hints");
 }
 
-bool Device::is_rusticl() const {
-  return cl::Platform(get<cl_platform_id>(CL_DEVICE_PLATFORM)).getInfo<CL_PLATFORM_NAME>() ==
-         "rusticl";
+std::string Device::platform_name() const {
+  return cl::Platform(get<cl_platform_id>(CL_DEVICE_PLATFORM)).getInfo<CL_PLATFORM_NAME>();
 }
 
 size_t Device::warp_size() const {

@@ -56,7 +56,9 @@ public:
   /// Fine-grained shared virtual memory, which the host and kernels address alike.
   bool shares_memory() const;
   bool has_priorities() const;
-  bool is_rusticl() const;
+  bool is_rusticl() const { return platform_name() == "rusticl"; }
+  bool is_pocl() const { return platform_name() == "Portable Computing Language"; }
+  std::string platform_name() const;
   /// 0 where the driver does not tell.
   size_t warp_size() const;
   std::string architecture() const;
