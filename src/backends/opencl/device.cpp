@@ -32,7 +32,7 @@ void device_info(ga_device address, ga_device_info *info) {
   const Device device(address);
   const auto type = device.get<cl_device_type>(CL_DEVICE_TYPE);
   store_text(info->name, device.get<std::string>(CL_DEVICE_NAME));
-  store_text(info->platform, platforms().at(address.platform).getInfo<CL_PLATFORM_NAME>());
+  store_text(info->platform, device.platform_name());
   store_text(info->architecture, device.architecture());
   store_text(info->binary_id, device.architecture());
   info->kind = type & CL_DEVICE_TYPE_GPU   ? GA_KIND_GPU
