@@ -11,6 +11,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import gpuarray as ga
+from small_kernels import kernel_of
 
 ROOT = pathlib.Path(__file__).parents[2]
 # Each of its kernels stalls for `rounds`, except in the block or with the STEP that is `liked`.
@@ -103,15 +104,6 @@ def test_tolerance_decides_which_variants_agree(context, tolerance, statuses):
     out = np.zeros(1, "float32")
     tuning = put.tune(out=out, grid=1, block=1, defines=errors, tolerance=tolerance)
     assert [trial.status for trial in tuning.trials] == ["timed", *statuses.split()]
-
-
-def kernel_of(context, parameters, body, **defines):
-    source = f"""#include "cluda.h"
-    KERNEL void f({parameters.replace("@", "GLOBAL_MEM ")}) {{
-      const int i = ga_global_id(0);
-      {body}
-    }}"""
-    return ga.Kernel(source, "f", context=context, defines=defines)
 
 
 def test_a_launch_that_changes_nothing_is_refused(context, state):

@@ -7,17 +7,9 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import gpuarray as ga
+from small_kernels import kernel_of
 
 ONE = {"grid": 1, "block": 64, "store": False}
-
-
-def kernel_of(context, parameters, body, **defines):
-    source = f"""#include "cluda.h"
-    KERNEL void f({parameters.replace("@", "GLOBAL_MEM ")}) {{
-      const int i = ga_global_id(0);
-      {body}
-    }}"""
-    return ga.Kernel(source, "f", context=context, defines=defines)
 
 
 def statuses(tuning):
