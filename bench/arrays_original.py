@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable
 from ctypes import byref, c_size_t, c_void_p
 
-from gpuarray import _abi
+from gpuarray._capi import abi
 
 FLOAT = 11
 
@@ -28,12 +28,12 @@ def addition(path: str, device: str, side: int, transposed: bool) -> Callable[[]
     call("gpucontext_props_new", byref(options))
     call("gpucontext_props_opencl_dev", options, *map(int, device.split(":")))
     call("gpucontext_init", byref(context), b"opencl", options)
-    arrays = [_abi.GpuArray() for _ in "abc"]
+    arrays = [abi.GpuArray() for _ in "abc"]
     for array, order in zip(arrays, (0, int(transposed), 0), strict=True):
         call("GpuArray_empty", byref(array), context, FLOAT, 2, (c_size_t * 2)(side, side), order)
         call("GpuArray_memset", byref(array), 0x41)
-    variables = (_abi.gpuelemwise_arg * 3)(
-        (b"a", FLOAT, _abi.GE_READ), (b"b", FLOAT, _abi.GE_READ), (b"c", FLOAT, _abi.GE_WRITE)
+    variables = (abi.gpuelemwise_arg * 3)(
+        (b"a", FLOAT, abi.GE_READ), (b"b", FLOAT, abi.GE_READ), (b"c", FLOAT, abi.GE_WRITE)
     )
     add = c_void_p(library.GpuElemwise_new(context, b"", b"c = a + b", 3, variables, 2, 0))
 

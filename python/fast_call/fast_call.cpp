@@ -1,4 +1,4 @@
-// A kernel's call for the usual arguments, on Python's stable ABI. It is _quick_call.py's function,
+// A kernel's call for the usual arguments, on Python's stable ABI. It is quick_call.py's function,
 // compiled: whatever it does not take, every mistake included, it hands to that function.
 #include <Python.h>
 

@@ -10,12 +10,26 @@ Importing the package loads no library and opens no device.
 """
 
 # ruff: noqa: F405
-from ._array import Array
-from ._cache import CacheInfo, cache_info, clear_cache
-from ._communicator import Communicator
-from ._context import Context, PoolInfo, default_context
-from ._creation import asarray, empty, from_dlpack, zeros
-from ._device import (
+from ._arrays.array import Array
+from ._arrays.communicator import Communicator
+from ._arrays.creation import asarray, empty, from_dlpack, zeros
+from ._arrays.functions import *  # noqa: F403
+from ._arrays.fused import ElementwiseKernel, ReductionKernel
+from ._arrays.host_memory import pinned_empty
+from ._arrays.matmul import matmul
+from ._arrays.transfers import copy_async, memset_async
+from ._arrays.ufuncs import where
+from ._capi.errors import CompileError, DeviceError, UnavailableError, UnsupportedError
+from ._kernels.graph import Graph
+from ._kernels.kernel import Kernel
+from ._kernels.local import local
+from ._kernels.parameters import Parameter
+from ._kernels.program import Program
+from ._kernels.signature import Occupancy, Signature
+from ._kernels.tuning import Trial, Tuning
+from ._runtime.cache import CacheInfo, cache_info, clear_cache
+from ._runtime.context import Context, PoolInfo, default_context
+from ._runtime.device import (
     Device,
     DeviceFlags,
     backends,
@@ -25,23 +39,9 @@ from ._device import (
     set_device,
     set_device_order,
 )
-from ._errors import CompileError, DeviceError, UnavailableError, UnsupportedError
-from ._functions import *  # noqa: F403
-from ._fused import ElementwiseKernel, ReductionKernel
-from ._graph import Graph
-from ._host_memory import pinned_empty
-from ._kernel import Kernel
-from ._local import local
-from ._matmul import matmul
-from ._parameters import Parameter
-from ._program import Program
-from ._settings import Settings
-from ._signature import Occupancy, Signature
-from ._stream import Event, Stream
-from ._trace import trace
-from ._transfers import copy_async, memset_async
-from ._tuning import Trial, Tuning
-from ._ufuncs import where
+from ._runtime.settings import Settings
+from ._runtime.stream import Event, Stream
+from ._runtime.trace import trace
 
 __version__ = "1.0.0"
 

@@ -10,7 +10,7 @@ import hypothesis
 import pytest
 
 import gpuarray as ga
-from gpuarray import _quick_call
+from gpuarray._kernels import quick_call
 from gpuarray.cli import main
 from stand_ins import Library
 
@@ -75,9 +75,9 @@ def axpy(program):
 @pytest.fixture(params=["compiled", "ctypes"])
 def call_path(request, monkeypatch):
     """Kernels that the test makes are called through the compiled module, and then without it."""
-    assert _quick_call.compiled_module(), "the build lacks the compiled call; install python3-dev"
+    assert quick_call.compiled_module(), "the build lacks the compiled call; install python3-dev"
     if request.param == "ctypes":
-        monkeypatch.setattr(_quick_call, "compiled_module", lambda: None)
+        monkeypatch.setattr(quick_call, "compiled_module", lambda: None)
 
 
 @pytest.fixture

@@ -10,8 +10,8 @@ import pytest
 from hypothesis import strategies as st
 
 import gpuarray as ga
-from gpuarray._array import over
-from gpuarray._layout import Layout
+from gpuarray._arrays.array import over
+from gpuarray._arrays.layout import Layout
 
 DTYPES = [
     np.dtype(code)

@@ -3,10 +3,10 @@
 import ctypes
 
 import gpuarray as ga
-from gpuarray import _dlpack
-from gpuarray._array import over
-from gpuarray._handles import BufferHandle, create
-from gpuarray._library import lib
+from gpuarray._arrays.array import over
+from gpuarray._capi.handles import BufferHandle, create
+from gpuarray._capi.library import lib
+from gpuarray._interop import dlpack
 
 _new_capsule = ctypes.PYFUNCTYPE(
     ctypes.py_object, ctypes.c_void_p, ctypes.c_char_p, ctypes.c_void_p
@@ -37,7 +37,7 @@ class Library:
         self._scratch = ga.zeros(1, "float32", context=self.context)
 
         def describe(tensor, out):
-            ctypes.memmove(out, bytes(tensor.lent.tensor), ctypes.sizeof(_dlpack.Tensor))
+            ctypes.memmove(out, bytes(tensor.lent.tensor), ctypes.sizeof(dlpack.Tensor))
             return 0
 
         def lend(tensor, out):
@@ -59,13 +59,13 @@ class Library:
             def __init__(self, array):
                 self.array, self.exports = array, 0
                 self._capsule = array.__dlpack__(stream=-1)
-                self.lent = _dlpack.Versioned(major=1, tensor=_dlpack.tensor_of(self._capsule))
+                self.lent = dlpack.Versioned(major=1, tensor=dlpack.tensor_of(self._capsule))
                 self.__dlpack_device__ = array.__dlpack_device__
 
             def __dlpack__(self, *, stream=None, **options):
                 self.exports += 1
                 capsule = self.array.__dlpack__(stream=-1, **options)
-                _dlpack.opened(capsule).flags |= self.lent.flags
+                dlpack.opened(capsule).flags |= self.lent.flags
                 return capsule
 
         self.Tensor = Tensor
@@ -78,7 +78,7 @@ class Library:
     def take(self, array):
         """An export's memory, and its capsule, which may go before the work does, as in PyTorch."""
         capsule = array.__dlpack__()
-        native = _dlpack.tensor_of(capsule).data
+        native = dlpack.tensor_of(capsule).data
         arguments = self.context._handle, native, array.nbytes, 0, None, None
         buffer = create(BufferHandle, lib.gpudata_wrap, *arguments)
         return over(buffer, array._layout, array.dtype, self.context), capsule

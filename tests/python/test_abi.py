@@ -7,16 +7,21 @@ import subprocess
 
 import pytest
 
-from gpuarray import _abi, _device, _dtypes, _settings, _signature, _tuning
-from gpuarray._library import lib, shared_library
-from gpuarray._prototypes import PROTOTYPES
+from gpuarray._capi import abi
+from gpuarray._capi.library import lib, shared_library
+from gpuarray._capi.prototypes import PROTOTYPES
+from gpuarray._kernels import signature as _signature
+from gpuarray._kernels import tuning as _tuning
+from gpuarray._runtime import device as _device
+from gpuarray._runtime import dtypes as _dtypes
+from gpuarray._runtime import settings as _settings
 
 INCLUDE = pathlib.Path(__file__).parents[2] / "include"
 
 
 def claims():
-    found = {name: value for name, value in vars(_abi).items() if name[:3] in ("GA_", "GE_")}
-    for name, struct in vars(_abi).items():
+    found = {name: value for name, value in vars(abi).items() if name[:3] in ("GA_", "GE_")}
+    for name, struct in vars(abi).items():
         if name.lower().startswith("gpu"):
             found[f"sizeof({name})"] = ctypes.sizeof(struct)
             for field, _ in struct._fields_:

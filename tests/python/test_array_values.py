@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import gpuarray as ga
-from gpuarray._formulas import _FORMULAS
+from gpuarray._arrays.formulas import _FORMULAS
 from oracle import DTYPES, THOROUGH, agree, assert_same, both, edge_values, sample
 
 BINARY = [

@@ -7,7 +7,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import gpuarray as ga
-from gpuarray import _dlpack
+from gpuarray._interop import dlpack
 from stand_ins import Foreign
 
 
@@ -91,7 +91,7 @@ def test_a_capsule_is_consumed_once(context, version, eventually):
 
 def test_an_empty_export_has_no_address(context):
     capsule = ga.zeros(4, context=context)[:0].__dlpack__()
-    assert _dlpack.tensor_of(capsule).data is None
+    assert dlpack.tensor_of(capsule).data is None
 
 
 def test_a_negative_stride_is_not_exported(context):

@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 
 import gpuarray as ga
-from gpuarray import _dlpack, _kernel
+from gpuarray._interop import dlpack
+from gpuarray._kernels import kernel as _kernel
 
 TYPES = {
     "ga_byte": "i1",
@@ -143,7 +144,7 @@ def test_every_kind_of_call_is_ordered_with_a_tensor(context, other, quick_axpy,
 
 def test_a_tensor_is_checked_like_an_array(other, quick_axpy):
     x, frozen = other.zeros(4), other.zeros(4)
-    frozen.lent.flags = _dlpack.READ_ONLY
+    frozen.lent.flags = dlpack.READ_ONLY
     other.fill(frozen.array, 2)
     quick_axpy(4, 1, frozen, x, n=4)
     quick_axpy(2, 1, frozen, other.Tensor(x.array[2:]), n=2)

@@ -7,7 +7,7 @@ import sys
 
 import gpuarray as ga
 
-from .._source_files import is_portable
+from .._kernels.source_files import is_portable
 from .sizes import bytes_text
 from .source import add_source_options, build
 from .status import Status

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from .._source_files import files_of
+from .._kernels.source_files import files_of
 
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
 _FURTHER_INDEX = re.compile(

@@ -1,0 +1,1 @@
+"""Array, and NumPy's spellings of what can be done with one."""

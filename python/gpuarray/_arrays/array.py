@@ -1,0 +1,450 @@
+"""Strided arrays in device memory."""
+
+from __future__ import annotations
+
+import ctypes
+import functools
+import math
+import operator
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any, NoReturn
+
+import numpy as np
+
+from .._capi import abi
+from .._capi.handles import ArrayHandle, BufferHandle, create
+from .._capi.library import lib, unchecked
+from .._capi.values import c_sizes, choice, unmasked
+from .._interop import dlpack
+from .._interop import export as _export
+from .._runtime.context import Context
+from .._runtime.dtypes import WIDEST_ALIGNMENT, check_cast, device_dtype, is_struct, typecode
+from .._runtime.waiting import wait
+from . import host_memory as _host_memory
+from . import take as _take
+from . import ufuncs as _ufuncs
+from .layout import Layout, dense_like, has_ellipsis, resolved_shape
+from .operators import Operators
+from .reductions import Reductions
+
+if TYPE_CHECKING:
+    from numpy.typing import DTypeLike, NDArray
+
+    from .._interop.foreign import Loan
+
+ORDERS = {"C": abi.GA_C_ORDER, "F": abi.GA_F_ORDER}
+_PLAIN = abi.GA_C_CONTIGUOUS | abi.GA_WRITEABLE
+_SUITED = {
+    "C": abi.GA_C_CONTIGUOUS,
+    "F": abi.GA_F_CONTIGUOUS,
+    "A": abi.GA_C_CONTIGUOUS | abi.GA_F_CONTIGUOUS,
+}
+# Programs use few shapes, and the library only reads these lists.
+_c_sizes = functools.lru_cache(c_sizes)
+
+
+class Array(Operators, Reductions):
+    """An array on a device, from `asarray`, `empty`, `zeros` or `from_dlpack`.
+
+    `shape`, `strides` and `dtype` mean what they do in NumPy. Indexing with integers, slices,
+    `None` and `...` gives views, and assigning to an index copies. One element, such as `a[0]` of a
+    vector, is a read-only copy, and `a[0, ...]` a view. Operators and methods follow NumPy's rules,
+    and are queued on the context's stream.
+    """
+
+    __slots__ = (
+        "__weakref__",
+        "_buffer",
+        "_context",
+        "_dtype",
+        "_handle",
+        "_is_scalar",
+        "_known_layout",
+        "_owner",
+        "_ready",
+        "_window",
+    )
+
+    def __init__(
+        self, handle: ArrayHandle, dtype: np.dtype[Any], context: Context, owner: Loan | None = None
+    ) -> None:
+        self._handle, self._dtype, self._context, self._owner = handle, dtype, context, owner
+        self._known_layout: Layout | None = None
+        # Where NumPy would give a scalar, which an operator such as += never changes.
+        self._is_scalar = False
+        # A launch's quick check: `_ready` is the dtype if a kernel may be given `_buffer` as it is.
+        self._buffer: int = handle.data
+        self._window: BufferHandle | None = None
+        self._ready = dtype if handle.flags & _PLAIN == _PLAIN and not handle.offset else None
+        if owner is not None and owner.address % WIDEST_ALIGNMENT:
+            self._ready = None
+
+    @property
+    def _layout(self) -> Layout:
+        """Read on first use, since most results only go on to another operation."""
+        if self._known_layout is None:
+            handle, count = self._handle, self._handle.nd
+            shape, strides = tuple(handle.dimensions[:count]), tuple(handle.strides[:count])
+            self._known_layout = Layout(shape, strides, handle.offset)
+        return self._known_layout
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self._layout.shape
+
+    @property
+    def strides(self) -> tuple[int, ...]:
+        """The bytes from one element to the next, along each axis."""
+        return self._layout.strides
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        return self._dtype
+
+    @property
+    def context(self) -> Context:
+        return self._context
+
+    @property
+    def ndim(self) -> int:
+        return len(self._layout.shape)
+
+    @property
+    def size(self) -> int:
+        return math.prod(self._layout.shape)
+
+    @property
+    def itemsize(self) -> int:
+        return self._dtype.itemsize
+
+    @property
+    def nbytes(self) -> int:
+        return self.size * self.itemsize
+
+    @property
+    def contiguous(self) -> bool:
+        """Whether the elements lie end to end in C order, as a kernel's pointer needs."""
+        return bool(self._handle.flags & abi.GA_C_CONTIGUOUS) or not self.size
+
+    @property
+    def writeable(self) -> bool:
+        return bool(self._handle.flags & abi.GA_WRITEABLE)
+
+    def __repr__(self) -> str:
+        return f"<Array {self.shape} of {self.dtype} on {self.context.device.id}>"
+
+    def __copy__(self) -> Array:
+        return self.copy("K")
+
+    def __deepcopy__(self, _memo: object) -> Array:
+        return self.copy("K")
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError(f"{self!r} belongs to one process; pickle its .numpy()")
+
+    def __len__(self) -> int:
+        if not self.shape:
+            raise TypeError("an array with no dimensions has no length")
+        return self.shape[0]
+
+    def __iter__(self) -> Iterator[Array]:
+        return (self[row] for row in range(len(self)))
+
+    def __bool__(self) -> bool:
+        return bool(self.item())
+
+    def __int__(self) -> int:
+        return int(self._scalar())
+
+    def __float__(self) -> float:
+        return float(self._scalar())
+
+    def __complex__(self) -> complex:
+        return complex(self._scalar())
+
+    def __index__(self) -> int:
+        if self.dtype.kind not in "iu":
+            raise TypeError(f"{self!r} does not hold an integer")
+        return operator.index(self._scalar())
+
+    def __contains__(self, value: Any) -> bool:
+        return bool(np.any(self == value))
+
+    def __getitem__(self, index: Any) -> Array:
+        view = self._view(self._layout.indexed(index))
+        # An element of structs is a view in NumPy too.
+        if view.shape or has_ellipsis(index) or is_struct(self._dtype):
+            return view
+        element = allocate((), self._dtype, self._context)
+        lib.GpuArray_setarray(element._pointer, view._pointer)
+        # A write to it would be lost.
+        element._handle.flags &= ~abi.GA_WRITEABLE
+        element._ready = None
+        return element._as_result()
+
+    def __setitem__(self, index: Any, value: Any) -> None:
+        self._require_writeable()
+        target = self._view(self._layout.indexed(index))
+        if isinstance(value, Array) and value._may_overflow(self._dtype):
+            value = value.numpy()[()]
+        if not isinstance(value, Array):
+            host = _assigned(value, target)
+            if host.size == 1 and host.dtype.kind != "V":
+                _ufuncs.fill(target, host.flat[0])
+                return
+            if target.contiguous and host.shape == target.shape:
+                target._write(host)
+                return
+            value = uploaded(host, self.context)
+        check_cast(value.dtype, self.dtype)
+        lib.GpuArray_setarray(target._pointer, value._pointer)
+
+    @property
+    def T(self) -> Array:
+        """A view with the axes in reverse order."""
+        shape, strides, offset = self._layout
+        return self._view(Layout(shape[::-1], strides[::-1], offset))
+
+    def transpose(self, *axes: Any) -> Array:
+        """A view with the axes in the given order, or in reverse."""
+        if not axes or (len(axes) == 1 and axes[0] is None):
+            return self.T
+        return self._view(self._layout.transposed(_spread(axes)))
+
+    def reshape(self, *shape: Any, order: str = "C") -> Array:
+        """The same elements, read in `order`, in another shape: a view if that is possible."""
+        sizes = _c_sizes(resolved_shape(_spread(shape), self.size))
+        arguments = (
+            self._pointer,
+            len(sizes),
+            sizes,
+            choice(self._named(order), ORDERS, "order"),
+            False,
+        )
+        return self._like(create(ArrayHandle, lib.GpuArray_reshape, *arguments))
+
+    def view(self, dtype: DTypeLike) -> Array:
+        """The same bytes as another type. If its size differs, so does the last axis."""
+        wanted, layout = device_dtype(dtype), self._layout
+        if wanted.itemsize != self.itemsize:
+            count, rest = divmod(math.prod(self.shape[-1:]) * self.itemsize, wanted.itemsize)
+            if rest or not self.ndim or (self.shape[-1] > 1 and self.strides[-1] != self.itemsize):
+                raise ValueError(
+                    f"to view {self!r} as {wanted}, its last axis must be contiguous and a "
+                    f"multiple of {wanted.itemsize} bytes long"
+                )
+            layout = Layout(
+                (*self.shape[:-1], count), (*self.strides[:-1], wanted.itemsize), layout.offset
+            )
+        return self._view(layout, wanted)
+
+    def copy(self, order: str = "C") -> Array:
+        """A new array without gaps, in NumPy's order "C", "F", "A" or "K"."""
+        return self.astype(self.dtype, order)
+
+    def astype(
+        self, dtype: DTypeLike, order: str = "K", casting: Any = "unsafe", *, copy: bool = True
+    ) -> Array:
+        """The elements as another type. The options are NumPy's."""
+        wanted = device_dtype(dtype)
+        if wanted != self.dtype:
+            check_cast(self.dtype, wanted, casting)
+        elif not copy and (order == "K" or self._handle.flags & choice(order, _SUITED, "order")):
+            return self
+        result = self._empty_like(wanted, order)
+        lib.GpuArray_setarray(result._pointer, self._pointer)
+        result._is_scalar = self._is_scalar
+        return result
+
+    def take(self, indices: Any, axis: int | None = None, out: Array | None = None) -> Array:
+        """The elements at `indices` along an axis. It waits to check indices on the device."""
+        return _take.take(self, indices, axis, out)
+
+    @property
+    def real(self) -> Array:
+        """A view of the real parts."""
+        return self._part(0) if self.dtype.kind == "c" else self
+
+    @real.setter
+    def real(self, value: Any) -> None:
+        self.real[...] = value
+
+    @property
+    def imag(self) -> Array:
+        """A view of the imaginary parts, or read-only zeros."""
+        if self.dtype.kind == "c":
+            return self._part(1)
+        zero, repeated = uploaded(np.zeros((), self.dtype), self.context), (0,) * self.ndim
+        return over(
+            zero._handle.data, Layout(self.shape, repeated), self.dtype, self.context, False
+        )
+
+    @imag.setter
+    def imag(self, value: Any) -> None:
+        if self.dtype.kind != "c":
+            raise TypeError(f"{self!r} has no imaginary parts to set")
+        self.imag[...] = value
+
+    def synchronize(self) -> None:
+        """Waits for all work that uses the array's memory."""
+        wait(lib.gpudata_poll, self._handle.data)
+
+    def numpy(self) -> NDArray[Any]:
+        """Waits for the work that writes the array, and copies it to the host, in C order."""
+        source = self if self.contiguous else self.copy()
+        host = np.empty(self.shape, self.dtype)
+        source._await_host_copy()
+        lib.GpuArray_read(host.ctypes.data, host.nbytes, source._pointer)
+        return host
+
+    def item(self) -> Any:
+        """The value of an array that has one element."""
+        if self.size != 1:
+            raise ValueError(f"{self!r} has {self.size} elements, and so no single value")
+        return self.numpy().item()
+
+    def host_view(self) -> NDArray[Any]:
+        """Waits for the array's work, and gives its "mapped" or "managed" memory to NumPy.
+
+        While the view lives, each call that queues work on this memory waits for that work.
+        """
+        self.synchronize()
+        return _host_memory.mapped_view(self)
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        if copy is False:
+            raise ValueError("a device array cannot become a NumPy array without a copy")
+        return np.asarray(self.numpy(), dtype)
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return dlpack.device_of(self.context.device)
+
+    def __dlpack__(
+        self,
+        *,
+        stream: int | None = None,
+        max_version: tuple[int, int] | None = None,
+        dl_device: tuple[int, int] | None = None,
+        copy: bool | None = None,
+    ) -> Any:
+        return _export.to_dlpack(self, stream, max_version, dl_device, copy)
+
+    @property
+    def __cuda_array_interface__(self) -> dict[str, Any]:
+        return _export.cuda_array_interface(self)
+
+    @property
+    def _pointer(self) -> Any:
+        """The `GpuArray *` that C functions take."""
+        return ctypes.byref(self._handle)
+
+    def _scalar(self) -> Any:
+        if self.ndim:
+            raise TypeError(f"{self!r} has dimensions, and so is not a number; see item()")
+        return self.item()
+
+    def _as_result(self) -> Array:
+        """Marks a new array as a scalar, if it has no dimensions."""
+        self._is_scalar = not self._handle.nd
+        return self
+
+    def _may_overflow(self, dtype: np.dtype[Any]) -> bool:
+        """NumPy checks the range of a scalar that it assigns, though not of an array."""
+        return self._is_scalar and dtype.kind in "iu" and not np.can_cast(self._dtype, dtype)
+
+    def _named(self, order: str) -> str:
+        """Order "A" as "C" or "F"."""
+        is_fortran = self._handle.flags & _SUITED["A"] == abi.GA_F_CONTIGUOUS
+        return "CF"[is_fortran] if order == "A" else order
+
+    def _empty_like(self, dtype: np.dtype[Any], order: str) -> Array:
+        if order == "K" and not self._handle.flags & _SUITED["A"]:
+            return allocate(self.shape, dtype, self.context)._view(
+                dense_like(self._layout, dtype.itemsize)
+            )
+        return allocate(
+            self.shape, dtype, self.context, self._named("A" if order == "K" else order)
+        )
+
+    def _part(self, which: int) -> Array:
+        part = device_dtype(np.finfo(self.dtype).dtype)
+        return self._view(
+            self._layout._replace(offset=self._layout.offset + which * part.itemsize), part
+        )
+
+    def _like(self, handle: ArrayHandle) -> Array:
+        return Array(handle, self.dtype, self.context, self._owner)
+
+    def _view(self, layout: Layout, dtype: np.dtype[Any] | None = None) -> Array:
+        dtype = self.dtype if dtype is None else dtype
+        view = over(self._handle.data, layout, dtype, self._context, self.writeable, self._owner)
+        view._known_layout = layout
+        return view
+
+    def _await_host_copy(self) -> None:
+        """A copy to or from the host waits for the whole default stream, and ignores Ctrl-C."""
+        # Where this fails, as in a recording, the copy fails too, and has the better message.
+        if not unchecked.gpudata_use(self._handle.data, None, False):
+            self.synchronize()
+
+    def _write(self, host: NDArray[Any]) -> None:
+        """Fills a contiguous array from as many elements on the host."""
+        host = np.asarray(host, self.dtype, order="C")
+        _host_memory.await_copies(host, writes=False)
+        if host.nbytes > self.context._largest_queued_write:
+            self._await_host_copy()
+        lib.GpuArray_write(self._pointer, host.ctypes.data, host.nbytes)
+
+    def _require_writeable(self) -> None:
+        if not self.writeable:
+            hint = ": a[i] is a copy of one element, and a[i, ...] a view" * self._is_scalar
+            raise ValueError(f"{self!r} is read-only{hint}")
+
+
+def allocate(
+    shape: tuple[int, ...], dtype: np.dtype[Any], context: Context, order: str = "C"
+) -> Array:
+    arguments = typecode(dtype), len(shape), _c_sizes(shape), choice(order, ORDERS, "order")
+    return Array(
+        create(ArrayHandle, lib.GpuArray_empty, context._handle, *arguments), dtype, context
+    )
+
+
+def uploaded(host: NDArray[Any], context: Context) -> Array:
+    array = allocate(host.shape, device_dtype(host.dtype), context)
+    array._write(host)
+    return array
+
+
+def over(
+    buffer: object,
+    layout: Layout,
+    dtype: np.dtype[Any],
+    context: Context,
+    writeable: bool = True,
+    owner: Loan | None = None,
+) -> Array:
+    """An array in a buffer that exists. It and its views keep `owner` alive."""
+    shape, strides = _c_sizes(layout.shape), _c_sizes(layout.strides)
+    arguments = layout.offset, typecode(dtype), len(shape), shape, strides, writeable
+    handle = create(ArrayHandle, lib.GpuArray_fromdata, buffer, *arguments)
+    return Array(handle, dtype, context, owner)
+
+
+def _assigned(value: Any, target: Array) -> NDArray[Any]:
+    """`value` in the target's type. NumPy's assignment refuses more than its cast does."""
+    if isinstance(value, np.generic):
+        host = np.empty((), target.dtype)
+        host[()] = value
+        return host
+    host = np.asarray(unmasked(value), target.dtype)
+    if isinstance(value, (list, tuple)) and host.ndim > target.ndim:
+        raise ValueError(f"a sequence of shape {host.shape} does not fit the shape {target.shape}")
+    return host
+
+
+def _spread(values: tuple[Any, ...]) -> Sequence[int]:
+    """The numbers of `f(2, 3)` or `f((2, 3))`."""
+    if len(values) == 1 and isinstance(values[0], np.ndarray):
+        return tuple(np.atleast_1d(values[0]))
+    return values[0] if len(values) == 1 and isinstance(values[0], Sequence) else values

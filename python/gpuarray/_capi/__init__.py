@@ -1,0 +1,1 @@
+"""The C library: loading it, its declarations, its handles and its errors."""

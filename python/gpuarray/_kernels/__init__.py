@@ -1,0 +1,1 @@
+"""Programs, kernels, their arguments, tuning and graphs."""

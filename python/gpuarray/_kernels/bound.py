@@ -1,0 +1,37 @@
+"""Launches whose arguments were checked beforehand."""
+
+import ctypes
+import functools
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+from .._capi import abi
+from .._capi.handles import KernelHandle
+from .._capi.library import error, shared_library
+from . import quick_call
+
+
+class _Outcomes(dict[int, None]):
+    """Looking a code up here raises its error, and runs no Python code for a success."""
+
+    def __missing__(self, code: int) -> NoReturn:
+        raise error(code)
+
+
+@functools.cache
+def _launch() -> Any:
+    function = shared_library()["GpuKernel_submit"]
+    function.restype = _Outcomes({0: None}).__getitem__
+    return function
+
+
+def staged_launch(handle: KernelHandle, kept: object) -> Callable[[], None]:
+    """The foreign call that launches what was staged on `handle`, with no Python around it."""
+    call = abi.gpucall(kernel=ctypes.addressof(handle))
+    if module := quick_call.compiled_module():
+        addresses = ctypes.cast(_launch(), ctypes.c_void_p).value, ctypes.addressof(call)
+        compiled: Callable[[], None] = module.make_staged(*addresses, error, call, handle, kept)
+        return compiled
+    launch = functools.partial(_launch(), ctypes.byref(call))
+    vars(launch)["kept"] = handle, kept
+    return launch

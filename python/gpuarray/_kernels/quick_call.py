@@ -1,0 +1,323 @@
+"""Makes, for one signature, the function that checks and launches with the least work.
+
+It handles what a loop of launches passes: numbers, Arrays and the plain arrays of one other
+library. It costs a test for each argument, one `pack` and one foreign call. Everything else, every
+mistake included, goes to the general path, which alone words the errors.
+
+Where the compiled module is there, it comes first, and hands on to this function in the same way.
+"""
+
+from __future__ import annotations
+
+import ctypes
+import functools
+import importlib.machinery
+import importlib.util
+import os
+import struct
+import types
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .._arrays.array import Array
+from .._capi import abi
+from .._capi.handles import KernelHandle
+from .._capi.library import error, shared_library
+from .._interop import dlpack
+from .._interop.foreign_streams import ForeignStream, lasting
+from .._interop.producers import Producer, producer_of
+from .._runtime.context import Context
+from .._runtime.dtypes import device_dtype
+from .._runtime.stream import Stream
+from .geometry import geometry
+from .parameters import NULL_BUFFER, Parameter
+from .signature import Signature
+
+# What is packed is a gpucall, a gpulaunch and the arguments. Each item costs time, so the fields
+# that never change go in as one string.
+_TEMPLATE = """
+def call({parameters} *more, n=None, grid=None, block=None, shared=0, stream=None, **named):
+    try:
+        if named and not more:
+            [{names}], named = arranged(given({names}), named, n), {{}}
+        if more or not ({value_checks}):
+            raise ValueError
+        if {array_checks}:
+            natives = 0
+            head = plain_head if stream is None else head_on(stream._order_address, 0)
+            {own_buffers}
+        else:
+            chosen, natives, [{buffers}] = read_arrays(stream, ({arrays}))
+            head = head_on(chosen._order_address, natives)
+        if type(grid) is int and type(block) is int and grid and block:
+            packed = pack_shape(head, grid, block, shared, {values})
+        elif grid is None and block is None and type(n) is int:
+            packed = pack_n(head, {schedule}, n, shared, {values})
+        else:
+            packed = pack_any(head, shape_bytes(n, grid, block), shared, {values})
+    except Exception:
+        pass
+    else:
+        if not (code := submit(packed)):
+            return
+        # A graph records only buffers, and the general path makes those.
+        if code != {invalid} or not natives:
+            raise error(code)
+    general(given({names} *more), named, n, grid, block, shared, stream)
+"""
+
+_ABSENT = object()
+_INTEGERS = frozenset({int, bool, *(np.dtype(code).type for code in np.typecodes["AllInteger"])})
+_REALS = _INTEGERS | {float, np.float16, np.float32, np.float64}
+
+
+class Slot(NamedTuple):
+    """What both quick paths know of a parameter. fast_call.cpp reads the fields in this order.
+
+    `format` is "P" for a pointer, the `struct` code of a number, or "s" for what `packer` gives.
+    The others are for a pointer: arrays of `dtype` pass, or with None, all; so do Arrays of the
+    `suited` types, which the general path adds to.
+    """
+
+    format: str
+    offset: int
+    size: int
+    packer: Callable[[Any], bytes]
+    dtype: np.dtype[Any] | None
+    dlpack_type: tuple[int, int]
+    alignment: int
+    writeable: bool
+    suited: set[np.dtype[Any]]
+
+
+class Plan(NamedTuple):
+    """What the compiled path knows of a kernel. fast_call.cpp reads the fields in this order."""
+
+    submit: int
+    kernel: int
+    packed_size: int
+    dlpack_device: tuple[int, int]
+    array_type: type
+    integers: frozenset[object]
+    reals: frozenset[object]
+    follows_producers: bool
+    producers: dict[type, Producer | None]
+    streams: dict[int, ForeignStream]
+    error: Callable[[int], Exception]
+    next: Callable[..., None]
+    slots: tuple[Slot, ...]
+
+
+def _slot(parameter: Parameter, backend: str) -> Slot:
+    dtype = parameter.dtype
+    code = "P" if parameter.pointer else parameter._format or "s"
+    if parameter.pointer and parameter.lanes == 3 and backend == "opencl":
+        # No array has this type, so the general path sees whether its rows are padded.
+        dtype = np.dtype("O")
+    if parameter.pointer and parameter._layout:
+        number = parameter._layout.number
+        is_whole = number is not None and parameter._layout.is_made_of(number)
+        dtype = number if is_whole else device_dtype("uint8")
+    return Slot(
+        code,
+        parameter._offset,
+        parameter._size,
+        parameter._packed,
+        dtype,
+        dlpack.type_of(dtype),
+        parameter._alignment,
+        parameter.writeable,
+        parameter._suited,
+    )
+
+
+def _array_check(index: int, slot: Slot) -> str:
+    name = f"a{index}"
+    ready = f"{name}._ready is not None"
+    if slot.dtype is not None:
+        ready = f"({name}._ready is dtype{index} or {name}._ready in suited{index})"
+    return f"type({name}) is Array and {ready} and {name}._owner is None"
+
+
+def _value_check(index: int, slot: Slot) -> str:
+    name = f"a{index}"
+    if slot.format == "s":
+        return f"{name} is not absent"
+    if slot.format == "?":
+        return f"type({name}) is bool"
+    usual, others = ("float", "reals") if slot.format in "efd" else ("int", "integers")
+    return f"(type({name}) is {usual} or type({name}) in {others})"
+
+
+def _value(index: int, slot: Slot) -> str:
+    return {"P": f"b{index}", "s": f"packer{index}(a{index})"}.get(slot.format, f"a{index}")
+
+
+def _arguments_format(slots: Sequence[Slot], packed_size: int) -> str:
+    codes, end = "", 0
+    for slot in slots:
+        code = {"P": "Q", "s": f"{slot.size}s"}.get(slot.format, slot.format)
+        codes += f"{slot.offset - end}x{code}"
+        end = slot.offset + slot.size
+    return f"{codes}{packed_size - end}x"
+
+
+def _read_arrays(
+    context: Context,
+    follows_producers: bool,
+    pointers: Sequence[tuple[int, Slot]],
+    stream: Stream | None,
+    arrays: Sequence[Any],
+) -> tuple[Stream | ForeignStream, int, list[int]]:
+    """The stream, gpucall's `natives` and the pointers, where some memory is another library's."""
+    natives, handles, chosen = 0, [], None
+    for (index, slot), array in zip(pointers, arrays, strict=True):
+        if type(array) is Array:
+            is_ready = array._ready is not None and (
+                slot.dtype is None or array._ready is slot.dtype or array._ready in slot.suited
+            )
+            handle = array._buffer if is_ready else 0
+            producer = array._owner and array._owner.producer
+        elif array is None:
+            handle, producer = NULL_BUFFER, None
+        else:
+            producer = producer_of(type(array), context)
+            handle = producer.address(array, slot.dtype, slot.writeable) if producer else 0
+            handle = 0 if handle % slot.alignment or index >= 64 else handle
+            natives |= 1 << index
+        if not handle or (producer and chosen and producer is not chosen):
+            raise ValueError
+        handles.append(handle)
+        chosen = chosen or producer
+    if stream is None and follows_producers and chosen:
+        native = chosen.stream()
+        if found := context._lasting_streams.get(native) or lasting(context, native):
+            return found, natives, handles
+    elif not natives:
+        return stream or _NO_STREAM, natives, handles
+    raise ValueError
+
+
+_NO_STREAM = ForeignStream(ctypes.c_void_p())
+
+
+def _head(kernel: KernelHandle, packed_size: int, order: int, natives: int) -> bytes:
+    """The gpucall, and the first field of the gpulaunch."""
+    size = ctypes.sizeof(abi.gpulaunch)
+    call = abi.gpucall(
+        kernel=ctypes.addressof(kernel), order=order, rest_size=size + packed_size, natives=natives
+    )
+    return bytes(call) + bytes(ctypes.c_size_t(size))
+
+
+def _given(*args: object) -> list[object]:
+    return [value for value in args if value is not _ABSENT]
+
+
+@functools.lru_cache(maxsize=1024, typed=True)
+def _shape_bytes(n: Any, grid: Any, block: Any) -> bytes:
+    return bytes(abi.gpulaunch(**geometry(n, grid, block)._asdict()))[abi.gpulaunch.nd.offset :]
+
+
+def _source(slots: Sequence[Slot]) -> str:
+    numbered = list(enumerate(slots))
+    pointers = [item for item in numbered if item[1].format == "P"]
+    others = [item for item in numbered if item[1].format != "P"]
+    return _TEMPLATE.format(
+        parameters="".join(f"a{index}=absent, " for index, _ in numbered) + "/," * bool(slots),
+        names="".join(f"a{index}, " for index, _ in numbered),
+        value_checks=" and ".join(_value_check(*item) for item in others) or "True",
+        array_checks=" and ".join(_array_check(*item) for item in pointers) or "True",
+        own_buffers="; ".join(f"b{index} = a{index}._buffer" for index, _ in pointers),
+        buffers="".join(f"b{index}, " for index, _ in pointers),
+        arrays="".join(f"a{index}, " for index, _ in pointers),
+        values="".join(f"{_value(*item)}, " for item in numbered),
+        schedule=abi.GA_LAUNCH_SCHEDULE,
+        invalid=abi.GA_INVALID_ERROR,
+    )
+
+
+@functools.lru_cache(maxsize=256)
+def _code(source: str) -> types.CodeType:
+    return compile(source, "<kernel call>", "exec")
+
+
+@functools.cache
+def compiled_module() -> types.ModuleType | None:
+    """It is built beside the library where Python's headers are, and needs the stable ABI."""
+    folder = os.path.dirname(shared_library()._name)
+    path = os.path.join(folder, "gpuarray", "python", "_fast_call.abi3.so")
+    if ".abi3.so" not in importlib.machinery.EXTENSION_SUFFIXES or not os.path.exists(path):
+        return None
+    loader = importlib.machinery.ExtensionFileLoader("gpuarray._fast_call", path)
+    return importlib.util.module_from_spec(
+        importlib.machinery.ModuleSpec(loader.name, loader, origin=path)
+    )
+
+
+def quick_call(
+    handle: KernelHandle,
+    signature: Signature,
+    context: Context,
+    follows_producers: bool,
+    general: Callable[..., object],
+) -> Callable[..., None]:
+    """With `follows_producers`, a launch that names no stream takes that of its arrays' library."""
+    slots = tuple(_slot(parameter, context.device.backend) for parameter in signature.parameters)
+    pointers = [(index, slot) for index, slot in enumerate(slots) if slot.format == "P"]
+    size = signature._packed_size
+    head_on = functools.lru_cache(64)(functools.partial(_head, handle, size))
+    # With no argtypes, ctypes passes bytes without converting it.
+    submit = shared_library()["GpuKernel_submit"]
+
+    def packer(launch: str) -> Callable[..., bytes]:
+        """`launch` is the format of a gpulaunch from `nd` up to `shared`."""
+        arguments = _arguments_format(slots, size)
+        return struct.Struct(f"={len(head_on(0, 0))}s{launch}Q32x{arguments}").pack
+
+    scope: dict[str, Any] = {
+        "Array": Array,
+        "integers": _INTEGERS,
+        "reals": _REALS,
+        "arranged": signature._arranged,
+        "read_arrays": functools.partial(_read_arrays, context, follows_producers, pointers),
+        "plain_head": head_on(0, 0),
+        "head_on": head_on,
+        "pack_n": packer("4xi48xQ16x"),
+        "pack_shape": packer("8xQ16xQ40x"),
+        "pack_any": packer("80s"),
+        "shape_bytes": _shape_bytes,
+        "submit": submit,
+        "absent": _ABSENT,
+        "given": _given,
+        "error": error,
+        "general": general,
+    }
+    for index, slot in enumerate(slots):
+        scope[f"dtype{index}"], scope[f"packer{index}"] = slot.dtype, slot.packer
+        scope[f"suited{index}"] = slot.suited
+    exec(_code(_source(slots)), scope)  # It holds only numbered names, and no text of the user's.
+    call: Callable[..., None] = scope.pop("call")
+    # Python keeps its look-ups of globals in the code, so kernels that shared it would be slower.
+    call.__code__ = call.__code__.replace()
+    if (module := compiled_module()) is None:
+        return call
+    plan = Plan(
+        ctypes.cast(submit, ctypes.c_void_p).value or 0,
+        ctypes.addressof(handle),
+        size,
+        dlpack.device_of(context.device) if dlpack.has_device(context.device) else (0, 0),
+        Array,
+        _INTEGERS,
+        _REALS,
+        follows_producers,
+        context._producers,
+        context._lasting_streams,
+        error,
+        call,
+        slots,
+    )
+    compiled: Callable[..., None] = module.make(plan)
+    return compiled

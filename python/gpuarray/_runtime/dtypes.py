@@ -1,0 +1,123 @@
+"""NumPy's types and the library's type codes."""
+
+from __future__ import annotations
+
+import ctypes
+import functools
+import warnings
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .._capi import abi
+from .._capi.library import error, lib
+
+if TYPE_CHECKING:
+    from numpy.typing import DTypeLike
+
+_INTEGERS = ("i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8")
+_STORED = dict(enumerate(("?", *_INTEGERS))) | {11: "f4", 12: "f8", 14: "c8", 15: "c16", 23: "f2"}
+SCALARS: dict[int, np.dtype[Any]] = {
+    code: np.dtype(name) for code, name in (_STORED | {24: "u8", 25: "i8"}).items()
+}
+_CODES = {SCALARS[code]: code for code in _STORED}
+_C_NAMES = "byte ubyte short ushort int uint long ulong float double cfloat cdouble float"
+_VARIABLE_TYPES = dict(
+    zip(_CODES, ("bool", *(f"ga_{name}" for name in _C_NAMES.split())), strict=True)
+)
+
+WIDEST_ALIGNMENT = 16
+_BFLOAT16X2, _BFLOAT16 = 21, 22
+_FIRST_VECTOR = 256
+_VECTOR_LIST = [
+    (name, lanes)
+    for pair in zip(_INTEGERS[::2], _INTEGERS[1::2], strict=True)
+    for lanes in (2, 3, 4, 8, 16)
+    for name in pair
+] + [(name, lanes) for name in ("f4", "f8", "f2") for lanes in (2, 4, 8, 16)]
+VECTORS: dict[int, tuple[np.dtype[Any], int]] = {
+    code: (np.dtype(name), lanes) for code, (name, lanes) in enumerate(_VECTOR_LIST, _FIRST_VECTOR)
+}
+# These have no type code, so they are known by name.
+TRIPLES: dict[str, tuple[np.dtype[Any], int]] = {
+    name: (np.dtype(lane), 3) for name, lane in (("float3", "f4"), ("double3", "f8"))
+}
+
+
+@functools.cache
+def bfloat16() -> np.dtype[Any]:
+    import ml_dtypes  # It is slow to import, and few programs need it.
+
+    dtype: np.dtype[Any] = np.dtype(ml_dtypes.bfloat16)
+    return dtype
+
+
+def is_bfloat16(dtype: np.dtype[Any]) -> bool:
+    return dtype.type.__name__ == "bfloat16"
+
+
+def is_struct(dtype: np.dtype[Any]) -> bool:
+    """Or plain bytes. bfloat16 has their kind too, which keeps arithmetic from it."""
+    return dtype.kind == "V" and not is_bfloat16(dtype)
+
+
+def lanes_of(code: int) -> tuple[np.dtype[Any] | None, int]:
+    """The type of a code, or of its vector's lanes, and their number."""
+    if code in (_BFLOAT16, _BFLOAT16X2):
+        return bfloat16(), 1 if code == _BFLOAT16 else 2
+    return VECTORS.get(code, (SCALARS.get(code), 1))
+
+
+def named(dtype: DTypeLike | None) -> Any:
+    """NumPy knows the name "bfloat16" only once ml_dtypes is imported."""
+    return bfloat16() if isinstance(dtype, str) and dtype == "bfloat16" else dtype
+
+
+def device_dtype(dtype: DTypeLike) -> np.dtype[Any]:
+    """The type as a device stores it: in native byte order, and one object for equal numbers."""
+    native: np.dtype[Any] = np.dtype(named(dtype)).newbyteorder("=")
+    if native in _CODES:
+        return SCALARS[_CODES[native]]
+    if is_bfloat16(native):
+        return bfloat16()
+    if native.kind != "V" or native.hasobject or native.shape or not native.itemsize:
+        raise TypeError(f"a device array holds numbers or structs of them, not {np.dtype(dtype)}")
+    return native
+
+
+def check_cast(source: np.dtype[Any], wanted: np.dtype[Any], casting: Any = "unsafe") -> None:
+    """The library cannot tell: to it, all structs of one size and alignment are one type."""
+    if source == wanted:
+        return
+    if is_struct(source) or is_struct(wanted):
+        raise TypeError(f"cannot cast {source} to {wanted}: a struct has no casts on the device")
+    if not np.can_cast(source, wanted, casting):
+        raise TypeError(f"cannot cast {source} to {wanted} by the rule {casting!r}")
+    if source.kind == "c" and wanted.kind not in "bc":
+        warnings.warn("the cast drops imaginary parts", np.exceptions.ComplexWarning, 3)
+
+
+def variable_type(dtype: np.dtype[Any]) -> str:
+    """The type of a number in an expression, where a half is a float."""
+    return _VARIABLE_TYPES[dtype]
+
+
+@functools.cache
+def _struct_code(size: int, alignment: int) -> int:
+    libc = ctypes.CDLL(None)
+    libc.calloc.restype = libc.strdup.restype = ctypes.c_void_p
+    # The library keeps the pointer, and outlives every Python object.
+    entry = abi.gpuarray_type.from_address(libc.calloc(1, ctypes.sizeof(abi.gpuarray_type)))
+    entry.cluda_name, entry.size, entry.align = libc.strdup(b"ga_struct%d" % size), size, alignment
+    failure = ctypes.c_int()
+    code: int = lib.gpuarray_register_type(ctypes.byref(entry), ctypes.byref(failure))
+    if code < 0:
+        raise error(failure.value)
+    return code
+
+
+def typecode(dtype: np.dtype[Any]) -> int:
+    """The code of a `device_dtype`."""
+    if dtype in _CODES:
+        return _CODES[dtype]
+    return _BFLOAT16 if is_bfloat16(dtype) else _struct_code(dtype.itemsize, dtype.alignment)
