@@ -2,7 +2,7 @@
 #pragma once
 
 #include "api/guard.hpp"
-#include "array/array.hpp"
+#include "array/ops/array.hpp"
 
 #include <gpuarray/array.h>
 

@@ -1,6 +1,6 @@
 #include "api/elemwise_args.hpp"
 #include "api/handles.hpp"
-#include "array/elementwise.hpp"
+#include "array/run/elementwise.hpp"
 #include "core/types.hpp"
 
 using namespace ga;

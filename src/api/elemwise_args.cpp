@@ -68,8 +68,8 @@ std::vector<Array> Declarations::arrays(void **args, const Context &context,
   return arrays;
 }
 
-Words Declarations::scalars(void **args) const {
-  Words words;
+PackedArguments Declarations::scalars(void **args) const {
+  PackedArguments words;
   size_t k = variables_.arrays.size();
   for (const Variable &scalar : variables_.scalars) {
     const char &value =

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "api/array_struct.hpp"
-#include "array/expression.hpp"
-#include "array/plan/walk.hpp"
+#include "array/codegen/expression.hpp"
+#include "array/codegen/walk.hpp"
 
 #include <gpuarray/elemwise.h>
 
@@ -22,7 +22,7 @@ public:
   /// The arrays, checked against their declarations. An output that is to be made has no buffer.
   std::vector<Array> arrays(void **args, const Context &context, bool makes_outputs) const;
   /// The scalars, each in whole words.
-  Words scalars(void **args) const;
+  PackedArguments scalars(void **args) const;
 
 private:
   Variables variables_;

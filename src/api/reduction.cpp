@@ -1,7 +1,7 @@
 #include "api/elemwise_args.hpp"
 #include "api/handles.hpp"
-#include "array/folder.hpp"
-#include "array/reductions.hpp"
+#include "array/run/fold_runner.hpp"
+#include "array/run/reductions.hpp"
 
 #include <gpuarray/reduction.h>
 
@@ -35,10 +35,10 @@ Fold fold_of(const gpureduction_source &source, const Variables &variables) {
 struct GpuReduction : Counted<GpuReduction> {
   GpuReduction(Context &context, const gpureduction_source &source)
       : declarations(listed(source.args, source.arg_count, "args"), true),
-        folder(context, fold_of(source, declarations.variables())) {}
+        runner(context, fold_of(source, declarations.variables())) {}
 
   Declarations declarations;
-  Folder folder;
+  FoldRunner runner;
 };
 
 int GpuArray_reduce_axes(GpuArray *out, const GpuArray *a, int op, unsigned int axis_count,
@@ -65,7 +65,7 @@ int GpuReduction_build(GpuReduction **reduction, gpucontext *ctx,
   return guard([&] {
     GpuReduction *&built = result(reduction, "reduction");
     auto made = make_ref<GpuReduction>(unwrap(ctx), sized(source, "gpureduction_source"));
-    made->folder.prepare();
+    made->runner.prepare();
     built = made.detach();
   });
 }
@@ -76,11 +76,11 @@ int GpuReduction_call(GpuReduction *reduction, void **args, unsigned int axis_co
                       const unsigned int *axes) {
   return guard([&] {
     const Declarations &declarations = required(reduction, "reduction").declarations;
-    Folder &folder = reduction->folder;
-    std::vector<Array> arrays = declarations.arrays(args, folder.context(), false);
+    FoldRunner &runner = reduction->runner;
+    std::vector<Array> arrays = declarations.arrays(args, runner.context(), false);
     const auto inputs = std::span(arrays).subspan(declarations.variables().output_count());
     const Sizes shape = common_shape(inputs);
     for (Array &input : inputs) broadcast(input.layout, shape);
-    folder.reduce(std::move(arrays), listed(axes, axis_count, "axes"), declarations.scalars(args));
+    runner.reduce(std::move(arrays), listed(axes, axis_count, "axes"), declarations.scalars(args));
   });
 }

@@ -1,6 +1,6 @@
 // Views and overlap, against lists of every element's offset.
-#include "array/layout.hpp"
-#include "array/overlap.hpp"
+#include "array/ops/layout.hpp"
+#include "array/ops/overlap.hpp"
 
 #include <gtest/gtest.h>
 

@@ -1,6 +1,6 @@
 // The planners' choices, and that NVRTC compiles each kind of them. No device is needed.
-#include "array/generator.hpp"
-#include "array/reductions.hpp"
+#include "array/codegen/generator.hpp"
+#include "array/run/reductions.hpp"
 #include "core/compile/program.hpp"
 
 #include <gpuarray/reduction.h>
@@ -16,16 +16,16 @@ constexpr int64_t side = 8192;
 /// For `c = a + b`. Each axis has the strides of c, a and b.
 ElementwisePlan addition(Axes axes, Starts starts = {0, 0, 0}, size_t itemsize = 4,
                          const Machine &machine = hopper) {
-  const Track tracks[] = {{itemsize, 0, false, true}, {itemsize, 0, true}, {itemsize, 0, true}};
-  return plan_elementwise(std::move(axes), std::move(starts), tracks, machine);
+  const Operand operands[] = {{itemsize, 0, false, true}, {itemsize, 0, true}, {itemsize, 0, true}};
+  return plan_elementwise(std::move(axes), std::move(starts), operands, machine);
 }
 
 /// Of floats. Each axis has the strides of the output and the input.
 FoldPlan folding(Axes kept, Axes folded, bool scan = false) {
-  const Track tracks[] = {{4, 0, false, true}, {4, 0, true}};
+  const Operand operands[] = {{4, 0, false, true}, {4, 0, true}};
   for (Axes *axes : {&kept, &folded})
     for (Axis &axis : *axes) axis.strides.resize(4);
-  return (scan ? plan_scan : plan_reduction)({Starts(4), kept, folded}, std::span(tracks), 4,
+  return (scan ? plan_scan : plan_reduction)({Starts(4), kept, folded}, std::span(operands), 4,
                                              hopper);
 }
 
@@ -49,10 +49,10 @@ TEST(ElementwisePlans, KeepWideLoadsOffAlignment) {
   EXPECT_EQ(variant, addition(square, {0, 1, 9}, 1).variant);
 }
 
-TEST(ElementwisePlans, TurnOnlyTheTransposedInput) {
+TEST(ElementwisePlans, TransposeOnlyTheTransposedInput) {
   const ElementwiseVariant variant = addition(crossed).variant;
   EXPECT_EQ(variant.method, Method::tiled);
-  EXPECT_EQ(variant.routes, (std::vector{Route::each, Route::each, Route::turned}));
+  EXPECT_EQ(variant.routes, (std::vector{Route::each, Route::each, Route::transposed}));
   EXPECT_EQ(addition({{3, {1, 1, side}}, {side, {3, 3, 1}}}).variant.method, Method::strided);
   EXPECT_EQ(addition(gaps).variant.method, Method::strided);
 }

@@ -43,7 +43,7 @@ class CudaKernels(unittest.TestCase):
 
     def test_matrix_product(self):
         self.expect_kernels(
-            ROOT / "src/array/device/product.cluda",
+            ROOT / "src/array/codegen/device/product.cluda",
             *("GA_STORED=ga_half", "GA_LOAD=ga_half2float", "GA_STORE=ga_float2half"),
             *("GA_SUM=ga_float", "GA_SIDE=16", "GA_EACH=4"),
         )

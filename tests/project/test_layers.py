@@ -8,7 +8,13 @@ from tree import ROOT, without_comments
 
 LAYERS = [
     "src/api",
-    "src/array",
+    "src/array/collectives",
+    "src/array/algorithms",
+    "src/array/blas",
+    "src/array/run",
+    "src/array/codegen",
+    "src/array/expr",
+    "src/array/ops",
     "src/core/launch",
     "src/core/compile",
     "src/core/memory",
@@ -52,7 +58,7 @@ def includes():
 class Layers(unittest.TestCase):
     def test_includes_go_down(self):
         edges = [(file, included) for file, _, included in includes() if included]
-        self.assertTrue(any(layer(file) == 0 and layer(included) == 2 for file, included in edges))
+        self.assertTrue(any(layer(file) == 0 and layer(included) == 8 for file, included in edges))
         self.assertEqual([f"{a} includes {b}" for a, b in edges if not may_include(a, b)], [])
 
     def test_only_plugins_see_vendor_headers(self):
@@ -66,7 +72,8 @@ class Layers(unittest.TestCase):
 
     def test_the_rule_refuses_what_goes_up_or_across(self):
         for file, included in [
-            ("src/array/a.cpp", "src/api/b.hpp"),
+            ("src/array/run/a.cpp", "src/api/b.hpp"),
+            ("src/array/expr/a.cpp", "src/array/codegen/b.hpp"),
             ("src/core/memory/a.cpp", "src/core/compile/b.hpp"),
             ("src/core/a.hpp", "src/core/device/b.hpp"),
             ("src/core/unknown/a.cpp", "src/core/b.hpp"),

@@ -1,7 +1,7 @@
 #include "array/blas/kernels.hpp"
 
-#include "array/elementwise.hpp"
-#include "array/folder.hpp"
+#include "array/run/elementwise.hpp"
+#include "array/run/fold_runner.hpp"
 #include "core/types.hpp"
 
 #include <bit>
@@ -59,7 +59,7 @@ void multiply_in_tiles(const Product &product, size_t count, Buffer *offsets, si
   const auto [tiling, kernel] = plan_that_fits(machine_of(context), tiling_for, kernel_for);
   const auto [side, each] = tiling;
 
-  Words plan;
+  PackedArguments plan;
   for (const size_t size : {count, product.m(), product.n(), product.k()})
     plan.push_back(static_cast<int64_t>(size));
   plan.push_back(offsets ? static_cast<int64_t>(first) : -1);
@@ -82,14 +82,14 @@ void multiply_in_tiles(const Product &product, size_t count, Buffer *offsets, si
 void sum_products(const Array &sums, Array a, Array b) {
   Context &context = sums.context();
   const Element type = a.type;
-  auto &sum = ready_made<Folder>(context, {type.typecode, sums.type.typecode}, [&] {
+  auto &sum = ready_made<FoldRunner>(context, {type.typecode, sums.type.typecode}, [&] {
     const Element total = sum_type(type);
     const std::string map = type.kind == Kind::complex
                                 ? "ga_cmul(x, y)"
                                 : cast(type, total, "x") + " * " + cast(type, total, "y");
     const std::string finish = "out = " + cast(total, sums.type, "a");
     const Variables variables{{output("out", sums.type), input("x", type), input("y", type)}, {}};
-    return std::make_unique<Folder>(context, Fold{variables, total, map, "a + b", "0", finish});
+    return std::make_unique<FoldRunner>(context, Fold{variables, total, map, "a + b", "0", finish});
   });
   Sizes shape = sums.layout.shape;
   shape.push_back(a.layout.shape[2]);

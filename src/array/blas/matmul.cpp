@@ -1,7 +1,7 @@
 #include "array/blas/matmul.hpp"
 
 #include "array/blas/multiply.hpp"
-#include "array/plan/walk.hpp"
+#include "array/codegen/walk.hpp"
 
 #include <algorithm>
 

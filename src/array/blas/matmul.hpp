@@ -1,7 +1,7 @@
 // NumPy's matmul.
 #pragma once
 
-#include "array/array.hpp"
+#include "array/ops/array.hpp"
 
 namespace ga::array::blas {
 

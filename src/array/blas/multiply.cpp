@@ -1,9 +1,9 @@
 #include "array/blas/multiply.hpp"
 
-#include "array/assign.hpp"
 #include "array/blas/kernels.hpp"
 #include "array/blas/vendor.hpp"
-#include "array/stand_ins.hpp"
+#include "array/run/assign.hpp"
+#include "array/run/stand_ins.hpp"
 
 namespace ga::array::blas {
 namespace {

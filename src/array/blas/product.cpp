@@ -1,6 +1,6 @@
 #include "array/blas/product.hpp"
 
-#include "array/overlap.hpp"
+#include "array/ops/overlap.hpp"
 
 namespace ga::array::blas {
 

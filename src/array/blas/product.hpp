@@ -1,7 +1,7 @@
 // The one operation that every BLAS routine is a case of.
 #pragma once
 
-#include "array/array.hpp"
+#include "array/ops/array.hpp"
 
 #include <array>
 

@@ -1,8 +1,8 @@
 #include "array/collectives/collective.hpp"
 
-#include "array/assign.hpp"
 #include "array/collectives/shapes.hpp"
 #include "array/collectives/wire.hpp"
+#include "array/run/assign.hpp"
 
 namespace ga::collectives {
 

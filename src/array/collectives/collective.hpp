@@ -1,8 +1,8 @@
 // A collective on arrays: its checks, and the copies that make arrays fit for an engine.
 #pragma once
 
-#include "array/array.hpp"
 #include "array/collectives/communicator.hpp"
+#include "array/ops/array.hpp"
 
 namespace ga::collectives {
 

@@ -1,7 +1,7 @@
 // Whether the two arrays of a collective fit each other, and the order that they travel in.
 #pragma once
 
-#include "array/layout.hpp"
+#include "array/ops/layout.hpp"
 
 namespace ga::collectives {
 

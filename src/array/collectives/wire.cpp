@@ -1,7 +1,7 @@
 #include "array/collectives/wire.hpp"
 
-#include "array/assign.hpp"
-#include "array/elementwise.hpp"
+#include "array/run/assign.hpp"
+#include "array/run/elementwise.hpp"
 
 #include <bit>
 #include <limits>

@@ -1,8 +1,8 @@
 // The form in which elements reach an engine, so that every engine gives one result.
 #pragma once
 
-#include "array/array.hpp"
 #include "array/collectives/engine.hpp"
+#include "array/ops/array.hpp"
 
 namespace ga::collectives {
 

@@ -1,0 +1,340 @@
+#include "array/codegen/generator.hpp"
+
+#include "array/codegen/device_code.hpp"
+#include "core/error.hpp"
+#include "core/types.hpp"
+
+#include <algorithm>
+
+namespace ga::array {
+namespace {
+
+class Text {
+public:
+  template <class... Args>
+  void line(fmt::format_string<const Args &...> pattern, const Args &...args) {
+    text_ += vformatted(pattern, fmt::make_format_args(args...));
+    text_ += '\n';
+  }
+  void define(std::string_view name, size_t value) { line("#define {} {}", name, value); }
+
+  /// The compiler's messages then count lines from the start of `text`.
+  void include(std::string_view name, std::string_view text) {
+    line("#line 1 \"{}\"\n{}\n\n#line 1 \"generated\"", name, text);
+  }
+  void include(std::string_view name) { include(name, device_code(name)); }
+
+  /// Defines a macro that applies X to each number below `count` that is `chosen`.
+  template <class Chosen>
+  void define_list(std::string_view name, size_t count, Chosen chosen) {
+    std::string items;
+    for (size_t k = 0; k < count; ++k)
+      if (chosen(k)) items += formatted(" X({})", k);
+    line("#define {}(X){}", name, items);
+  }
+
+  const std::string &str() const { return text_; }
+
+private:
+  std::string text_;
+};
+
+/// The type of a variable that holds an element. C's bool makes any nonzero value true.
+std::string variable_type(const Element &type, bool as_float) {
+  return type.kind == Kind::boolean ? "bool" : (as_float ? computed_as(type) : type).name;
+}
+
+/// A device function whose body is the user's, and sees the variables under the user's names.
+class Function {
+public:
+  Function(const char *result, const char *name) : result_(result), name_(name) {}
+
+  void take(const std::string &parameter, const std::string &argument = {}) {
+    parameters_ += (parameters_.empty() ? "" : ", ") + parameter;
+    arguments_ += (arguments_.empty() ? "" : ", ") + argument;
+  }
+
+  void take_operand(const Variable &variable, size_t k, const std::string &argument) {
+    const bool converts = variable.as_float && variable.type.is_half();
+    const std::string stored = formatted("{}ga_operand{}", variable.writes ? "*" : "", k);
+    take(formatted("ga_type{} {}", k, stored), (variable.writes ? "&" : "") + argument);
+    std::string start =
+        variable.type.kind == Kind::other || (variable.type.is_half() && !converts) ? "" : " = 0";
+    if (variable.reads) start = formatted(" = {}({})", converts ? "ga_half2float" : "", stored);
+    before_.line("{} {}{};", variable_type(variable.type, variable.as_float), variable.name, start);
+    if (variable.writes)
+      after_.line("GA_PUT{}({}, {}({}))", k, stored, converts ? "ga_float2half" : "",
+                  variable.name);
+  }
+
+  /// Those that are `chosen`. An array is the argument V(k).
+  template <class Chosen>
+  void take_operands(const Variables &variables, Chosen chosen) {
+    size_t k = 0;
+    for (const Variable &array : variables.arrays) {
+      if (chosen(array, true)) take_operand(array, k, formatted("V({})", k));
+      ++k;
+    }
+    for (const Variable &scalar : variables.scalars) {
+      if (chosen(scalar, false)) take_operand(scalar, k, formatted("plan.scalar{}.value", k));
+      ++k;
+    }
+  }
+
+  std::string call() const { return formatted("{}({})", name_, arguments_); }
+
+  void define(Text &declarations, Text &definitions, const char *label, const std::string &opening,
+              const std::string &body, const char *closing) const {
+    const std::string head = formatted("GA_INLINE {} {}({})", result_, name_,
+                                       parameters_.empty() ? "void" : parameters_);
+    declarations.line("{};", head);
+    definitions.line("{} {{\n{}{{ {}", head, before_.str(), opening);
+    // A return among the user's statements must not skip the stores that follow them.
+    const bool is_statements = std::string_view(result_) == "void";
+    if (is_statements) definitions.line("#define return goto ga_done");
+    definitions.line("#line 1 \"{}\"\n{}\n{}; }}\n#line 1 \"generated\"", label, body, closing);
+    if (is_statements) definitions.line("#undef return\ngoto ga_done;\nga_done:;");
+    definitions.line("{}}}", after_.str());
+  }
+
+private:
+  const char *result_;
+  const char *name_;
+  std::string parameters_;
+  std::string arguments_;
+  Text before_;
+  Text after_;
+};
+
+const char *route_name(Route route, size_t bytes) {
+  switch (route) {
+  case Route::whole: return bytes == pack_bytes ? "WORDS" : "WHOLE";
+  case Route::shifted: return "SHIFTED";
+  case Route::same: return "SAME";
+  default: return "EACH";
+  }
+}
+
+const char *put_name(const Element &type) {
+  if (type.is_half()) return "HALF";
+  if (type.name == std::string_view("ga_candidate")) return "CANDIDATE";
+  const bool is_struct = type.kind == Kind::other && element_type(type.typecode) == type.typecode;
+  return is_struct ? "STRUCT" : "NUMBER";
+}
+
+/// What device/operands.cluda asks for.
+void define_operands(Text &text, const Variables &variables, const std::vector<Route> &routes,
+                     size_t width) {
+  const auto &arrays = variables.arrays;
+  const size_t count = arrays.size() + variables.scalars.size();
+  for (size_t k = 0; k < count; ++k) {
+    const Variable &variable = k < arrays.size() ? arrays[k] : variables.scalars[k - arrays.size()];
+    text.line("typedef {} ga_type{};", variable.type.name, k);
+    text.line("#define GA_PUT{} GA_PUT_{}", k, put_name(variable.type));
+  }
+  for (size_t k = 0; k < arrays.size(); ++k) {
+    const Route way = k < routes.size() ? routes[k] : Route::each;
+    const size_t bytes = way == Route::whole ? width * arrays[k].type.size : 1;
+    text.line("typedef {} ga_whole{};", bits_of_size(bytes < pack_bytes ? bytes : 1).name, k);
+    text.line("#define GA_CONST{} {}", k, arrays[k].writes ? "" : "const");
+    text.line("#define GA_LOAD{0} GA_LOAD_{1}\n#define GA_STORE{0} GA_STORE_{1}", k,
+              route_name(way, bytes));
+  }
+  text.define_list("GA_ARRAYS", arrays.size(), [](size_t) { return true; });
+  text.define_list("GA_INPUTS", arrays.size(), [&](size_t k) { return arrays[k].reads; });
+  text.define_list("GA_OUTPUTS", arrays.size(), [&](size_t k) { return arrays[k].writes; });
+  text.define_list("GA_SCALARS", count, [&](size_t k) { return k >= arrays.size(); });
+  text.define("GA_WIDTH", width);
+  text.include("operands");
+}
+
+/// A name that tells the plan's size saves OpenCL's plugin a second build, which is a third of the
+/// time. Only the compiler knows the size of a registered type.
+void name_plan(Text &text, size_t fields, size_t operands, size_t axes,
+               std::span<const Variable> scalars) {
+  size_t words = operands + fields + axes * (axis_fields + operands);
+  for (const Variable &scalar : scalars) {
+    if (scalar.type.kind == Kind::other) return text.line("#define GA_PLAN ga_plan");
+    words += divide_up(scalar.type.size, sizeof(int64_t));
+  }
+  text.line("#define GA_PLAN ga_words_{}", words);
+}
+
+void include_complex(Text &text, const char *type, const char *part, char letter) {
+  text.line("#define GA_Z {}\n#define GA_R {}", type, part);
+  text.line("#define GA_Z_MULTIPLY __mul{0}c3\n#define GA_Z_DIVIDE __div{0}c3", letter);
+  text.include("complex");
+  text.line("#undef GA_Z\n#undef GA_R\n#undef GA_Z_MULTIPLY\n#undef GA_Z_DIVIDE");
+}
+
+/// `body` after all that every kernel begins with.
+std::string with_prelude(const std::string &body, size_t operands, bool narrow,
+                         const Machine &machine) {
+  Text text;
+  text.line("#include \"cluda.h\"");
+  text.define("GA_DOUBLES", machine.doubles);
+  text.define("GA_NARROW", narrow);
+  text.define("GA_OPERANDS", operands);
+  text.include("numbers");
+  const auto mentions = [&](const char *word) { return body.find(word) != std::string::npos; };
+  if (mentions("ga_cfloat") || mentions("ga_cdouble") || mentions("ga_complex")) {
+    include_complex(text, "ga_cfloat", "float", 's');
+    if (machine.doubles) include_complex(text, "ga_cdouble", "double", 'd');
+  }
+  text.include("walk");
+  return text.str() + body;
+}
+
+std::vector<Element> types_of(const Variables &variables) {
+  std::vector<Element> types;
+  for (const auto *list : {&variables.arrays, &variables.scalars})
+    for (const Variable &variable : *list) types.push_back(variable.type);
+  return types;
+}
+
+int flags_for(const std::vector<Element> &types) {
+  int flags = 0;
+  for (const Element &type : types) flags |= flags_for_type(type.typecode);
+  return flags;
+}
+
+/// The preamble follows the kernel, which its macros then cannot touch, unless it has the types.
+std::string around(const Text &kernel, const std::string &preamble, const Text &functions,
+                   const std::vector<Element> &types) {
+  Text users;
+  users.include("preamble", preamble);
+  const bool first = std::ranges::find(types, Kind::other, &Element::kind) != types.end();
+  return (first ? users.str() + kernel.str() : kernel.str() + users.str()) + functions.str();
+}
+
+} // namespace
+
+KernelSource elementwise_source(const Expression &expression, const ElementwiseVariant &variant,
+                                const Machine &machine) {
+  const auto &arrays = expression.variables.arrays;
+  Text kernel;
+  Text functions;
+  define_operands(kernel, expression.variables, variant.routes, variant.width);
+  Function apply("void", "ga_apply");
+  apply.take_operands(expression.variables, [](const Variable &, bool) { return true; });
+  apply.define(kernel, functions, "expression", "", expression.statements, "");
+  kernel.line("#define GA_APPLY(V) {}", apply.call());
+  kernel.define("GA_RANK", variant.rank);
+  kernel.define("GA_STEPS", variant.steps);
+  name_plan(kernel, ElementwisePlan::fields, arrays.size(), variant.rank,
+            expression.variables.scalars);
+  kernel.include("elementwise");
+
+  switch (variant.method) {
+  case Method::wide:
+    kernel.define("GA_RAGGED", variant.ragged);
+    kernel.include("elementwise_wide");
+    break;
+  case Method::tiled: {
+    const auto transposed = [&](size_t k) { return variant.routes[k] == Route::transposed; };
+    kernel.define("GA_BLOCK", variant.width * variant.width / variant.steps);
+    kernel.define("GA_TILE", variant.width);
+    kernel.define("GA_SKEW", variant.skew);
+    kernel.define_list("GA_TRANSPOSED", arrays.size(), transposed);
+    kernel.define_list("GA_STRAIGHT", arrays.size(),
+                       [&](size_t k) { return arrays[k].reads && !transposed(k); });
+    kernel.include("elementwise_tiled");
+    break;
+  }
+  case Method::strided: kernel.include("elementwise_strided"); break;
+  case Method::looped: kernel.include("elementwise_looped"); break;
+  }
+  const std::vector<Element> types = types_of(expression.variables);
+  const std::string body = around(kernel, expression.preamble, functions, types);
+  return {with_prelude(body, arrays.size(), variant.narrow, machine), "elementwise",
+          flags_for(types)};
+}
+
+KernelSource fold_source(const Fold &fold, const FoldVariant &variant, const Machine &machine) {
+  Text kernel;
+  Text functions;
+  kernel.line("typedef {} ga_total;", fold.total.name);
+  kernel.line("#define GA_PUT_TOTAL GA_PUT_{}", put_name(fold.total));
+  define_operands(kernel, fold.variables, variant.routes, variant.width);
+  const std::string giving = fold.total.kind == Kind::other
+                                 ? "return ("
+                                 : formatted("return ({})(", variable_type(fold.total, false));
+
+  Function("ga_total", "ga_identity")
+      .define(kernel, functions, "identity", giving, fold.identity, ")");
+
+  const bool in_order = variant.in_order && !fold.combine_in_order.empty();
+  for (const bool batch : {false, true}) {
+    Function combine("ga_total", batch ? "ga_combine_in_batch" : "ga_combine");
+    combine.take("ga_total a, ga_total b");
+    const std::string &body = !batch     ? fold.combine
+                              : in_order ? fold.combine_in_order
+                                         : "ga_combine(a, b)";
+    combine.define(kernel, functions, "combine", giving, body, ")");
+  }
+
+  Function map("ga_total", "ga_map");
+  map.take_operands(fold.variables,
+                    [](const Variable &variable, bool) { return !variable.writes; });
+  map.take("ga_ssize ga_position", "(ga_index)(position)");
+  map.define(kernel, functions, "map", giving, fold.map, ")");
+  kernel.line("#define GA_MAP(V, position) {}", map.call());
+
+  Function finish("void", "ga_finish");
+  finish.take_operands(fold.variables, [](const Variable &variable, bool is_array) {
+    return is_array ? variable.writes : variable.name != "a";
+  });
+  finish.take("ga_total a, ga_ssize ga_count", "total, plan.count");
+  finish.define(kernel, functions, "finish", "", fold.finish, "");
+  kernel.line("#define GA_FINISH(V, total) {}", finish.call());
+
+  kernel.define("GA_KEPT_RANK", variant.kept_rank);
+  kernel.define("GA_FOLDED_RANK", variant.folded_rank);
+  kernel.define("GA_ACROSS", variant.across);
+  kernel.define("GA_CHAINED", variant.chained);
+  kernel.define("GA_RAGGED", variant.ragged);
+  kernel.line("#define GA_ROW line{}", fold.variables.output_count());
+  kernel.define("GA_TEAMS", variant.teams);
+  kernel.define("GA_BLOCK", variant.block);
+  kernel.define("GA_STEPS", variant.steps);
+  kernel.define("GA_LINES", variant.lines_per_thread);
+  const char *name = variant.scan                   ? "scan"
+                     : variant.lines_per_thread > 1 ? "reduce_short"
+                                                    : "reduce";
+  const size_t operands = fold.variables.arrays.size() + 2;
+  name_plan(kernel, FoldPlan::fields, operands, variant.kept_rank + variant.folded_rank,
+            fold.variables.scalars);
+  kernel.include("fold");
+  if (variant.chained) kernel.include("look_back");
+  kernel.include(name);
+
+  std::vector<Element> types = types_of(fold.variables);
+  types.push_back(fold.total);
+  const std::string body = around(kernel, fold.preamble, functions, types);
+  return {with_prelude(body, operands, variant.narrow, machine), name, flags_for(types)};
+}
+
+KernelSource take_source(const Element &unit, const Element &index, size_t rank, bool narrow,
+                         const Machine &machine) {
+  Text kernel;
+  kernel.line("#define GA_UNIT {}\n#define GA_ROW_TYPE {}", unit.name, index.name);
+  kernel.define("GA_SIGNED_ROWS", index.kind == Kind::signed_integer);
+  kernel.define("GA_RANK", rank);
+  name_plan(kernel, 4, 3, rank, {});
+  kernel.include("take");
+  return {with_prelude(kernel.str(), 3, narrow, machine), "take", flags_for({unit})};
+}
+
+std::string extremum_preamble(const Element &value, bool greatest) {
+  Text text;
+  text.line("#define GA_VALUE_TYPE {}", value.name);
+  text.define("GA_VALUE_SIZE", value.size);
+  if (value.kind == Kind::complex)
+    text.line("#define GA_BEATS(a, b) (ga_cless({}) || a != a)", greatest ? "b, a" : "a, b");
+  else
+    text.line("#define GA_BEATS(a, b) !(a {} b)", greatest ? "<=" : ">=");
+  text.include("extremum");
+  return text.str();
+}
+
+} // namespace ga::array

@@ -1,0 +1,27 @@
+// Joins an expression, a plan's variant and the files in device/ into the source of a kernel.
+#pragma once
+
+#include "array/codegen/elementwise_plan.hpp"
+#include "array/codegen/expression.hpp"
+#include "array/codegen/fold_plan.hpp"
+
+namespace ga::array {
+
+struct KernelSource {
+  std::string text;
+  const char *name;
+  int flags = 0; ///< GA_USE_*.
+};
+
+KernelSource elementwise_source(const Expression &expression, const ElementwiseVariant &variant,
+                                const Machine &machine);
+
+KernelSource fold_source(const Fold &fold, const FoldVariant &variant, const Machine &machine);
+
+KernelSource take_source(const Element &unit, const Element &index, size_t rank, bool narrow,
+                         const Machine &machine);
+
+/// A preamble that defines ga_candidate, and the functions that choose the greatest or least.
+std::string extremum_preamble(const Element &value, bool greatest);
+
+} // namespace ga::array

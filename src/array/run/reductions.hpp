@@ -1,0 +1,19 @@
+// NumPy's reductions and its cumulative sum.
+#pragma once
+
+#include "array/codegen/expression.hpp"
+#include "array/ops/array.hpp"
+
+namespace ga::array {
+
+/// The fold of a gpureduce_op.
+Fold fold_for(int op, const Element &from, const Element &to);
+
+void reduce(int op, const Array &output, const Array &input, std::span<const unsigned> axes);
+
+void max_and_argmax(const Array &max, const Array &argmax, const Array &input,
+                    std::span<const unsigned> axes);
+
+void cumsum(const Array &output, const Array &input, unsigned axis);
+
+} // namespace ga::array
