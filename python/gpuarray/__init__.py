@@ -10,6 +10,7 @@ Importing the package loads no library and opens no device.
 """
 
 # ruff: noqa: F405
+from ._arrays import other_libraries as _other_libraries
 from ._arrays.array import Array
 from ._arrays.communicator import Communicator
 from ._arrays.creation import asarray, empty, from_dlpack, zeros
@@ -20,6 +21,8 @@ from ._arrays.matmul import matmul
 from ._arrays.transfers import copy_async, memset_async
 from ._arrays.ufuncs import where
 from ._capi.errors import CompileError, DeviceError, UnavailableError, UnsupportedError
+from ._interop import export as _export
+from ._interop import foreign as _foreign
 from ._kernels.graph import Graph
 from ._kernels.kernel import Kernel
 from ._kernels.local import local
@@ -167,6 +170,8 @@ __all__ = [
     "where",
     "zeros",
 ]
+
+_other_libraries.importer, _other_libraries.exporter = _foreign, _export
 
 # Tracebacks then name the errors as users import them.
 for _error in (CompileError, DeviceError, UnavailableError, UnsupportedError):

@@ -15,12 +15,11 @@ from .._capi import abi
 from .._capi.handles import ArrayHandle, BufferHandle, create
 from .._capi.library import lib, unchecked
 from .._capi.values import c_sizes, choice, unmasked
-from .._interop import dlpack
-from .._interop import export as _export
 from .._runtime.context import Context
 from .._runtime.dtypes import WIDEST_ALIGNMENT, check_cast, device_dtype, is_struct, typecode
 from .._runtime.waiting import wait
 from . import host_memory as _host_memory
+from . import other_libraries
 from . import take as _take
 from . import ufuncs as _ufuncs
 from .layout import Layout, dense_like, has_ellipsis, resolved_shape
@@ -317,7 +316,7 @@ class Array(Operators, Reductions):
         return np.asarray(self.numpy(), dtype)
 
     def __dlpack_device__(self) -> tuple[int, int]:
-        return dlpack.device_of(self.context.device)
+        return other_libraries.exporter.dlpack_device(self.context.device)
 
     def __dlpack__(
         self,
@@ -327,11 +326,11 @@ class Array(Operators, Reductions):
         dl_device: tuple[int, int] | None = None,
         copy: bool | None = None,
     ) -> Any:
-        return _export.to_dlpack(self, stream, max_version, dl_device, copy)
+        return other_libraries.exporter.to_dlpack(self, stream, max_version, dl_device, copy)
 
     @property
     def __cuda_array_interface__(self) -> dict[str, Any]:
-        return _export.cuda_array_interface(self)
+        return other_libraries.exporter.cuda_array_interface(self)
 
     @property
     def _pointer(self) -> Any:

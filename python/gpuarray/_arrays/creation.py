@@ -12,9 +12,9 @@ from .._capi import abi
 from .._capi.handles import BufferHandle
 from .._capi.library import error, lib
 from .._capi.values import Extent, choice, extent, unmasked
-from .._interop import foreign as _foreign
 from .._runtime.context import Context, ContextLike, as_context
 from .._runtime.dtypes import device_dtype, named
+from . import other_libraries
 from .array import ORDERS, Array, allocate, over, uploaded
 from .layout import dense
 from .transfers import memset_async
@@ -76,8 +76,8 @@ def asarray(value: Any, dtype: DTypeLike | None = None, *, context: ContextLike 
     if isinstance(value, Array):
         array = value.copy()[...] if value._is_scalar else value
         array = array if context is None else _moved(array, as_context(context))
-    elif _foreign.on_device(value):
-        array = _foreign.borrow(value, context)
+    elif other_libraries.importer.on_device(value):
+        array = other_libraries.importer.borrow(value, context)
         array = array if context is None else _moved(array, as_context(context))
     else:
         array = uploaded(np.asarray(unmasked(value), named(dtype)), as_context(context))
@@ -106,12 +106,16 @@ def from_dlpack(
     if device is not None and context is not None:
         raise TypeError("give device= or context=, and not both")
     wanted = context if device is None else device
-    if _foreign.on_host(value):
+    if other_libraries.importer.on_host(value):
         if copy is False:
             raise BufferError("the array is on the host, so it needs a copy")
-        return uploaded(_foreign.host_array(value), as_context(wanted))
+        return uploaded(other_libraries.importer.host_array(value), as_context(wanted))
     shares = False if copy is False else None
-    array = value if isinstance(value, Array) else _foreign.borrow(value, wanted, shares)
+    array = (
+        value
+        if isinstance(value, Array)
+        else other_libraries.importer.borrow(value, wanted, shares)
+    )
     if wanted is None or as_context(wanted) is array.context:
         return array.copy() if copy else array
     if copy is False:

@@ -19,6 +19,7 @@ from .foreign_streams import LEGACY, ForeignStream, current_streams, lasting, wr
 
 if TYPE_CHECKING:
     from .._arrays.array import Array
+    from .._runtime.device import Device
 
 _UNORDERED = -1
 
@@ -67,6 +68,10 @@ def _check_forwards(array: Array) -> None:
 def _forward_strides(array: Array) -> tuple[int, ...]:
     """One that is negative and passes the check is of an axis that has no second element."""
     return tuple(map(abs, array.strides))
+
+
+def dlpack_device(device: Device) -> tuple[int, int]:
+    return dlpack.device_of(device)
 
 
 def to_dlpack(
