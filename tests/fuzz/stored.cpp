@@ -1,4 +1,5 @@
 #include "core/compile/binary_file.hpp"
+#include "core/digest.hpp"
 #include "core/launch/tuning/results_file.hpp"
 #include "parsers.hpp"
 

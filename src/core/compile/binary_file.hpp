@@ -7,9 +7,6 @@ namespace ga {
 
 constexpr size_t max_binary_size = size_t{1} << 30;
 
-/// The 128-bit XXH3 hash, in hexadecimal.
-std::string digest(std::string_view bytes);
-
 /// Whether the bytes start as this format does, even if they end early.
 bool is_binary_file(std::string_view bytes);
 

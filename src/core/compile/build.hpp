@@ -2,34 +2,14 @@
 #pragma once
 
 #include "core/compile/binary.hpp"
+#include "core/compile/compiler.hpp"
 #include "core/compile/disk_cache.hpp"
 #include "core/compile/source.hpp"
-#include "core/device/context.hpp"
+#include "core/compile/target.hpp"
 
 #include <functional>
 
 namespace ga {
-
-/// What a program is built for: a context's device, or an architecture alone.
-struct Target {
-  Plugin *plugin;
-  std::shared_ptr<const ga_device_info> info;
-  Ref<Context> context;
-
-  static Target of(Context &context);
-  static Target named(const std::string &architecture);
-};
-
-/// A source that did not compile.
-class CompileError : public Error {
-public:
-  CompileError(int code, const std::string &message, std::string log)
-      : Error(code, message), log_(std::make_shared<std::string>(std::move(log))) {}
-  const std::string &log() const { return *log_; }
-
-private:
-  std::shared_ptr<const std::string> log_;
-};
 
 using Loader = std::function<void(const std::shared_ptr<const Binary> &)>;
 

@@ -1,8 +1,8 @@
 #include "core/compile/identity.hpp"
 
-#include "core/compile/binary_file.hpp"
 #include "core/compile/former_identity.hpp"
 #include "core/compile/lexer.hpp"
+#include "core/digest.hpp"
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "core/compile/module.hpp"
 
-#include "core/compile/binary_file.hpp"
+#include "core/digest.hpp"
 #include "core/types.hpp"
 
 #include <algorithm>

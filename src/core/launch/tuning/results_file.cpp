@@ -1,6 +1,6 @@
 #include "core/launch/tuning/results_file.hpp"
 
-#include "core/compile/binary_file.hpp"
+#include "core/digest.hpp"
 #include "core/error.hpp"
 #include "core/file.hpp"
 #include "core/process.hpp"
