@@ -1,4 +1,4 @@
-/* The portable kernel dialect, for CUDA. docs/dialect.md describes it. */
+/* The portable kernel dialect in CUDA C++, for NVRTC and for Clang. See docs/dialect.md. */
 #ifndef CLUDA_H
 #define CLUDA_H
 
@@ -43,35 +43,10 @@
   extern __shared__ __align__(16) unsigned char __ga_shared[];                                     \
   type *name = (type *)__ga_shared;
 
-#ifndef NAN
-#define NAN __int_as_float(0x7fc00000)
-#endif
-#ifndef INFINITY
-#define INFINITY __int_as_float(0x7f800000)
-#endif
-#ifndef HUGE_VAL
-#define HUGE_VAL __longlong_as_double(0x7ff0000000000000LL)
-#define HUGE_VALF __int_as_float(0x7f800000)
-#endif
 #ifndef NULL
 #define NULL 0
 #endif
 #define MAXFLOAT 3.4028234663852886e+38f
-#ifndef M_PI
-#define M_E 2.718281828459045
-#define M_LOG2E 1.4426950408889634
-#define M_LOG10E 0.4342944819032518
-#define M_LN2 0.6931471805599453
-#define M_LN10 2.302585092994046
-#define M_PI 3.141592653589793
-#define M_PI_2 1.5707963267948966
-#define M_PI_4 0.7853981633974483
-#define M_1_PI 0.3183098861837907
-#define M_2_PI 0.6366197723675814
-#define M_2_SQRTPI 1.1283791670955126
-#define M_SQRT2 1.4142135623730951
-#define M_SQRT1_2 0.7071067811865476
-#endif
 #define M_E_F ((float)M_E)
 #define M_LOG2E_F ((float)M_LOG2E)
 #define M_LOG10E_F ((float)M_LOG10E)
@@ -104,6 +79,10 @@ struct ga_half {
   ga_ushort data;
 };
 
+#ifdef __GA_FRONTEND__
+__GA_FUNCTION float ga_half2float(ga_half __h) { return __ga_half_to_float(__h.data); }
+__GA_FUNCTION ga_half ga_float2half(float __f) { return {__ga_float_to_half(__f)}; }
+#else
 __GA_FUNCTION float ga_half2float(ga_half __h) {
   float __f;
   asm("cvt.f32.f16 %0, %1;" : "=f"(__f) : "h"(__h.data));
@@ -115,6 +94,7 @@ __GA_FUNCTION ga_half ga_float2half(float __f) {
   asm("cvt.rn.f16.f32 %0, %1;" : "=h"(__h.data) : "f"(__f));
   return __h;
 }
+#endif
 
 /* The global and the local form are the same function. */
 #define __GA_ATOMIC(name, type, body)                                                              \
@@ -149,8 +129,8 @@ __GA_ATOMIC(atom_xchg_d, double,
 
 /* Swaps the aligned word that holds the half. */
 __GA_FUNCTION ga_half __ga_update_half(volatile ga_half *__at, ga_half __v, bool __adds) {
-  ga_uint *__word = (ga_uint *)((ga_size)__at & ~(ga_size)3);
-  const ga_uint __shift = ((ga_size)__at & 2) * 8;
+  const ga_uint __odd = (ga_size)__at & 2, __shift = __odd * 8;
+  ga_uint *__word = (ga_uint *)((char *)__at - __odd);
   ga_uint __seen = *(volatile ga_uint *)__word, __old;
   ga_half __was;
   do {

@@ -18,6 +18,9 @@ constexpr std::pair<const char *, const char *> embedded_headers[] = {
     {"gpuarray/c_library.h",
 #include "c_library.h.inc"
     },
+    {"gpuarray/constants.h",
+#include "constants.h.inc"
+    },
     {"gpuarray/device_code.h",
 #include "device_code.h.inc"
     },

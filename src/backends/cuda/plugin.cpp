@@ -15,6 +15,8 @@ const ga_backend *gpuarray_backend() {
     made.language = GA_USE_CUDA;
     made.dialect =
 #include "cluda.h.inc"
+        "\n"
+#include "constants.h.inc"
         ;
     made.error = last_failure;
     made.table = [](const char *name) -> const void * {
