@@ -25,7 +25,10 @@ enum ga_error {
   GA_MISC_ERROR = 15,       /**< None of the others. */
   GA_COMM_ERROR = 16,       /**< The collectives library failed. */
   GA_XLARGE_ERROR = 17,     /**< The input is past a limit of the library. */
-  GA_LOAD_ERROR = 18        /**< A plugin, a driver or a compiler could not be loaded. */
+  GA_LOAD_ERROR = 18,       /**< A plugin, a driver or a compiler could not be loaded. */
+  GA_TYPE_ERROR = 19,       /**< An operation is not offered for its operands' types. */
+  GA_INDEX_ERROR = 20,      /**< An index is outside its array, or does not suit it. */
+  GA_OVERFLOW_ERROR = 21    /**< A number does not fit the type that it must take. */
 };
 
 /** A fixed description of a code. Never NULL. */

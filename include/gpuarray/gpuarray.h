@@ -17,6 +17,7 @@
 #include <gpuarray/kernel.h>
 #include <gpuarray/launch.h>
 #include <gpuarray/memory.h>
+#include <gpuarray/operations.h>
 #include <gpuarray/program.h>
 #include <gpuarray/reduction.h>
 #include <gpuarray/stream.h>

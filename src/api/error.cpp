@@ -23,9 +23,12 @@ const char *gpuarray_error_str(int err) {
                                                  "an error of no other kind",
                                                  "the collectives library failed",
                                                  "the input is too large",
-                                                 "a library could not be loaded"};
-  static_assert(std::size(descriptions) == GA_LOAD_ERROR + 1);
-  return err >= 0 && err <= GA_LOAD_ERROR ? descriptions[err] : "unknown error code";
+                                                 "a library could not be loaded",
+"the types do not suit",
+"an index is out of range",
+"a number does not fit its type"};
+  static_assert(std::size(descriptions) == GA_OVERFLOW_ERROR + 1);
+  return err >= 0 && err <= GA_OVERFLOW_ERROR ? descriptions[err] : "unknown error code";
 }
 
 const char *gpucontext_error(gpucontext *, int err) {

@@ -1,5 +1,11 @@
 #include "array/ops/array.hpp"
 
+#include <algorithm>
+#include <cstdlib>
+#include <functional>
+#include <numeric>
+#include <utility>
+
 namespace ga::array {
 namespace {
 
@@ -39,6 +45,47 @@ Array allocate_like(const Array &model) {
   const Layout *const models[] = {&model.layout};
   return allocate(model.context(), model.type,
                   contiguous_like(model.layout.shape, model.type.size, models));
+}
+
+Array allocate_in_order_of(const Array &model, const Element &type) {
+  const Layout &layout = model.layout;
+  if (const Order order = layout.own_order(); layout.is_contiguous(order))
+    return allocate(model.context(), type, contiguous(layout.shape, type.size, order));
+  std::vector<unsigned> slowest_first(layout.rank());
+  std::iota(slowest_first.begin(), slowest_first.end(), 0);
+  std::ranges::stable_sort(slowest_first, std::greater(),
+                           [&](unsigned axis) { return std::abs(layout.strides[axis]); });
+  std::vector<unsigned> back(layout.rank());
+  for (unsigned place = 0; place < back.size(); ++place) back[slowest_first[place]] = place;
+  const Layout packed = contiguous(transposed(layout, slowest_first).shape, type.size, Order::c);
+  return allocate(model.context(), type, transposed(packed, back));
+}
+
+Array repeated(Array array, const Sizes &shape) {
+  check_size(shape, array.type.size);
+  if (array.layout.rank() > shape.size())
+    fail(GA_VALUE_ERROR, "the shape {} does not broadcast to {}", describe(array.layout.shape),
+         describe(shape));
+  broadcast(array.layout, shape);
+  array.writeable = false;
+  return array;
+}
+
+Array reinterpreted(Array array, const Element &type) {
+  Layout &layout = array.layout;
+  if (type.size != layout.itemsize) {
+    if (layout.rank() == 0 || layout.shape.back() * layout.itemsize % type.size != 0 ||
+        (layout.shape.back() > 1 && std::cmp_not_equal(layout.strides.back(), layout.itemsize)))
+      fail(GA_VALUE_ERROR,
+           "to view an array of shape {} as a type of {} bytes, its last axis must be contiguous "
+           "and a multiple of that long",
+           describe(layout.shape), type.size);
+    layout.shape.back() = layout.shape.back() * layout.itemsize / type.size;
+    layout.strides.back() = static_cast<int64_t>(type.size);
+    layout.itemsize = type.size;
+  }
+  array.type = type;
+  return array;
 }
 
 void view_as_bits(Array &a, Array &b) {

@@ -32,6 +32,15 @@ Array allocate(Context &context, const Element &type, Layout layout);
 /// A new array of the same shape, with its axes in the same order in memory.
 Array allocate_like(const Array &model);
 
+/// The same of any type, as NumPy's empty_like() makes it: an axis that repeats counts as fastest.
+Array allocate_in_order_of(const Array &model, const Element &type);
+
+/// A read-only view that repeats elements to fill `shape`.
+Array repeated(Array array, const Sizes &shape);
+
+/// The same bytes as another type. If its size differs, so does the last axis.
+Array reinterpreted(Array array, const Element &type);
+
 /// Gives arrays of one type the widest unit of bits that divides their elements and addresses.
 void view_as_bits(Array &a, Array &b);
 

@@ -8,7 +8,7 @@ namespace ga::array {
 namespace {
 
 /// Beside the values of gpureduce_op.
-enum : int { max_with_argmax = -1, running_sum = -2 };
+enum : int { max_with_argmax = -1, running_sum = -2, running_product = -3 };
 
 /// Integers are added as unsigned ones, whose overflow is defined and gives the same bits.
 Element total_for(const Element &to) {
@@ -158,6 +158,13 @@ Fold fold_for(int op, const Element &from, const Element &to) {
     fold.identity = each_part(fold.total, "-0.0f");
     return fold;
   }
+  case running_product: {
+    if (to.kind != Kind::complex) return arithmetic(from, to, to, "a * b", "1");
+    Fold fold = complex_product(from, to);
+    fold.map = cast(from, to, "x");
+    fold.finish = "out = a";
+    return fold;
+  }
   default: {
     Fold fold = position_of_extremum(from, to, true);
     fold.variables.arrays.insert(fold.variables.arrays.begin(), output("max", from));
@@ -188,6 +195,10 @@ void max_and_argmax(const Array &max, const Array &argmax, const Array &input,
 
 void cumsum(const Array &output, const Array &input, unsigned axis) {
   runner_for(running_sum, output, input).scan(output, input, axis);
+}
+
+void cumprod(const Array &output, const Array &input, unsigned axis) {
+  folder_for(running_product, output, input).scan(output, input, axis);
 }
 
 } // namespace ga::array

@@ -1,4 +1,4 @@
-// NumPy's reductions and its cumulative sum.
+// NumPy's reductions and running totals.
 #pragma once
 
 #include "array/codegen/expression.hpp"
@@ -15,5 +15,7 @@ void max_and_argmax(const Array &max, const Array &argmax, const Array &input,
                     std::span<const unsigned> axes);
 
 void cumsum(const Array &output, const Array &input, unsigned axis);
+
+void cumprod(const Array &output, const Array &input, unsigned axis);
 
 } // namespace ga::array
