@@ -52,9 +52,9 @@ GPUARRAY_PUBLIC int gpuarray_result_type(int *typecode, const char *operation, u
  * at a size of 1. A sum, product or mean is worked out in `typecode`; the others take only
  * GA_DEFAULT_TYPE.
  */
-GPUARRAY_PUBLIC int GpuArray_reduce(GpuArray *out, const GpuArray *a, int op,
-                                    unsigned int axis_count, const unsigned int *axes, int typecode,
-                                    int keepdims);
+GPUARRAY_PUBLIC int GpuArray_apply_reduction(GpuArray *out, const GpuArray *a, int op,
+                                             unsigned int axis_count, const unsigned int *axes,
+                                             int typecode, int keepdims);
 
 /**
  * Queues the running totals of GA_REDUCE_SUM or GA_REDUCE_PROD along `*axis`. With NULL they run
@@ -83,8 +83,8 @@ GPUARRAY_PUBLIC int GpuArray_slice(GpuArray *view, const GpuArray *a, unsigned i
                                    const gpuindex *items);
 
 /** Makes a read-only view that repeats the elements of `a` to fill a shape. */
-GPUARRAY_PUBLIC int GpuArray_broadcast(GpuArray *view, const GpuArray *a, unsigned int nd,
-                                       const size_t *dims);
+GPUARRAY_PUBLIC int GpuArray_broadcast_to(GpuArray *view, const GpuArray *a, unsigned int nd,
+                                          const size_t *dims);
 
 /** Makes a view of the same bytes as another type. If its size differs, so does the last axis. */
 GPUARRAY_PUBLIC int GpuArray_reinterpret(GpuArray *view, const GpuArray *a, int typecode);

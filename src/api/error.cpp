@@ -24,9 +24,9 @@ const char *gpuarray_error_str(int err) {
                                                  "the collectives library failed",
                                                  "the input is too large",
                                                  "a library could not be loaded",
-"the types do not suit",
-"an index is out of range",
-"a number does not fit its type"};
+                                                 "the types do not suit",
+                                                 "an index is out of range",
+                                                 "a number does not fit its type"};
   static_assert(std::size(descriptions) == GA_OVERFLOW_ERROR + 1);
   return err >= 0 && err <= GA_OVERFLOW_ERROR ? descriptions[err] : "unknown error code";
 }

@@ -20,8 +20,8 @@ std::optional<Element> wanted_type(int typecode) {
   return typecode == GA_DEFAULT_TYPE ? std::nullopt : std::optional(element_of(typecode));
 }
 
-const Operation &operation_for(const char *name, unsigned count) {
-  const Operation &operation = operation_named(required_text(name, "the operation"));
+const array::Operation &operation_for(const char *name, unsigned count) {
+  const array::Operation &operation = operation_named(required_text(name, "the operation"));
   check_arity(operation, count);
   return operation;
 }
@@ -31,7 +31,7 @@ const Operation &operation_for(const char *name, unsigned count) {
 int GpuArray_apply(GpuArray *out, const char *operation, unsigned int count,
                    const gpuoperand *operands) {
   return guard_output(out, [&](const std::optional<Array> &given) {
-    const Operation &row = operation_for(operation, count);
+    const array::Operation &row = operation_for(operation, count);
     std::array<ArrayOrNumber, max_arity> values;
     for (size_t k = 0; k < count; ++k) values[k] = unwrap(listed(operands, count, "operands")[k]);
     return applied(row, std::span(values).first(count), given);
@@ -46,7 +46,7 @@ int gpuarray_result_type(int *typecode, const char *operation, unsigned int coun
                          const gpuoperand *operands) {
   return guard([&] {
     int &found = result(typecode, "typecode");
-    const Operation *row = operation ? &operation_for(operation, count) : nullptr;
+    const array::Operation *row = operation ? &operation_for(operation, count) : nullptr;
     if (count == 0) fail(GA_VALUE_ERROR, "there are no operands to find a type for");
     std::vector<ArrayOrNumber> values;
     for (const gpuoperand &operand : listed(operands, count, "operands"))
@@ -56,8 +56,8 @@ int gpuarray_result_type(int *typecode, const char *operation, unsigned int coun
   });
 }
 
-int GpuArray_reduce(GpuArray *out, const GpuArray *a, int op, unsigned int axis_count,
-                    const unsigned int *axes, int typecode, int keepdims) {
+int GpuArray_apply_reduction(GpuArray *out, const GpuArray *a, int op, unsigned int axis_count,
+                             const unsigned int *axes, int typecode, int keepdims) {
   return guard_output(out, [&](const std::optional<Array> &given) {
     return reduced(op, unwrap(a, "the input"), listed(axes, axis_count, "axes"), keepdims != 0,
                    wanted_type(typecode), given);
@@ -80,7 +80,7 @@ int GpuArray_slice(GpuArray *view, const GpuArray *a, unsigned int count, const 
   });
 }
 
-int GpuArray_broadcast(GpuArray *view, const GpuArray *a, unsigned int nd, const size_t *dims) {
+int GpuArray_broadcast_to(GpuArray *view, const GpuArray *a, unsigned int nd, const size_t *dims) {
   return guard_new(view, [&] {
     check_rank(nd);
     const auto sizes = listed(dims, nd, "dims");
@@ -94,6 +94,6 @@ int GpuArray_reinterpret(GpuArray *view, const GpuArray *a, int typecode) {
 }
 
 int GpuArray_empty_like(GpuArray *res, const GpuArray *a, int typecode) {
-  return guard_new(res,
-                   [&] { return allocate_in_order_of(unwrap(a, "the array"), element_of(typecode)); });
+  return guard_new(
+      res, [&] { return allocate_in_order_of(unwrap(a, "the array"), element_of(typecode)); });
 }

@@ -441,6 +441,18 @@ static void probe_arrays(void) {
   PROBE(GpuArray_maxandargmax(A(row), A(places), A(a), N(1), P(AXES(N(1), 5))));
   PROBE(GpuArray_reduce_axes(A(row), A(a), N(GA_REDUCE_SUM), N(1), P(AXES(N(1), 5))));
   PROBE(GpuArray_cumsum(A(a), A(b), N(0)));
+#define OPERANDS N(2), P(((gpuoperand[]){{.array = ANY_A(a)}, {.typecode = T(GA_UINT)}, {0}}))
+  PROBE(GpuArray_apply(P(made_a), P("add"), OPERANDS));
+  PROBE(gpuarray_result_type(P(&(int){0}), ANY_P("add"), OPERANDS));
+  PROBE_VOID(gpuarray_operation_name(ANY_N(0)));
+  PROBE(GpuArray_apply_reduction(P(row), A(a), N(GA_REDUCE_SUM), N(1), P(AXES(N(1), 5)), T(GA_UINT),
+                                 ANY_N(0)));
+  PROBE(GpuArray_accumulate(P(made_a), A(b), N(GA_REDUCE_SUM), ANY_P(AXES(N(0))), T(GA_UINT)));
+  PROBE(GpuArray_slice(P(made_a), A(a), N(1),
+                       P((&(gpuindex){N(GA_INDEX_SLICE), ANY_Z(0), ANY_Z(2), ANY_Z(1)}))));
+  PROBE(GpuArray_broadcast_to(P(made_a), A(a), SHAPE));
+  PROBE(GpuArray_reinterpret(P(made_a), A(a), T(GA_UINT)));
+  PROBE(GpuArray_empty_like(P(made_a), A(a), T(GA_UINT)));
   PROBE(GpuArray_fdump(P(file), A(a)));
   PROBE_VOID(GpuArray_fprintf(ANY_P(file), ANY_A(a)));
   PROBE_VOID(GpuArray_fix_flags(ANY_A(a)));

@@ -44,12 +44,12 @@ std::string converted(const Element &from, const Element &to, const std::string 
 }
 
 void Formulas::define(const Element &type, std::string_view code) {
-  preamble_ += formatted("#define T {}\n#define U {}\n#define R {}\n"
-                         "#define GA_T_SIGNED {}\n#define GA_T_SIZE {}\n{}\n"
-                         "#undef T\n#undef U\n#undef R\n#undef GA_T_SIGNED\n#undef GA_T_SIZE\n",
-                         held_type(type), type.size == 8 ? "ga_ulong" : "ga_uint",
-                         held_type(part_of(type)), type.kind == Kind::signed_integer ? 1 : 0,
-                         type.size, with_own_helpers(code, type));
+  preamble_ +=
+      formatted("#define T {}\n#define U {}\n#define R {}\n"
+                "#define GA_T_SIGNED {}\n#define GA_T_SIZE {}\n{}\n"
+                "#undef T\n#undef U\n#undef R\n#undef GA_T_SIGNED\n#undef GA_T_SIZE\n",
+                held_type(type), type.size == 8 ? "ga_ulong" : "ga_uint", held_type(part_of(type)),
+                type.kind == Kind::signed_integer ? 1 : 0, type.size, with_own_helpers(code, type));
 }
 
 std::string Formulas::call(const Loop &loop, std::span<const std::string> operands) {

@@ -51,7 +51,7 @@ struct Loop {
   const Operation *operation = nullptr;
   std::array<Element, max_arity> operands;
   Element result;
-  std::string code; ///< As in Formula. T is the type of the last operand.
+  std::string code;              ///< As in Formula. T is the type of the last operand.
   bool huge_is_infinite = false; ///< Integers are compared with one that is past 64 bits.
 
   /// Whether a negative second operand is an error. The formula cannot report it, so the caller

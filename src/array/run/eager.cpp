@@ -65,7 +65,8 @@ bool has_negative(const Array &integers) {
   if (integers.type.kind != Kind::signed_integer) return false;
   SmallVector<unsigned> axes(integers.layout.rank());
   std::iota(axes.begin(), axes.end(), 0);
-  const Array least = allocate(integers.context(), element_of(GA_LONG), contiguous({}, 8, Order::c));
+  const Array least =
+      allocate(integers.context(), element_of(GA_LONG), contiguous({}, 8, Order::c));
   reduce(GA_REDUCE_MIN, least, integers, {axes.data(), axes.size()});
   int64_t value = 0;
   read(&value, *least.buffer, 0, sizeof value);
@@ -101,10 +102,10 @@ std::vector<OperandType> operand_types(std::span<const ArrayOrNumber> operands) 
   types.reserve(operands.size());
   for (const ArrayOrNumber &operand : operands) {
     const Array *array = std::get_if<Array>(&operand);
-    types.push_back(array ? OperandType{array->type, false,
-                                        array->layout.rank() == 0 ||
-                                            (array->layout.count() == 1 && most > 1)}
-                          : std::get<Number>(operand).operand_type());
+    types.push_back(
+        array ? OperandType{array->type, false,
+                            array->layout.rank() == 0 || (array->layout.count() == 1 && most > 1)}
+              : std::get<Number>(operand).operand_type());
   }
   return types;
 }
@@ -141,9 +142,8 @@ Array applied(const Operation &operation, std::span<const ArrayOrNumber> operand
     const bool is_exponent = k == 1 && call.loop.refuses_negative();
     if (const Number *number = std::get_if<Number>(&operands[k])) {
       // NumPy looks at an exponent only when it has an element to raise.
-      const ElementBytes bytes = is_exponent && is_empty
-                                     ? bytes_of(*number, call.loop.operands[k])
-                                     : operand_bytes(call.loop, k, *number);
+      const ElementBytes bytes = is_exponent && is_empty ? bytes_of(*number, call.loop.operands[k])
+                                                         : operand_bytes(call.loop, k, *number);
       scalars.push_back(bytes[0]);
       if (call.loop.operands[k].size > sizeof bytes[0]) scalars.push_back(bytes[1]);
     } else if (is_exponent && !is_empty && has_negative(std::get<Array>(operands[k]))) {
@@ -186,7 +186,8 @@ Array accumulated(int op, Array input, std::optional<unsigned> axis,
   if (out) check_output(*out, input.context(), shape);
   std::optional<Array> result;
   if (out && out->type.typecode == total.typecode) result = out;
-  if (const std::optional<Layout> line = axis ? input.layout : reshaped(input.layout, shape, Order::c)) {
+  if (const std::optional<Layout> line =
+          axis ? input.layout : reshaped(input.layout, shape, Order::c)) {
     input.layout = *line;
   } else {
     // The copy that flattens it can take the totals too.

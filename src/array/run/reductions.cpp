@@ -198,7 +198,7 @@ void cumsum(const Array &output, const Array &input, unsigned axis) {
 }
 
 void cumprod(const Array &output, const Array &input, unsigned axis) {
-  folder_for(running_product, output, input).scan(output, input, axis);
+  runner_for(running_product, output, input).scan(output, input, axis);
 }
 
 } // namespace ga::array
