@@ -83,7 +83,10 @@ typedef enum gpudevice_prop {
   GA_DEVICE_MULTI_GPU_BOARD = 55,
   GA_DEVICE_MULTI_GPU_BOARD_GROUP = 56,
   GA_DEVICE_COOPERATIVE_LAUNCH = 57,
-  GA_DEVICE_DOUBLE_PRECISION = 58
+  GA_DEVICE_DOUBLE_PRECISION = 58,
+  GA_DEVICE_DLPACK_TYPE = 59,      /**< the DLDeviceType of its memory */
+  GA_DEVICE_NATIVE_ADDRESSES = 60, /**< a buffer's native handle is an address */
+  GA_DEVICE_PADDED_TRIPLES = 61    /**< its own vectors of three take the room of four */
 } gpudevice_prop;
 
 /** Counts the devices of all backends. Makes no context. */

@@ -2,7 +2,7 @@
 // compiled: whatever it does not take, every mistake included, it hands to that function.
 #include <Python.h>
 
-#include "dlpack.hpp"
+#include "dlpack.h"
 
 #include <gpuarray/error.h>
 #include <gpuarray/launch.h>
@@ -15,6 +15,7 @@
 #include <limits>
 #include <memory>
 #include <tuple>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -34,9 +35,9 @@ enum Keyword : size_t { n, grid, block, shared, stream };
 
 using Submit = int (*)(const gpucall *);
 
-/// A _quick_call.Slot.
+/// A quick_call.Slot.
 struct Slot {
-  int format; ///< A code of the struct module, 'P' for a pointer, or 's' for what `packer` gives.
+  int typecode; ///< GA_BUFFER for a pointer, and GA_OPAQUE for what `packer` gives.
   Py_ssize_t offset;
   Py_ssize_t size;
   PyObject *packer;
@@ -48,8 +49,8 @@ struct Slot {
   PyObject *suited; ///< A set of further types.
 };
 
-/// The fields of a _producers.Producer.
-enum ProducerField : Py_ssize_t {
+/// The fields of a producers.Producer.
+enum ProducerField : size_t {
   address_of,
   stream_of,
   exchange,
@@ -57,6 +58,8 @@ enum ProducerField : Py_ssize_t {
   is_negated,
   is_conjugated
 };
+constexpr std::array producer_field_names{"address",          "stream",     "exchange",
+                                          "always_writeable", "is_negated", "is_conjugated"};
 
 /// Reads one of a type's __slots__ without looking its name up.
 class Member {
@@ -76,19 +79,21 @@ private:
   descrgetfunc get_ = nullptr;
 };
 
-/// A _quick_call.Plan, which keeps these objects alive.
+/// A quick_call.Plan, which keeps these objects alive.
 struct Plan {
   Submit submit;
   GpuKernel *kernel;
   Py_ssize_t packed_size;
   int device_type;
   int device_id;
+  int has_addresses;
   PyObject *array_type;
   Member ready, owner, buffer;
   PyObject *integers;
   PyObject *reals;
   int follows_producers;
   PyObject *producers;
+  std::array<int, producer_field_names.size()> producer_fields; ///< Their places in the tuple.
   PyObject *streams;
   PyObject *error;
   PyObject *next;
@@ -123,7 +128,7 @@ bool read_extent(PyObject *value, size_t least, size_t (&sizes)[3], unsigned &nd
   return true;
 }
 
-bool is_dense(const dlpack::Tensor &tensor) {
+bool is_dense(const DLTensor &tensor) {
   int64_t step = 1;
   for (int32_t axis = tensor.ndim - 1; tensor.strides && axis >= 0; --axis) {
     if (tensor.shape[axis] != 1 && tensor.strides[axis] != step) return false;
@@ -180,22 +185,22 @@ private:
 
   bool read_argument(size_t index, PyObject *value) {
     const Slot &slot = plan_.slots[index];
-    switch (slot.format) {
-    case 'P':
+    switch (slot.typecode) {
+    case GA_BUFFER:
       return reinterpret_cast<PyObject *>(Py_TYPE(value)) == plan_.array_type
                  ? read_array(slot, value)
                  : read_foreign(index, value);
-    case '?': return PyBool_Check(value) && put(slot, value == Py_True);
-    case 'b': return read_integer<int8_t>(slot, value);
-    case 'B': return read_integer<uint8_t>(slot, value);
-    case 'h': return read_integer<int16_t>(slot, value);
-    case 'H': return read_integer<uint16_t>(slot, value);
-    case 'i': return read_integer<int32_t>(slot, value);
-    case 'I': return read_integer<uint32_t>(slot, value);
-    case 'q': return read_integer<int64_t>(slot, value);
-    case 'Q': return read_integer<uint64_t>(slot, value);
-    case 'f': return read_real<float>(slot, value);
-    case 'd': return read_real<double>(slot, value);
+    case GA_BOOL: return PyBool_Check(value) && put(slot, value == Py_True);
+    case GA_BYTE: return read_integer<int8_t>(slot, value);
+    case GA_UBYTE: return read_integer<uint8_t>(slot, value);
+    case GA_SHORT: return read_integer<int16_t>(slot, value);
+    case GA_USHORT: return read_integer<uint16_t>(slot, value);
+    case GA_INT: return read_integer<int32_t>(slot, value);
+    case GA_UINT: return read_integer<uint32_t>(slot, value);
+    case GA_LONG: return read_integer<int64_t>(slot, value);
+    case GA_ULONG: return read_integer<uint64_t>(slot, value);
+    case GA_FLOAT: return read_real<float>(slot, value);
+    case GA_DOUBLE: return read_real<double>(slot, value);
     default: return read_packed(slot, value);
     }
   }
@@ -271,11 +276,13 @@ private:
     if (producer_) return producer == producer_.get();
     Py_INCREF(producer);
     producer_.reset(producer);
-    table_ = static_cast<const dlpack::Exchange *>(PyLong_AsVoidPtr(field(exchange)));
+    table_ = static_cast<const DLPackExchangeAPI *>(PyLong_AsVoidPtr(field(exchange)));
     return true;
   }
 
-  PyObject *field(ProducerField which) const { return PyTuple_GetItem(producer_.get(), which); }
+  PyObject *field(ProducerField which) const {
+    return PyTuple_GetItem(producer_.get(), plan_.producer_fields[which]);
+  }
 
   bool has_flag(ProducerField which, PyObject *tensor) const {
     PyObject *ask = field(which);
@@ -287,27 +294,28 @@ private:
     if (has_flag(is_negated, tensor)) return 0;
     // The quicker function does not say whether the memory may be written.
     if (table_->describe && (!slot.writeable || field(always_writeable) == Py_True)) {
-      dlpack::Tensor described{};
+      DLTensor described{};
       if (table_->describe(tensor, &described) != 0) return 0;
       const size_t address = address_if_plain(slot, described);
-      return described.code == dlpack::complex && has_flag(is_conjugated, tensor) ? 0 : address;
+      return described.code == kDLComplex && has_flag(is_conjugated, tensor) ? 0 : address;
     }
-    dlpack::Managed *lent = nullptr;
+    DLManagedTensorVersioned *lent = nullptr;
     if (has_flag(is_conjugated, tensor) || table_->lend(tensor, &lent) != 0) return 0;
-    const uint64_t refused = dlpack::copied | (slot.writeable ? dlpack::read_only : 0);
+    const uint64_t refused =
+        DLPACK_FLAG_BITMASK_IS_COPIED | (slot.writeable ? DLPACK_FLAG_BITMASK_READ_ONLY : 0);
     const size_t address = lent->flags & refused ? 0 : address_if_plain(slot, lent->tensor);
     if (lent->deleter) lent->deleter(lent);
     return address;
   }
 
-  size_t address_if_plain(const Slot &slot, const dlpack::Tensor &tensor) const {
+  size_t address_if_plain(const Slot &slot, const DLTensor &tensor) const {
     const bool has_type = slot.dtype == Py_None || (tensor.code == slot.code &&
                                                     tensor.bits == slot.bits && tensor.lanes == 1);
     const bool is_here =
         tensor.device_type == plan_.device_type && tensor.device_id == plan_.device_id;
     // Only an address can be moved.
     if (!has_type || !is_here || !is_dense(tensor) || !tensor.data ||
-        (tensor.byte_offset != 0 && tensor.device_type != dlpack::cuda))
+        (tensor.byte_offset != 0 && !plan_.has_addresses))
       return 0;
     return reinterpret_cast<size_t>(tensor.data) + tensor.byte_offset;
   }
@@ -338,7 +346,7 @@ private:
   const Plan &plan_;
   std::array<PyObject *, 5> given_{};
   Owned producer_;
-  const dlpack::Exchange *table_ = nullptr;
+  const DLPackExchangeAPI *table_ = nullptr;
   Owned stream_;
   struct {
     gpucall call;
@@ -400,28 +408,59 @@ PyObject *launch_staged(PyObject *self, PyObject *) {
   return outcome(without_the_gil(submit, staged), PyTuple_GetItem(self, 2));
 }
 
+/// Reads a named tuple's field. The tuple keeps an object alive.
+template <class Value>
+bool read_field(PyObject *tuple, const char *name, Value &value) {
+  const Owned field(PyObject_GetAttrString(tuple, name));
+  if (!field) return false;
+  if constexpr (std::is_same_v<Value, PyObject *>)
+    value = field.get();
+  else if constexpr (std::is_pointer_v<Value>)
+    value = reinterpret_cast<Value>(PyLong_AsVoidPtr(field.get()));
+  else
+    value = static_cast<Value>(PyLong_AsSsize_t(field.get()));
+  return !PyErr_Occurred();
+}
+
+bool read_slot(PyObject *given, Slot &slot) {
+  const auto read = [&](const char *name, auto &value) { return read_field(given, name, value); };
+  return read("typecode", slot.typecode) && read("offset", slot.offset) &&
+         read("size", slot.size) && read("packer", slot.packer) && read("dtype", slot.dtype) &&
+         read("dlpack_code", slot.code) && read("dlpack_bits", slot.bits) &&
+         read("alignment", slot.alignment) && read("writeable", slot.writeable) &&
+         read("suited", slot.suited);
+}
+
+bool find_producer_fields(PyObject *fields, Plan &plan) {
+  for (size_t i = 0; i < producer_field_names.size(); ++i) {
+    const Owned name(PyUnicode_FromString(producer_field_names[i]));
+    plan.producer_fields[i] = name ? static_cast<int>(PySequence_Index(fields, name.get())) : -1;
+    if (plan.producer_fields[i] < 0) return false;
+  }
+  return true;
+}
+
 bool read_plan(PyObject *given, Plan &plan) {
-  unsigned long long submit = 0;
-  unsigned long long kernel = 0;
+  const auto read = [&](const char *name, auto &value) { return read_field(given, name, value); };
   PyObject *slots = nullptr;
-  if (!PyArg_ParseTuple(given, "KKn(ii)OOOpO!O!OOO!", &submit, &kernel, &plan.packed_size,
-                        &plan.device_type, &plan.device_id, &plan.array_type, &plan.integers,
-                        &plan.reals, &plan.follows_producers, &PyDict_Type, &plan.producers,
-                        &PyDict_Type, &plan.streams, &plan.error, &plan.next, &PyTuple_Type,
-                        &slots))
-    return false;
-  if (!plan.ready.find(plan.array_type, "_ready") || !plan.owner.find(plan.array_type, "_owner") ||
+  PyObject *producer_fields = nullptr;
+  const bool is_read =
+      read("submit", plan.submit) && read("kernel", plan.kernel) &&
+      read("packed_size", plan.packed_size) && read("dlpack_device_type", plan.device_type) &&
+      read("dlpack_device_id", plan.device_id) && read("has_addresses", plan.has_addresses) &&
+      read("array_type", plan.array_type) && read("integers", plan.integers) &&
+      read("reals", plan.reals) && read("follows_producers", plan.follows_producers) &&
+      read("producer_fields", producer_fields) && read("producers", plan.producers) &&
+      read("streams", plan.streams) && read("error", plan.error) && read("next", plan.next) &&
+      read("slots", slots);
+  if (!is_read || !find_producer_fields(producer_fields, plan) ||
+      !plan.ready.find(plan.array_type, "_ready") || !plan.owner.find(plan.array_type, "_owner") ||
       !plan.buffer.find(plan.array_type, "_buffer"))
     return false;
-  plan.submit = reinterpret_cast<Submit>(submit);      // NOLINT(*-no-int-to-ptr)
-  plan.kernel = reinterpret_cast<GpuKernel *>(kernel); // NOLINT(*-no-int-to-ptr)
   plan.slots.resize(static_cast<size_t>(PyTuple_Size(slots)));
   Py_ssize_t index = 0;
   for (Slot &slot : plan.slots)
-    if (!PyArg_ParseTuple(PyTuple_GetItem(slots, index++), "CnnOO(ii)npO", &slot.format,
-                          &slot.offset, &slot.size, &slot.packer, &slot.dtype, &slot.code,
-                          &slot.bits, &slot.alignment, &slot.writeable, &slot.suited))
-      return false;
+    if (!read_slot(PyTuple_GetItem(slots, index++), slot)) return false;
   return true;
 }
 
@@ -451,7 +490,7 @@ PyObject *make_staged(PyObject *, PyObject *args) {
   return PyCFunction_NewEx(&staged_method, args, nullptr);
 }
 
-PyMethodDef methods[] = {{"make", make, METH_O, "The call for a _quick_call.Plan."},
+PyMethodDef methods[] = {{"make", make, METH_O, "The call for a quick_call.Plan."},
                          {"make_staged", make_staged, METH_VARARGS, "A bound launch."},
                          {}};
 PyModuleDef module{PyModuleDef_HEAD_INIT, "_fast_call", nullptr, -1, methods, {}, {}, {}, {}};

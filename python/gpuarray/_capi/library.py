@@ -7,19 +7,11 @@ import sys
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+from . import abi
 from .errors import UnavailableError, exception_type
 from .prototypes import PROTOTYPES
 
 _SONAME = "libgpuarray.so.3"
-_C_TYPES: dict[str, Any] = {
-    "p": ctypes.c_void_p,
-    "i": ctypes.c_int,
-    "u": ctypes.c_uint,
-    "z": ctypes.c_size_t,
-    "d": ctypes.c_double,
-    "s": ctypes.c_char_p,
-    "v": None,
-}
 
 T = TypeVar("T")
 
@@ -58,12 +50,10 @@ def _raise_failure(code: int, *_: object) -> None:
 
 
 def _function(name: str, *, raises: bool) -> Any:
-    parameters, _, result = PROTOTYPES[name].partition(":")
+    result, *parameters = PROTOTYPES[name]
     function: Any = shared_library()[name]
-    function.argtypes = [_C_TYPES[letter] for letter in parameters]
-    if result:
-        function.restype = _C_TYPES[result]
-    elif raises:
+    function.restype, function.argtypes = result, parameters
+    if raises and result is ctypes.c_int:
         function.errcheck = _raise_failure
     return function
 
@@ -82,8 +72,25 @@ class _Functions:
         return function
 
 
+# To `lib` an int result is an error code, which it raises. `unchecked` returns it.
 lib = _Functions(raises=True)
 unchecked = _Functions(raises=False)
+
+
+def constants(prefix: str) -> dict[str, int]:
+    """The headers' constants that start with `prefix`, by the rest of their names in lower case."""
+    found = [name for name in vars(abi) if name.startswith(prefix)]
+    return {name.removeprefix(prefix).lower(): getattr(abi, name) for name in found}
+
+
+def names_of(prefix: str) -> dict[int, str]:
+    """The same, by their values."""
+    return {value: name for name, value in constants(prefix).items()}
+
+
+def native_memory(buffer: int) -> int:
+    """The backend's own handle, such as a CUdeviceptr, which is the first word of a gpudata."""
+    return ctypes.c_size_t.from_address(buffer).value
 
 
 def output(kind: Callable[[], T], function: Callable[..., None], *args: object) -> T:

@@ -1,41 +1,44 @@
-"""DLPack's structs, numbers and capsules."""
+"""DLPack's devices, types and capsules."""
 
 import ctypes
 import functools
+import re
 import sys
 from collections.abc import Callable
-from ctypes import POINTER, c_int32, c_int64, c_uint8, c_uint16, c_uint32, c_uint64, c_void_p
+from ctypes import c_int32, c_void_p
 from typing import Any
 
 import numpy as np
 
+from .._capi import dlpack_abi as abi
 from .._runtime.device import Device, devices
 from .._runtime.dtypes import bfloat16, is_bfloat16
 
+Tensor, Versioned = abi.DLTensor, abi.DLManagedTensorVersioned
+
 VERSION = (1, 0)
-CPU, CUDA, CUDA_HOST, OPENCL, CUDA_MANAGED = 1, 2, 3, 4, 13
-_DEVICE_TYPES = {"cuda": CUDA, "opencl": OPENCL}
-READ_ONLY, COPIED = 0x1, 0x2
+CPU, CUDA, CUDA_HOST, CUDA_MANAGED = abi.kDLCPU, abi.kDLCUDA, abi.kDLCUDAHost, abi.kDLCUDAManaged
+READ_ONLY, COPIED = abi.DLPACK_FLAG_BITMASK_READ_ONLY, abi.DLPACK_FLAG_BITMASK_IS_COPIED
 
-UINT, BFLOAT = 1, 4
-_KINDS = {0: "i", 1: "u", 2: "f", 5: "c", 6: "b"}
+UINT, BFLOAT = abi.kDLUInt, abi.kDLBfloat
+_KINDS = {abi.kDLInt: "i", UINT: "u", abi.kDLFloat: "f", abi.kDLComplex: "c", abi.kDLBool: "b"}
 
 
-def numbered_devices(backend: str) -> list[Device]:
-    """A backend's devices, in the order of their DLPack ids."""
-    found = [device for device in devices() if device.backend == backend]
-    return sorted(found, key=lambda device: [*map(int, device.id[len(backend) :].split(":"))])
+def numbered_devices(device_type: int) -> list[Device]:
+    """The devices of a DLPack type, in the order of their DLPack ids."""
+    found = [device for device in devices() if device._dlpack_type == device_type]
+    return sorted(found, key=lambda device: [*map(int, re.findall(r"\d+", device.id))])
 
 
 def has_device(device: Device) -> bool:
-    return device.backend in _DEVICE_TYPES
+    return device._dlpack_type is not None
 
 
 @functools.cache
 def device_of(device: Device) -> tuple[int, int]:
-    if not has_device(device):
+    if device._dlpack_type is None:
         raise BufferError(f"DLPack has no device type for {device.id}")
-    return _DEVICE_TYPES[device.backend], numbered_devices(device.backend).index(device)
+    return device._dlpack_type, numbered_devices(device._dlpack_type).index(device)
 
 
 def type_of(dtype: np.dtype[Any] | None) -> tuple[int, int]:
@@ -46,60 +49,20 @@ def type_of(dtype: np.dtype[Any] | None) -> tuple[int, int]:
     return (codes[0], 8 * dtype.itemsize) if codes and dtype is not None else (0, 0)
 
 
-class Tensor(ctypes.Structure):
-    _fields_ = (
-        ("data", c_void_p),
-        ("device_type", c_int32),
-        ("device_id", c_int32),
-        ("ndim", c_int32),
-        ("code", c_uint8),
-        ("bits", c_uint8),
-        ("lanes", c_uint16),
-        ("shape", POINTER(c_int64)),
-        ("strides", POINTER(c_int64)),
-        ("byte_offset", c_uint64),
-    )
-
-    def dtype(self) -> np.dtype[Any]:
-        """Types that NumPy lacks, such as float8, become plain bytes of the same size."""
-        if (self.code, self.bits, self.lanes) == (BFLOAT, 16, 1):
-            return bfloat16()
-        size, rest = divmod(self.bits * self.lanes, 8)
-        if rest:
-            raise TypeError(f"elements of {self.bits * self.lanes} bits are not supported")
-        known = self.lanes == 1 and (self.code, size) != (5, 4)
-        return np.dtype(f"{_KINDS.get(self.code, 'V') if known else 'V'}{size}")
+def dtype_of(tensor: abi.DLTensor) -> np.dtype[Any]:
+    """Types that NumPy lacks, such as float8, become plain bytes of the same size."""
+    if (tensor.code, tensor.bits, tensor.lanes) == (BFLOAT, 16, 1):
+        return bfloat16()
+    size, rest = divmod(tensor.bits * tensor.lanes, 8)
+    if rest:
+        raise TypeError(f"elements of {tensor.bits * tensor.lanes} bits are not supported")
+    known = tensor.lanes == 1 and (tensor.code, size) != (abi.kDLComplex, 4)
+    return np.dtype(f"{_KINDS.get(tensor.code, 'V') if known else 'V'}{size}")
 
 
-class Versioned(ctypes.Structure):
-    _fields_ = (
-        ("major", c_uint32),
-        ("minor", c_uint32),
-        ("manager", c_void_p),
-        ("deleter", c_void_p),
-        ("flags", c_uint64),
-        ("tensor", Tensor),
-    )
-
-
-class _Unversioned(ctypes.Structure):
-    _fields_ = (("tensor", Tensor), ("manager", c_void_p), ("deleter", c_void_p))
-
-
-class Exchange(ctypes.Structure):
-    """The table of C functions that a producer's type may have. Each needs the GIL."""
-
-    _fields_ = (
-        ("major", c_uint32),
-        ("minor", c_uint32),
-        ("older", c_void_p),
-        ("allocate", c_void_p),
-        ("lend", ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.py_object, c_void_p)),
-        ("adopt", c_void_p),
-        ("describe", c_void_p),
-        ("current_stream", ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.c_int, c_int32, c_void_p)),
-    )
-
+# Two functions of a DLPackExchangeAPI, as calls that keep the GIL and raise what they set.
+Lend = ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.py_object, c_void_p)
+CurrentStream = ctypes.PYFUNCTYPE(ctypes.c_int, c_int32, c_int32, c_void_p)
 
 # Prototypes of our own, since those on ctypes.pythonapi are shared with every other package.
 _name = ctypes.PYFUNCTYPE(ctypes.c_char_p, ctypes.py_object)(
@@ -117,13 +80,13 @@ _USED = {b"dltensor": b"used_dltensor", b"dltensor_versioned": b"used_dltensor_v
 
 
 @functools.lru_cache(256)
-def exchange(kind: type) -> Exchange | None:
+def exchange(kind: type) -> abi.DLPackExchangeAPI | None:
     """The type's table in the version that is known here, if it has one."""
     capsule = getattr(kind, "__dlpack_c_exchange_api__", None)
     address = _contents(capsule, b"dlpack_exchange_api") if _is_capsule(capsule) else None
-    while address and Exchange.from_address(address).major != VERSION[0]:
-        address = Exchange.from_address(address).older
-    return Exchange.from_address(address) if address else None
+    while address and abi.DLPackExchangeAPI.from_address(address).major != VERSION[0]:
+        address = abi.DLPackExchangeAPI.from_address(address).older
+    return abi.DLPackExchangeAPI.from_address(address) if address else None
 
 
 def _is_capsule(value: object) -> bool:
@@ -150,7 +113,7 @@ class Consumed:
     def __init__(self, capsule: object) -> None:
         name = _name(capsule)
         self._address = _contents(capsule, name)
-        kind = _Unversioned if name == b"dltensor" else Versioned
+        kind = abi.DLManagedTensor if name == b"dltensor" else Versioned
         deleter = kind.from_address(self._address).deleter
         self._deleter = Deleter(deleter) if deleter else None
         _rename(capsule, _USED[name])
@@ -160,7 +123,7 @@ class Consumed:
             self._deleter(self._address)
 
 
-def opened(capsule: object) -> Versioned:
+def opened(capsule: object) -> abi.DLManagedTensorVersioned:
     """The capsule's contents: in place, or for an unversioned capsule, a copy with no flags."""
     if _name(capsule) == b"dltensor":
         return Versioned(tensor=tensor_of(capsule))
@@ -170,9 +133,9 @@ def opened(capsule: object) -> Versioned:
     return contents
 
 
-def tensor_of(capsule: object) -> Tensor:
+def tensor_of(capsule: object) -> abi.DLTensor:
     """The capsule's tensor, in place."""
     if _name(capsule) == b"dltensor":
         return Tensor.from_address(_contents(capsule, b"dltensor"))
-    tensor: Tensor = opened(capsule).tensor
+    tensor: abi.DLTensor = opened(capsule).tensor
     return tensor

@@ -12,7 +12,7 @@ from .._arrays.host_memory import Lease
 from .._capi import abi
 from .._capi.errors import UnsupportedError
 from .._capi.handles import BufferHandle, create
-from .._capi.library import lib, output
+from .._capi.library import lib, native_memory, output
 from .._runtime.dtypes import is_bfloat16
 from . import dlpack
 from .foreign_streams import LEGACY, ForeignStream, current_streams, lasting, wrapped
@@ -50,8 +50,7 @@ class _Lent:
 
 
 def _native(array: Array) -> int:
-    """The buffer's CUdeviceptr or cl_mem."""
-    return ctypes.c_size_t.from_address(array._handle.data).value
+    return native_memory(array._handle.data)
 
 
 def _runs_backwards(array: Array) -> bool:
@@ -137,7 +136,7 @@ def _capsule(
     tensor.device_type, tensor.device_id = device
     if not array.size:
         tensor.data, tensor.byte_offset = None, 0
-    elif device[0] == dlpack.CUDA:
+    elif array.context.device._has_addresses:
         tensor.data, tensor.byte_offset = _native(array) + layout.offset, 0
     else:
         tensor.data, tensor.byte_offset = _native(array), layout.offset
@@ -150,7 +149,7 @@ _described: dict[int, _Lent] = {}
 
 
 def cuda_array_interface(array: Array) -> dict[str, Any]:
-    if array.context.device.backend != "cuda":
+    if not array.context.device._has_cuda_handles:
         raise AttributeError(f"{array!r} is not on a CUDA device")
     _check_forwards(array)
     # A consumer does not name its stream, and PyTorch does not wait for the one named here.

@@ -18,7 +18,6 @@ from .._capi.handles import BufferHandle, create
 from .._capi.library import lib, output
 from .._capi.values import unmasked
 from .._runtime.context import Context, ContextLike, as_context
-from .._runtime.device import Device
 from .._runtime.dtypes import device_dtype, is_bfloat16
 from .._runtime.waiting import Semaphore, watcher
 from . import dlpack
@@ -27,9 +26,6 @@ from .producers import Producer, producer_of
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
-
-_BACKENDS = {dlpack.CUDA: "cuda", dlpack.CUDA_MANAGED: "cuda", dlpack.OPENCL: "opencl"}
-
 
 # By the address of a loan's semaphore, what the garbage collector must not finalize with the loan.
 _outstanding: dict[int | None, object] = {}
@@ -82,9 +78,9 @@ def _borrowed(offer: _Offer, context: Context) -> Array:
     if 0 in layout.shape:
         return allocate(layout.shape, dtype, context)
     start, end = layout.span(dtype.itemsize)
-    # A CUDA pointer can be moved to the lowest element, and a cl_mem cannot.
-    is_cuda = context.device.backend == "cuda"
-    moved = start if is_cuda else 0
+    # An address can be moved to the lowest element, and a handle cannot.
+    is_address = context.device._has_addresses
+    moved = start if is_address else 0
     stream = None if offer.stream is None else lasting(context, offer.stream)
     released = Semaphore()
     flags = 0 if offer.writeable else abi.GA_BUFFER_READ_ONLY
@@ -94,7 +90,7 @@ def _borrowed(offer: _Offer, context: Context) -> Array:
     except Exception:
         released.free()
         raise
-    loan = Loan(offer, stream, offer.native + moved if is_cuda else 0, released)
+    loan = Loan(offer, stream, offer.native + moved if is_address else 0, released)
     if offer.stream is None:
         # The producer has made the context's stream wait, and the others must learn of that.
         lib.gpudata_use(buffer, None, True)
@@ -138,7 +134,7 @@ def host_array(value: Any, copy: bool | None = None) -> NDArray[Any]:
     capsule = dlpack.capsule_of(_plain(unmasked(value)), None, copy)
     lender = types.SimpleNamespace(__dlpack__=lambda **_: capsule)
     tensor = dlpack.tensor_of(capsule)
-    if not is_bfloat16(dtype := tensor.dtype()):
+    if not is_bfloat16(dtype := dlpack.dtype_of(tensor)):
         return np.from_dlpack(lender)
     tensor.code = dlpack.UINT  # NumPy refuses a type that is not its own.
     return np.from_dlpack(lender).view(dtype)
@@ -160,7 +156,7 @@ def borrow(value: Any, wanted: ContextLike, copy: bool | None = None) -> Array:
 
 def _context_for(value: Any, wanted: Context | None) -> Context:
     kind, number = map(int, value.__dlpack_device__())
-    found: list[Device] = dlpack.numbered_devices(_BACKENDS[kind]) if kind in _BACKENDS else []
+    found = dlpack.numbered_devices(dlpack.CUDA if kind == dlpack.CUDA_MANAGED else kind)
     if kind == dlpack.CUDA_MANAGED and found:
         # Every CUDA device reaches managed memory, whose id is 0 wherever it was made.
         context = wanted or as_context(None)
@@ -173,14 +169,14 @@ def _context_for(value: Any, wanted: Context | None) -> Context:
 def _through_dlpack(value: Any, context: Context, copy: bool | None) -> _Offer:
     producer, consumer = producer_of(type(value), context), None
     theirs = producer.stream() if producer else None
-    if context.device.backend == "cuda":
+    if context.device._has_cuda_handles:
         # Naming the producer's own stream leaves all waits to the library.
         ours = output(ctypes.c_void_p, lib.gpustream_native, context._stream).value
         consumer = ours if theirs is None else theirs or LEGACY
     capsule = dlpack.capsule_of(value, consumer, copy)
     contents = dlpack.opened(capsule)
     tensor = contents.tensor
-    dtype, shape = tensor.dtype(), tuple(tensor.shape[: tensor.ndim])
+    dtype, shape = dlpack.dtype_of(tensor), tuple(tensor.shape[: tensor.ndim])
     strides = dense(shape, dtype.itemsize).strides
     if tensor.strides:
         # In 64 bits, which also undoes a producer's unsigned division of a negative stride.
@@ -195,7 +191,7 @@ def _through_dlpack(value: Any, context: Context, copy: bool | None) -> _Offer:
 
 
 def _through_interface(value: Any, context: Context) -> _Offer:
-    if context.device.backend != "cuda":
+    if not context.device._has_cuda_handles:
         raise ValueError(f"the array is on a CUDA device, and the context on {context.device.id}")
     described = value.__cuda_array_interface__
     if described.get("mask") is not None:

@@ -11,6 +11,7 @@ from .._capi import abi
 from .._capi.handles import StreamHandle, create
 from .._capi.library import lib, output
 from .._runtime.context import Context
+from . import dlpack
 
 LEGACY, _PER_THREAD = 1, 2
 _MOST_KEPT = 64
@@ -44,15 +45,15 @@ def _torch(context: Context) -> Any:
     """PyTorch, if it may be working on this device."""
     torch = sys.modules.get("torch")
     is_in_use = hasattr(torch, "cuda") and sys.modules["torch.cuda"].is_initialized()
-    return torch if is_in_use and context.device.backend == "cuda" else None
+    return torch if is_in_use and context.device._has_cuda_handles else None
 
 
 def _cupy(context: Context) -> Any:
-    return sys.modules.get("cupy.cuda") if context.device.backend == "cuda" else None
+    return sys.modules.get("cupy.cuda") if context.device._has_cuda_handles else None
 
 
 def _ordinal(context: Context) -> int:
-    return int(context.device.id.removeprefix("cuda"))
+    return dlpack.device_of(context.device)[1]
 
 
 def current_streams(context: Context) -> Iterator[int]:
@@ -88,7 +89,7 @@ def for_one_call(context: Context, native: int) -> ForeignStream | None:
 
 
 def _find_lasting(context: Context, native: int) -> ForeignStream | None:
-    if not native and context.device.backend != "cuda":
+    if not native and not context.device._has_cuda_handles:
         return None
     # The driver orders the context's stream with the legacy one, and that with each thread's own.
     if native in (0, LEGACY, _native(context._stream)):

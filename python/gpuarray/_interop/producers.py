@@ -11,15 +11,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._arrays.layout import dense
+from .._capi.dlpack_abi import DLTensor
 from .._capi.library import output
 from .._runtime.context import Context
+from .._runtime.device import Device
 from . import dlpack
 
 Address = Callable[[Any, "np.dtype[Any] | None", bool], int]
 
 
 class Producer(NamedTuple):
-    """A library, on one device. fast_call.cpp reads the fields by their places.
+    """A library, on one device.
 
     `address(array, dtype, writeable)` is where the array starts, or 0 unless it is on the device,
     contiguous and of that type, where None is any. `stream()` is the library's current one.
@@ -49,7 +51,7 @@ def _find(kind: type, context: Context) -> Producer | None:
         return None
     device = dlpack.device_of(context.device)
     if not (is_torch or is_cupy):
-        return _of_table(kind, device)
+        return _of_table(kind, context.device)
     if device[0] != dlpack.CUDA:
         return None
     if is_cupy:
@@ -100,13 +102,14 @@ def _of_cupy(number: int) -> Producer:
     return Producer(address, lambda: current_stream(number).ptr)
 
 
-def _of_table(kind: type, device: tuple[int, int]) -> Producer | None:
+def _of_table(kind: type, device: Device) -> Producer | None:
     table = dlpack.exchange(kind)
     if table is None:
         return None
+    lend, current_stream = dlpack.Lend(table.lend), dlpack.CurrentStream(table.current_stream)
 
     def address(array: Any, dtype: np.dtype[Any] | None, writeable: bool) -> int:
-        lent = dlpack.Versioned.from_address(output(ctypes.c_void_p, table.lend, array).value or 0)
+        lent = dlpack.Versioned.from_address(output(ctypes.c_void_p, lend, array).value or 0)
         try:
             refused = dlpack.COPIED | (dlpack.READ_ONLY if writeable else 0)
             return 0 if lent.flags & refused else _address_if_plain(lent.tensor, dtype, device)
@@ -115,20 +118,18 @@ def _of_table(kind: type, device: tuple[int, int]) -> Producer | None:
                 dlpack.Deleter(lent.deleter)(ctypes.addressof(lent))
 
     def stream() -> int:
-        return output(ctypes.c_void_p, table.current_stream, *device).value or 0
+        return output(ctypes.c_void_p, current_stream, *dlpack.device_of(device)).value or 0
 
     return Producer(address, stream, ctypes.addressof(table))
 
 
-def _address_if_plain(
-    tensor: dlpack.Tensor, dtype: np.dtype[Any] | None, device: tuple[int, int]
-) -> int:
+def _address_if_plain(tensor: DLTensor, dtype: np.dtype[Any] | None, device: Device) -> int:
     shape = tuple(tensor.shape[: tensor.ndim])
     is_plain = (
-        (dtype is None or tensor.dtype() == dtype)
-        and (tensor.device_type, tensor.device_id) == device
+        (dtype is None or dlpack.dtype_of(tensor) == dtype)
+        and (tensor.device_type, tensor.device_id) == dlpack.device_of(device)
         and (not tensor.strides or tuple(tensor.strides[: tensor.ndim]) == dense(shape, 1).strides)
         # Only an address can be moved.
-        and (not tensor.byte_offset or device[0] == dlpack.CUDA)
+        and (not tensor.byte_offset or device._has_addresses)
     )
     return tensor.data + tensor.byte_offset if is_plain and tensor.data else 0

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ctypes
 import functools
-import struct
 import sys
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -16,7 +15,7 @@ from .._arrays.creation import asarray
 from .._arrays.host_memory import await_copies
 from .._capi import abi
 from .._capi.handles import BufferHandle
-from .._capi.library import error, lib, unchecked
+from .._capi.library import error, lib, native_memory, unchecked
 from .._interop import foreign as _foreign
 from .._interop.producers import Producer
 from .._runtime.context import Context
@@ -34,7 +33,7 @@ _READ_ONLY = "got a read-only array; make the parameter const, or pass a copy"
 def checked_buffer(parameter: Parameter, array: Array, context: Context) -> int | None:
     """The buffer that starts at the array's first element, or None if there can be none."""
     parameter._check_elements(array.dtype)
-    if context.device.backend == "opencl":
+    if parameter._is_padded_on(context.device):
         parameter._check_padding(array.dtype, array.shape)
     if array.context is not context:
         problem = f"got an array of another context: {array.context!r}, not {context!r}"
@@ -84,8 +83,7 @@ def _copy_back(host: NDArray[Any], array: Array) -> None:
 
 
 def _memory(array: Array) -> int:
-    """The CUdeviceptr or cl_mem of its buffer."""
-    return ctypes.c_size_t.from_address(array._handle.data).value
+    return native_memory(array._handle.data)
 
 
 def _overlap(one: Array | NDArray[Any], other: Array | NDArray[Any]) -> bool:
@@ -121,12 +119,13 @@ class Arguments:
         self._shifted: dict[tuple[int, int], Shifted] = {}
         self._afterwards: dict[object, Callable[[], None]] = {}
         self._uses: list[_Use] = []
+        packed = memoryview(self.packed).cast("B")
         for parameter, value in zip(signature.parameters, values, strict=True):
             if parameter._takes_buffer(value):
                 raw = self._buffer(parameter, value).to_bytes(parameter._size, sys.byteorder)
             else:
                 raw = parameter._packed(value)
-            struct.pack_into(f"{parameter._size}s", self.packed, parameter._offset, raw)
+            packed[parameter._offset : parameter._offset + parameter._size] = raw
 
     @property
     def direct(self) -> bool:

@@ -27,7 +27,7 @@ def _launch() -> Any:
 
 def staged_launch(handle: KernelHandle, kept: object) -> Callable[[], None]:
     """The foreign call that launches what was staged on `handle`, with no Python around it."""
-    call = abi.gpucall(kernel=ctypes.addressof(handle))
+    call = abi.gpucall(kernel=ctypes.POINTER(abi.GpuKernel)(handle))
     if module := quick_call.compiled_module():
         addresses = ctypes.cast(_launch(), ctypes.c_void_p).value, ctypes.addressof(call)
         compiled: Callable[[], None] = module.make_staged(*addresses, error, call, handle, kept)

@@ -6,7 +6,6 @@ import ctypes
 import functools
 import math
 import numbers
-import struct
 from collections.abc import Sequence
 from typing import Any
 
@@ -14,15 +13,15 @@ import numpy as np
 
 from .._capi import abi
 from .._capi.library import text
+from .._capi.packing import PackingError, number_packer
+from .._runtime.device import Device
 from .._runtime.dtypes import TRIPLES, WIDEST_ALIGNMENT, is_bfloat16, is_struct, lanes_of
 from .local import local
 from .structs import Struct
 
-_FORMATS = {"b1": "?", "i1": "b", "u1": "B", "i2": "h", "u2": "H", "i4": "i", "u4": "I"}
-_FORMATS |= {"i8": "q", "u8": "Q", "f2": "e", "f4": "f", "f8": "d"}
 _BYTES = (np.dtype("bool"), np.dtype("uint8"))
 _ALIGN_HINT = "; np.dtype(..., align=True) lays fields out as C does"
-NULL_BUFFER = (1 << 64) - 1  # GA_NULL_BUFFER
+NULL_BUFFER = ctypes.c_size_t(abi.GA_NULL_BUFFER).value
 
 
 def described(value: object) -> str:
@@ -97,12 +96,13 @@ class Parameter:
         )
 
     @property
-    def _format(self) -> str | None:
-        """The `struct` code of a pointer's handle or of a single real number."""
-        if self.pointer:
-            return "Q"
+    def _plain_number(self) -> np.dtype[Any] | None:
+        """Its type, if it is a single real number of NumPy's own."""
+        is_single = not self.pointer and self.lanes == 1
         return (
-            _FORMATS.get(self.dtype.str[1:]) if self.dtype is not None and self.lanes == 1 else None
+            self.dtype
+            if is_single and self.dtype is not None and self.dtype.kind in "biuf"
+            else None
         )
 
     @property
@@ -151,10 +151,12 @@ class Parameter:
         if difference := layout.difference(record):
             raise TypeError(self._refusal(difference))
 
+    def _is_padded_on(self, device: Device) -> bool:
+        """Whether it is a vector of three in the room of four. A struct tells its own size."""
+        return self.lanes == 3 and device._pads_triples and not self._layout
+
     def _check_padding(self, dtype: np.dtype[Any], shape: tuple[int, ...]) -> None:
-        """For OpenCL, where a vector of three takes the room of four."""
-        if self.lanes != 3 or self.dtype is None:
-            return
+        assert self.dtype is not None
         rows_of_three = not dtype.names and shape[-1:] == (3,)
         if rows_of_three or dtype.itemsize == 3 * self.dtype.itemsize:
             problem = "whose elements OpenCL pads to 4 numbers, got rows of 3; add a fourth"
@@ -165,7 +167,7 @@ class Parameter:
         if self.local:
             if not isinstance(value, local):
                 raise TypeError(self._refusal(f"which takes local(nbytes), got {described(value)}"))
-            return struct.pack("=Q", value.nbytes)
+            return bytes(ctypes.c_size_t(value.nbytes))
         if isinstance(value, np.ndarray) and not value.shape and not self._untyped_word:
             value = value[()]
         if self.dtype is None or (self.lanes > 1 and isinstance(value, np.void)):
@@ -195,8 +197,8 @@ class Parameter:
         try:
             if dtype.kind == "b" and value not in (0, 1):
                 raise OverflowError
-            return struct.pack("=" + _FORMATS[dtype.str[1:]], value)
-        except (struct.error, OverflowError):
+            return number_packer(dtype)(value)
+        except (PackingError, OverflowError):
             raise ValueError(self._refusal(f"and {value!s:.40} does not fit in {dtype}")) from None
 
     def _bfloat16(self, value: Any, dtype: np.dtype[Any]) -> bytes:
@@ -204,9 +206,9 @@ class Parameter:
             hint = "which may be a number or its bits; pass an int, or its .view(bfloat16)"
             raise TypeError(self._refusal(f"got {described(value)}, {hint}"))
         if type(value) is not float:
-            (value,) = struct.unpack("=d", self._number(value, np.dtype("float64")))
+            value = np.frombuffer(self._number(value, np.dtype("float64"))).item()
         try:
-            return struct.pack("=f", _with_eight_bits(value))[2:]
+            return number_packer(np.dtype("float32"))(_with_eight_bits(value))[2:]
         except OverflowError:
             raise ValueError(self._refusal(f"and {value!s:.40} does not fit in {dtype}")) from None
 

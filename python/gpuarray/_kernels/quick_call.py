@@ -14,7 +14,6 @@ import functools
 import importlib.machinery
 import importlib.util
 import os
-import struct
 import types
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
@@ -25,11 +24,13 @@ from .._arrays.array import Array
 from .._capi import abi
 from .._capi.handles import KernelHandle
 from .._capi.library import error, shared_library
+from .._capi.packing import Place, packer, place_of, raw
 from .._interop import dlpack
 from .._interop.foreign_streams import ForeignStream, lasting
 from .._interop.producers import Producer, producer_of
 from .._runtime.context import Context
-from .._runtime.dtypes import device_dtype
+from .._runtime.device import Device
+from .._runtime.dtypes import SCALARS, device_dtype, typecode
 from .._runtime.stream import Stream
 from .geometry import geometry
 from .parameters import NULL_BUFFER, Parameter
@@ -68,41 +69,50 @@ def call({parameters} *more, n=None, grid=None, block=None, shared=0, stream=Non
     general(given({names} *more), named, n, grid, block, shared, stream)
 """
 
+_LAUNCH_AT = ctypes.sizeof(abi.gpucall)
+_SHAPE_AT = _LAUNCH_AT + abi.gpulaunch.nd.offset
+_SHAPE = slice(abi.gpulaunch.nd.offset, abi.gpulaunch.shared.offset)
+_ARGUMENTS_AT = _LAUNCH_AT + ctypes.sizeof(abi.gpulaunch)
+
 _ABSENT = object()
 _INTEGERS = frozenset({int, bool, *(np.dtype(code).type for code in np.typecodes["AllInteger"])})
 _REALS = _INTEGERS | {float, np.float16, np.float32, np.float64}
 
 
 class Slot(NamedTuple):
-    """What both quick paths know of a parameter. fast_call.cpp reads the fields in this order.
+    """What both quick paths know of a parameter.
 
-    `format` is "P" for a pointer, the `struct` code of a number, or "s" for what `packer` gives.
+    `typecode` is GA_BUFFER for a pointer, that of a number, or GA_OPAQUE for what `packer` gives.
     The others are for a pointer: arrays of `dtype` pass, or with None, all; so do Arrays of the
     `suited` types, which the general path adds to.
     """
 
-    format: str
+    typecode: int
     offset: int
     size: int
     packer: Callable[[Any], bytes]
     dtype: np.dtype[Any] | None
-    dlpack_type: tuple[int, int]
+    dlpack_code: int
+    dlpack_bits: int
     alignment: int
     writeable: bool
     suited: set[np.dtype[Any]]
 
 
 class Plan(NamedTuple):
-    """What the compiled path knows of a kernel. fast_call.cpp reads the fields in this order."""
+    """What the compiled path knows of a kernel."""
 
     submit: int
     kernel: int
     packed_size: int
-    dlpack_device: tuple[int, int]
+    dlpack_device_type: int
+    dlpack_device_id: int
+    has_addresses: bool
     array_type: type
     integers: frozenset[object]
     reals: frozenset[object]
     follows_producers: bool
+    producer_fields: tuple[str, ...]
     producers: dict[type, Producer | None]
     streams: dict[int, ForeignStream]
     error: Callable[[int], Exception]
@@ -110,10 +120,11 @@ class Plan(NamedTuple):
     slots: tuple[Slot, ...]
 
 
-def _slot(parameter: Parameter, backend: str) -> Slot:
-    dtype = parameter.dtype
-    code = "P" if parameter.pointer else parameter._format or "s"
-    if parameter.pointer and parameter.lanes == 3 and backend == "opencl":
+def _slot(parameter: Parameter, device: Device) -> Slot:
+    dtype, code = parameter.dtype, abi.GA_BUFFER if parameter.pointer else abi.GA_OPAQUE
+    if parameter._plain_number is not None:
+        code = typecode(parameter._plain_number)
+    if parameter.pointer and parameter._is_padded_on(device):
         # No array has this type, so the general path sees whether its rows are padded.
         dtype = np.dtype("O")
     if parameter.pointer and parameter._layout:
@@ -126,7 +137,7 @@ def _slot(parameter: Parameter, backend: str) -> Slot:
         parameter._size,
         parameter._packed,
         dtype,
-        dlpack.type_of(dtype),
+        *dlpack.type_of(dtype),
         parameter._alignment,
         parameter.writeable,
         parameter._suited,
@@ -143,25 +154,32 @@ def _array_check(index: int, slot: Slot) -> str:
 
 def _value_check(index: int, slot: Slot) -> str:
     name = f"a{index}"
-    if slot.format == "s":
+    if slot.typecode == abi.GA_OPAQUE:
         return f"{name} is not absent"
-    if slot.format == "?":
+    if slot.typecode == abi.GA_BOOL:
         return f"type({name}) is bool"
-    usual, others = ("float", "reals") if slot.format in "efd" else ("int", "integers")
+    is_real = slot.typecode in (abi.GA_HALF, abi.GA_FLOAT, abi.GA_DOUBLE)
+    usual, others = ("float", "reals") if is_real else ("int", "integers")
     return f"(type({name}) is {usual} or type({name}) in {others})"
 
 
 def _value(index: int, slot: Slot) -> str:
-    return {"P": f"b{index}", "s": f"packer{index}(a{index})"}.get(slot.format, f"a{index}")
+    forms = {abi.GA_BUFFER: f"b{index}", abi.GA_OPAQUE: f"packer{index}(a{index})"}
+    return forms.get(slot.typecode, f"a{index}")
 
 
-def _arguments_format(slots: Sequence[Slot], packed_size: int) -> str:
-    codes, end = "", 0
+def _packer(slots: Sequence[Slot], packed_size: int, *shape: Place) -> Callable[..., bytes]:
+    """Takes the head, a value for each of the `shape`'s places, `shared`, and the arguments."""
+    places = [(0, raw(_SHAPE_AT)), *shape, _launch_place("shared")]
     for slot in slots:
-        code = {"P": "Q", "s": f"{slot.size}s"}.get(slot.format, slot.format)
-        codes += f"{slot.offset - end}x{code}"
-        end = slot.offset + slot.size
-    return f"{codes}{packed_size - end}x"
+        others = {abi.GA_BUFFER: np.dtype(np.uintp), abi.GA_OPAQUE: raw(slot.size)}
+        places.append((_ARGUMENTS_AT + slot.offset, (SCALARS | others)[slot.typecode]))
+    return packer(places, _ARGUMENTS_AT + packed_size)
+
+
+@functools.cache
+def _launch_place(field: str) -> Place:
+    return place_of(abi.gpulaunch, field, _LAUNCH_AT)
 
 
 def _read_arrays(
@@ -204,12 +222,14 @@ _NO_STREAM = ForeignStream(ctypes.c_void_p())
 
 
 def _head(kernel: KernelHandle, packed_size: int, order: int, natives: int) -> bytes:
-    """The gpucall, and the first field of the gpulaunch."""
-    size = ctypes.sizeof(abi.gpulaunch)
+    """The gpucall, and the gpulaunch up to its shape."""
     call = abi.gpucall(
-        kernel=ctypes.addressof(kernel), order=order, rest_size=size + packed_size, natives=natives
+        kernel=ctypes.POINTER(abi.GpuKernel)(kernel),
+        order=ctypes.cast(order, ctypes.POINTER(abi.gpuorder)),
+        rest_size=ctypes.sizeof(abi.gpulaunch) + packed_size,
+        natives=natives,
     )
-    return bytes(call) + bytes(ctypes.c_size_t(size))
+    return bytes(call) + bytes(abi.gpulaunch())[: _SHAPE.start]
 
 
 def _given(*args: object) -> list[object]:
@@ -218,13 +238,13 @@ def _given(*args: object) -> list[object]:
 
 @functools.lru_cache(maxsize=1024, typed=True)
 def _shape_bytes(n: Any, grid: Any, block: Any) -> bytes:
-    return bytes(abi.gpulaunch(**geometry(n, grid, block)._asdict()))[abi.gpulaunch.nd.offset :]
+    return bytes(abi.gpulaunch(**geometry(n, grid, block)._asdict()))[_SHAPE]
 
 
 def _source(slots: Sequence[Slot]) -> str:
     numbered = list(enumerate(slots))
-    pointers = [item for item in numbered if item[1].format == "P"]
-    others = [item for item in numbered if item[1].format != "P"]
+    pointers = [item for item in numbered if item[1].typecode == abi.GA_BUFFER]
+    others = [item for item in numbered if item[1].typecode != abi.GA_BUFFER]
     return _TEMPLATE.format(
         parameters="".join(f"a{index}=absent, " for index, _ in numbered) + "/," * bool(slots),
         names="".join(f"a{index}, " for index, _ in numbered),
@@ -265,17 +285,12 @@ def quick_call(
     general: Callable[..., object],
 ) -> Callable[..., None]:
     """With `follows_producers`, a launch that names no stream takes that of its arrays' library."""
-    slots = tuple(_slot(parameter, context.device.backend) for parameter in signature.parameters)
-    pointers = [(index, slot) for index, slot in enumerate(slots) if slot.format == "P"]
+    slots = tuple(_slot(parameter, context.device) for parameter in signature.parameters)
+    pointers = [(index, slot) for index, slot in enumerate(slots) if slot.typecode == abi.GA_BUFFER]
     size = signature._packed_size
     head_on = functools.lru_cache(64)(functools.partial(_head, handle, size))
     # With no argtypes, ctypes passes bytes without converting it.
     submit = shared_library()["GpuKernel_submit"]
-
-    def packer(launch: str) -> Callable[..., bytes]:
-        """`launch` is the format of a gpulaunch from `nd` up to `shared`."""
-        arguments = _arguments_format(slots, size)
-        return struct.Struct(f"={len(head_on(0, 0))}s{launch}Q32x{arguments}").pack
 
     scope: dict[str, Any] = {
         "Array": Array,
@@ -285,9 +300,9 @@ def quick_call(
         "read_arrays": functools.partial(_read_arrays, context, follows_producers, pointers),
         "plain_head": head_on(0, 0),
         "head_on": head_on,
-        "pack_n": packer("4xi48xQ16x"),
-        "pack_shape": packer("8xQ16xQ40x"),
-        "pack_any": packer("80s"),
+        "pack_n": _packer(slots, size, _launch_place("flags"), _launch_place("n")),
+        "pack_shape": _packer(slots, size, _launch_place("grid"), _launch_place("block")),
+        "pack_any": _packer(slots, size, (_SHAPE_AT, raw(_SHAPE.stop - _SHAPE.start))),
         "shape_bytes": _shape_bytes,
         "submit": submit,
         "absent": _ABSENT,
@@ -308,11 +323,13 @@ def quick_call(
         ctypes.cast(submit, ctypes.c_void_p).value or 0,
         ctypes.addressof(handle),
         size,
-        dlpack.device_of(context.device) if dlpack.has_device(context.device) else (0, 0),
+        *(dlpack.device_of(context.device) if dlpack.has_device(context.device) else (0, 0)),
+        context.device._has_addresses,
         Array,
         _INTEGERS,
         _REALS,
         follows_producers,
+        Producer._fields,
         context._producers,
         context._lasting_streams,
         error,

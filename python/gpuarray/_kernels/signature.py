@@ -8,19 +8,14 @@ from typing import Any, NamedTuple
 
 from .._capi import abi
 from .._capi.errors import UnsupportedError
-from .._capi.library import lib, output, text
+from .._capi.library import constants, lib, names_of, output, text
 from .._capi.values import natural
 from .parameters import Parameter
 
-_ATTRIBUTES = (
-    "constant_bytes",
-    "local_bytes",
-    "shared_bytes",
-    "registers",
-    "max_threads_per_block",
-    "block_multiple",
-)
-_LIMITS = ("threads", "blocks", "registers", "shared memory")
+_ATTRIBUTES = {
+    name: code for name, code in constants("GA_KERNEL_").items() if not name.startswith("prop_")
+}
+_LIMITS = names_of("GA_LIMITED_BY_")
 
 
 class Occupancy(NamedTuple):
@@ -70,7 +65,7 @@ class Signature:
     def attributes(self) -> dict[str, int]:
         """Such as "registers" and "shared_bytes", without those that the backend does not tell."""
         found = {}
-        for code, name in enumerate(_ATTRIBUTES):
+        for name, code in _ATTRIBUTES.items():
             try:
                 found[name] = self._ask(ctypes.c_size_t, "attribute", code).value
             except UnsupportedError:
@@ -81,7 +76,7 @@ class Signature:
         """The occupancy with `block` threads and `shared` bytes of dynamic shared memory."""
         sizes = natural(block, "block"), natural(shared, "shared")
         found = self._ask(abi.gpuoccupancy, "occupancy", *sizes)
-        limit = _LIMITS[found.limited_by]
+        limit = _LIMITS[found.limited_by].replace("_", " ")
         return Occupancy(found.blocks, found.modelled_blocks, found.fraction, limit)
 
     def _with_shared(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -55,7 +56,7 @@ class Struct:
     def __init__(self, param: abi.gpuparam) -> None:
         self.size: int = param.struct_bytes
         self._fields: list[_Field] = []
-        address = param.fields
+        address = ctypes.cast(param.fields, ctypes.c_void_p).value
         while address:
             field = abi.gpufield.from_address(address)
             dtype, lanes = lanes_of(field.typecode)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .._capi import abi
 from .._capi.errors import CompileError
-from .._capi.library import error, text, unchecked
+from .._capi.library import error, names_of, text, unchecked
 from .._capi.values import natural
 from .variants import Variant
 
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 Progress = Callable[[int, int], object]
 
-_STATUSES = ("timed", "dropped", "failed", "wrong")
+_STATUSES = names_of("GA_TRIAL_")
 _REPORT = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.py_object, ctypes.POINTER(abi.gputrial))
 
 
@@ -127,7 +127,8 @@ class Tuner:
         first, *others = self._variants
         pointers = ctypes.c_void_p * len(others)
         options.variants = pointers(*(other.program._handle.value for other in others))
-        options.launches = pointers(*(ctypes.addressof(other.launch) for other in others))
+        launches = [ctypes.pointer(other.launch) for other in others]
+        options.launches = (ctypes.POINTER(abi.gpulaunch) * len(others))(*launches)
         options.variant_count = len(others)
         best = abi.gputrial()
         with contextlib.closing(self._listen()) as listener:

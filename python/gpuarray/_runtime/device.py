@@ -11,19 +11,16 @@ import weakref
 from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from .._capi import abi
+from .._capi import abi, dlpack_abi
 from .._capi.errors import DeviceError, UnsupportedError
-from .._capi.library import lib, output, text
+from .._capi.library import constants, lib, output, text
 from .._capi.values import c_string, c_strings, choice, natural
 
 if TYPE_CHECKING:
     from .context import Context
 
-_WAITS = {"auto": 0x0, "spin": 0x1, "yield": 0x2, "blocking": 0x4}
-_NAMED_VALUES = {
-    "kind": {"gpu": 0, "other": 1, "cpu": 2},
-    "compute_mode": {"default": 0, "exclusive": 1, "prohibited": 2, "exclusive_process": 3},
-}
+_WAITS = constants("GA_DEVICE_FLAG_WAIT_")
+_NAMED_VALUES = {"kind": constants("GA_KIND_"), "compute_mode": constants("GA_COMPUTE_MODE_")}
 
 
 class DeviceFlags(NamedTuple):
@@ -86,6 +83,11 @@ class Device:
         self.name: str = self.properties["name"]
         self.kind: str = self.properties["kind"]
         self.backend = self.id.rstrip("0123456789:")
+        self._dlpack_type: int | None = self.properties.get("dlpack_type")
+        # Its handles are those that the CUDA array interface and `__cuda_stream__` pass.
+        self._has_cuda_handles = self._dlpack_type == dlpack_abi.kDLCUDA
+        self._has_addresses = bool(self.properties.get("native_addresses"))
+        self._pads_triples = bool(self.properties.get("padded_triples"))
         self._lock = threading.RLock()
         self._default_context: Context | None = None
         self._contexts: weakref.WeakSet[Context] = weakref.WeakSet()

@@ -10,15 +10,18 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .._capi import abi
-from .._capi.library import error, lib
+from .._capi.library import error, unchecked
 
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike
 
-_INTEGERS = ("i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8")
-_STORED = dict(enumerate(("?", *_INTEGERS))) | {11: "f4", 12: "f8", 14: "c8", 15: "c16", 23: "f2"}
+_NAMES = {"BOOL": "?", "BYTE": "i1", "UBYTE": "u1", "SHORT": "i2", "USHORT": "u2", "INT": "i4"}
+_NAMES |= {"UINT": "u4", "LONG": "i8", "ULONG": "u8", "FLOAT": "f4", "DOUBLE": "f8"}
+_NAMES |= {"CFLOAT": "c8", "CDOUBLE": "c16", "HALF": "f2"}
+_STORED: dict[int, str] = {getattr(abi, f"GA_{name}"): dtype for name, dtype in _NAMES.items()}
 SCALARS: dict[int, np.dtype[Any]] = {
-    code: np.dtype(name) for code, name in (_STORED | {24: "u8", 25: "i8"}).items()
+    code: np.dtype(name)
+    for code, name in (_STORED | {abi.GA_SIZE: "u8", abi.GA_SSIZE: "i8"}).items()
 }
 _CODES = {SCALARS[code]: code for code in _STORED}
 _C_NAMES = "byte ubyte short ushort int uint long ulong float double cfloat cdouble float"
@@ -27,16 +30,11 @@ _VARIABLE_TYPES = dict(
 )
 
 WIDEST_ALIGNMENT = 16
-_BFLOAT16X2, _BFLOAT16 = 21, 22
-_FIRST_VECTOR = 256
-_VECTOR_LIST = [
-    (name, lanes)
-    for pair in zip(_INTEGERS[::2], _INTEGERS[1::2], strict=True)
-    for lanes in (2, 3, 4, 8, 16)
-    for name in pair
-] + [(name, lanes) for name in ("f4", "f8", "f2") for lanes in (2, 4, 8, 16)]
 VECTORS: dict[int, tuple[np.dtype[Any], int]] = {
-    code: (np.dtype(name), lanes) for code, (name, lanes) in enumerate(_VECTOR_LIST, _FIRST_VECTOR)
+    code: (np.dtype(lane), lanes)
+    for name, lane in _NAMES.items()
+    for lanes in (2, 3, 4, 8, 16)
+    if (code := getattr(abi, f"GA_{name}{lanes}", None))
 }
 # These have no type code, so they are known by name.
 TRIPLES: dict[str, tuple[np.dtype[Any], int]] = {
@@ -63,8 +61,8 @@ def is_struct(dtype: np.dtype[Any]) -> bool:
 
 def lanes_of(code: int) -> tuple[np.dtype[Any] | None, int]:
     """The type of a code, or of its vector's lanes, and their number."""
-    if code in (_BFLOAT16, _BFLOAT16X2):
-        return bfloat16(), 1 if code == _BFLOAT16 else 2
+    if code in (abi.GA_BFLOAT16, abi.GA_BFLOAT16X2):
+        return bfloat16(), 1 if code == abi.GA_BFLOAT16 else 2
     return VECTORS.get(code, (SCALARS.get(code), 1))
 
 
@@ -110,7 +108,7 @@ def _struct_code(size: int, alignment: int) -> int:
     entry = abi.gpuarray_type.from_address(libc.calloc(1, ctypes.sizeof(abi.gpuarray_type)))
     entry.cluda_name, entry.size, entry.align = libc.strdup(b"ga_struct%d" % size), size, alignment
     failure = ctypes.c_int()
-    code: int = lib.gpuarray_register_type(ctypes.byref(entry), ctypes.byref(failure))
+    code: int = unchecked.gpuarray_register_type(ctypes.byref(entry), ctypes.byref(failure))
     if code < 0:
         raise error(failure.value)
     return code
@@ -120,4 +118,4 @@ def typecode(dtype: np.dtype[Any]) -> int:
     """The code of a `device_dtype`."""
     if dtype in _CODES:
         return _CODES[dtype]
-    return _BFLOAT16 if is_bfloat16(dtype) else _struct_code(dtype.itemsize, dtype.alignment)
+    return abi.GA_BFLOAT16 if is_bfloat16(dtype) else _struct_code(dtype.itemsize, dtype.alignment)

@@ -4,23 +4,12 @@ import ctypes
 from collections.abc import Callable, Iterator, Mapping
 
 from .._capi.errors import UnsupportedError
-from .._capi.library import output
+from .._capi.library import constants, output
 from .._capi.values import choice, natural
 
-SETTINGS = {
-    "stack_size": 0,
-    "printf_buffer_size": 1,
-    "malloc_heap_size": 2,
-    "sync_depth": 3,
-    "pending_launches": 4,
-    "l2_fetch_size": 5,
-    "persisting_l2_size": 6,
-    "cache_preference": 7,
-    "bank_size": 8,
-    "pool_limit": 9,
-}
+SETTINGS = constants("GA_SETTING_")
 KERNEL_SETTINGS = {name: SETTINGS[name] for name in ("cache_preference", "bank_size")}
-_PREFERENCES = {"none": 0, "shared": 1, "l1": 2, "equal": 3}
+_PREFERENCES = constants("GA_PREFER_")
 
 
 class Settings(Mapping[str, int | str]):

@@ -91,7 +91,7 @@ class Stream:
         """
         context = as_context(context)
         if hasattr(foreign, "__cuda_stream__"):
-            if context.device.backend != "cuda":
+            if not context.device._has_cuda_handles:
                 raise ValueError(f"a CUDA stream cannot be used on {context.device.id}")
             native = foreign.__cuda_stream__()[1]
         else:
@@ -117,7 +117,7 @@ class Stream:
         return output(ctypes.c_int, lib.gpustream_priority, self._handle).value
 
     def __cuda_stream__(self) -> tuple[int, int]:
-        if self.context.device.backend != "cuda":
+        if not self.context.device._has_cuda_handles:
             raise TypeError(f"{self!r} is not a CUDA stream")
         return 0, self.native
 
@@ -147,8 +147,9 @@ def order_on(
     stream: Stream | None, done: EventHandle | None = None, after: Sequence[EventHandle] = ()
 ) -> abi.gpuorder:
     """The order of work on `stream` that starts `after` these events. `done` receives its own."""
-    address = None if done is None else ctypes.addressof(done)
-    order = abi.gpuorder(stream=stream_handle(stream), done=address)
+    order = abi.gpuorder(stream=stream_handle(stream))
+    if done is not None:
+        order.done = ctypes.cast(ctypes.addressof(done), ctypes.POINTER(ctypes.c_void_p))
     if after:
         order.wait_events = (ctypes.c_void_p * len(after))(*after)
         order.wait_event_count = len(after)

@@ -98,6 +98,11 @@ CUdevice_attribute attribute_for(int property) {
 }
 
 void device_property(ga_device device, int property, int64_t *value) {
+  constexpr int dlpack_cuda = 2;
+  if (property == GA_DEVICE_DLPACK_TYPE || property == GA_DEVICE_PADDED_TRIPLES) {
+    *value = property == GA_DEVICE_DLPACK_TYPE ? dlpack_cuda : 0;
+    return;
+  }
   if (property != GA_DEVICE_FREE_MEMORY && property != GA_DEVICE_MAX_STREAM_PRIORITY) {
     *value = device_attribute(native_device(device), attribute_for(property));
     return;

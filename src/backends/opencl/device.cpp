@@ -70,6 +70,7 @@ std::optional<int64_t> pci_number(const Device &device, int property) {
 
 std::optional<int64_t> property_value(const Device &device, int property) {
   using Value = std::optional<int64_t>;
+  constexpr int dlpack_opencl = 4;
   const auto nvidia = [&](cl_device_info name) -> Value {
     return device.has_extension("cl_nv_device_attribute_query") ? device.find<cl_uint>(name)
                                                                 : std::nullopt;
@@ -103,6 +104,8 @@ std::optional<int64_t> property_value(const Device &device, int property) {
   case GA_DEVICE_MANAGED_MEMORY: return device.shares_memory();
   case GA_DEVICE_STREAM_PRIORITIES:
   case GA_DEVICE_MAX_STREAM_PRIORITY: return device.has_priorities();
+  case GA_DEVICE_DLPACK_TYPE: return dlpack_opencl;
+  case GA_DEVICE_PADDED_TRIPLES: return 1;
   default: return std::nullopt;
   }
 }

@@ -71,9 +71,12 @@ const PropertyEntry *property_entry(int property) {
                                             {"multi_gpu_board", label},
                                             {"multi_gpu_board_group", label},
                                             {"cooperative_launch", label},
-                                            {"double_precision", label}};
-  static_assert(std::size(table) == GA_DEVICE_DOUBLE_PRECISION + 1);
-  return property >= 0 && property <= GA_DEVICE_DOUBLE_PRECISION ? &table[property] : nullptr;
+                                            {"double_precision", label},
+                                            {"dlpack_type", label},
+                                            {"native_addresses", label},
+                                            {"padded_triples", label}};
+  static_assert(std::size(table) == GA_DEVICE_PADDED_TRIPLES + 1);
+  return property >= 0 && property <= GA_DEVICE_PADDED_TRIPLES ? &table[property] : nullptr;
 }
 
 size_t amount_in_info(const ga_device_info &info, int property) {
@@ -123,6 +126,8 @@ PropertyValue property_of(const Device &device, int property) {
   case GA_DEVICE_PLATFORM: return {0, info.platform};
   case GA_DEVICE_KIND: return {info.kind, kinds[static_cast<size_t>(info.kind) % std::size(kinds)]};
   case GA_DEVICE_DOUBLE_PRECISION: return {info.has_double};
+  case GA_DEVICE_NATIVE_ADDRESSES:
+    return {(device.plugin().backend().flags & GA_BACKEND_ADDRESSES) != 0};
   default: break;
   }
   PropertyValue value{static_cast<int64_t>(amount_in_info(info, property))};
