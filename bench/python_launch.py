@@ -37,7 +37,7 @@ CUDA = """extern "C" __global__ void axpby(int n, float a, const float *x, float
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < n) y[i] = a * x[i] + b * y[i];
 }"""
-IMPORT = "import numpy, time; t = time.perf_counter(); import {}; print(time.perf_counter() - t)"
+IMPORT = "import numpy, time; t = time.perf_counter(); {}; print(time.perf_counter() - t)"
 
 # Each launches `count` times, and waits.
 Loop = Callable[[int], None]
@@ -173,20 +173,20 @@ def launch_times(loops: dict[str, Loop], rounds: int, count: int) -> dict[str, f
     return {name: statistics.median(found[1:]) for name, found in times.items()}
 
 
-def import_times(modules: list[str], rounds: int) -> dict[str, float]:
+def import_times(statements: list[str], rounds: int) -> dict[str, float]:
     """Milliseconds, after NumPy. The first round writes the bytecode, as installing does."""
-    times: dict[str, list[float]] = {module: [] for module in modules}
+    times: dict[str, list[float]] = {statement: [] for statement in statements}
     variables = {**os.environ, "PYTHONDONTWRITEBYTECODE": ""}
     for _ in range(rounds + 1):
-        for module in modules:
-            command = [sys.executable, "-c", IMPORT.format(module)]
-            times[module].append(float(subprocess.check_output(command, env=variables)) * 1e3)
-    return {f"import {module}": statistics.median(found[1:]) for module, found in times.items()}
+        for statement in statements:
+            command = [sys.executable, "-c", IMPORT.format(statement)]
+            times[statement].append(float(subprocess.check_output(command, env=variables)) * 1e3)
+    return {name: statistics.median(found[1:]) for name, found in times.items()}
 
 
 def report(times: dict[str, float]) -> None:
     for name, value in times.items():
-        print(f"{name:<38} {value:8.2f} {'ms' if name.startswith('import') else 'us'}")
+        print(f"{name:<38} {value:8.2f} {'ms' if 'import' in name else 'us'}")
     print()
     for ours, peer, most in (
         ("checked call", "CuPy RawKernel", 1 / 1.25),
@@ -232,7 +232,9 @@ def main() -> None:
         launches = len(found) * (options.rounds + 1) * options.launches
         if total[-1].item() != min(launches, 2**24):
             raise RuntimeError(f"{', '.join(found)}: {total[-1].item()} of {launches} launches ran")
-    report(times | import_times(["gpuarray", "cupy"] if peers else ["gpuarray"], 5))
+    # The modules for kernels are imported on first use.
+    imports = ["import gpuarray", "from gpuarray import Kernel", *["import cupy"] * peers]
+    report(times | import_times(imports, 5))
 
 
 if __name__ == "__main__":

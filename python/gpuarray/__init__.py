@@ -10,12 +10,13 @@ Importing the package loads no library and opens no device.
 """
 
 # ruff: noqa: F405
+import importlib as _importlib
+import typing as _typing
+
 from ._arrays import other_libraries as _other_libraries
 from ._arrays.array import Array
-from ._arrays.communicator import Communicator
 from ._arrays.creation import asarray, empty, from_dlpack, zeros
 from ._arrays.functions import *  # noqa: F403
-from ._arrays.fused import ElementwiseKernel, ReductionKernel
 from ._arrays.host_memory import pinned_empty
 from ._arrays.matmul import matmul
 from ._arrays.transfers import copy_async, memset_async
@@ -23,14 +24,6 @@ from ._arrays.ufuncs import where
 from ._capi.errors import CompileError, DeviceError, UnavailableError, UnsupportedError
 from ._interop import export as _export
 from ._interop import foreign as _foreign
-from ._kernels.graph import Graph
-from ._kernels.kernel import Kernel
-from ._kernels.local import local
-from ._kernels.parameters import Parameter
-from ._kernels.program import Program
-from ._kernels.signature import Occupancy, Signature
-from ._kernels.tuning import Trial, Tuning
-from ._runtime.cache import CacheInfo, cache_info, clear_cache
 from ._runtime.context import Context, PoolInfo, default_context
 from ._runtime.device import (
     Device,
@@ -45,6 +38,37 @@ from ._runtime.device import (
 from ._runtime.settings import Settings
 from ._runtime.stream import Event, Stream
 from ._runtime.trace import trace
+
+if _typing.TYPE_CHECKING:
+    from ._arrays.communicator import Communicator
+    from ._arrays.fused import ElementwiseKernel, ReductionKernel
+    from ._kernels.graph import Graph
+    from ._kernels.kernel import Kernel
+    from ._kernels.local import local
+    from ._kernels.parameters import Parameter
+    from ._kernels.program import Program
+    from ._kernels.signature import Occupancy, Signature
+    from ._kernels.tuning import Trial, Tuning
+    from ._runtime.cache import CacheInfo, cache_info, clear_cache
+
+# The module of each name that is imported when it is first used, since few programs need them all.
+_ON_FIRST_USE = {
+    "CacheInfo": "._runtime.cache",
+    "Communicator": "._arrays.communicator",
+    "ElementwiseKernel": "._arrays.fused",
+    "Graph": "._kernels.graph",
+    "Kernel": "._kernels.kernel",
+    "Occupancy": "._kernels.signature",
+    "Parameter": "._kernels.parameters",
+    "Program": "._kernels.kernel",
+    "ReductionKernel": "._arrays.fused",
+    "Signature": "._kernels.signature",
+    "Trial": "._kernels.tuning",
+    "Tuning": "._kernels.tuning",
+    "cache_info": "._runtime.cache",
+    "clear_cache": "._runtime.cache",
+    "local": "._kernels.local",
+}
 
 __version__ = "1.0.0"
 
@@ -176,3 +200,17 @@ _other_libraries.importer, _other_libraries.exporter = _foreign, _export
 # Tracebacks then name the errors as users import them.
 for _error in (CompileError, DeviceError, UnavailableError, UnsupportedError):
     _error.__module__ = __name__
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *_ON_FIRST_USE})
+
+
+if not _typing.TYPE_CHECKING:  # To a type checker it would make every name valid.
+
+    def __getattr__(name):
+        if name not in _ON_FIRST_USE:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        module = _importlib.import_module(_ON_FIRST_USE[name], __name__)
+        is_module = module.__name__ == f"{__name__}.{name}"
+        return globals().setdefault(name, module if is_module else getattr(module, name))

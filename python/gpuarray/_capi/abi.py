@@ -221,6 +221,9 @@ GA_MISC_ERROR = 15
 GA_COMM_ERROR = 16
 GA_XLARGE_ERROR = 17
 GA_LOAD_ERROR = 18
+GA_TYPE_ERROR = 19
+GA_INDEX_ERROR = 20
+GA_OVERFLOW_ERROR = 21
 GA_PARAM_POINTER = 1
 GA_PARAM_CONST = 2
 GA_PARAM_NARROWED = 4
@@ -241,8 +244,6 @@ GA_LAUNCH_COOPERATIVE = 2
 GA_SHARE_LENT = 1
 GA_SHARE_ANY_STREAM = 2
 GA_SHARE_HOST = 4
-GA_PROGRAM_DEBUG = 1
-GA_PROGRAM_OWN_STREAM = 2
 GA_REDUCE_SUM = 0
 GA_REDUCE_PROD = 1
 GA_REDUCE_MAX = 2
@@ -252,6 +253,12 @@ GA_REDUCE_ARGMAX = 5
 GA_REDUCE_ANY = 6
 GA_REDUCE_ALL = 7
 GA_REDUCE_MEAN = 8
+GA_INDEX_SLICE = 0
+GA_INDEX_POSITION = 1
+GA_INDEX_NEW_AXIS = 2
+GA_INDEX_ELLIPSIS = 3
+GA_PROGRAM_DEBUG = 1
+GA_PROGRAM_OWN_STREAM = 2
 GA_TRIAL_TIMED = 0
 GA_TRIAL_DROPPED = 1
 GA_TRIAL_FAILED = 2
@@ -294,6 +301,7 @@ GA_CTX_SCHED_AUTO = 0
 GA_CTX_SCHED_MULTI = 2
 GA_CTX_SCHED_SINGLE = 1
 GA_C_CONTIGUOUS = 1
+GA_DEFAULT_TYPE = -2
 GA_FARRAY = 1282
 GA_F_CONTIGUOUS = 2
 GA_KERNEL_PROP_CTX = 1024
@@ -472,6 +480,40 @@ class gpupool_info(Sized):
     )
 
 
+class gpureduction_source(Sized):
+    _fields_ = (
+        ("struct_size", c.c_size_t),
+        ("args", c.POINTER(gpuelemwise_arg)),
+        ("arg_count", c.c_uint),
+        ("total_type", c.c_int),
+        ("map", c.c_char_p),
+        ("combine", c.c_char_p),
+        ("identity", c.c_char_p),
+        ("finish", c.c_char_p),
+        ("preamble", c.c_char_p),
+    )
+
+
+class gpuoperand(c.Structure):
+    _fields_ = (
+        ("array", c.POINTER(GpuArray)),
+        ("typecode", c.c_int),
+        ("weak", c.c_int),
+        ("integer", c.c_int64),
+        ("real", c.c_double),
+        ("imag", c.c_double),
+    )
+
+
+class gpuindex(c.Structure):
+    _fields_ = (
+        ("kind", c.c_int),
+        ("start", c.c_int64),
+        ("stop", c.c_int64),
+        ("step", c.c_int64),
+    )
+
+
 class gpusource(Sized):
     _fields_ = (
         ("struct_size", c.c_size_t),
@@ -500,20 +542,6 @@ class gpucache_info(Sized):
         ("memory_hits", c.c_size_t),
         ("disk_hits", c.c_size_t),
         ("compiles", c.c_size_t),
-    )
-
-
-class gpureduction_source(Sized):
-    _fields_ = (
-        ("struct_size", c.c_size_t),
-        ("args", c.POINTER(gpuelemwise_arg)),
-        ("arg_count", c.c_uint),
-        ("total_type", c.c_int),
-        ("map", c.c_char_p),
-        ("combine", c.c_char_p),
-        ("identity", c.c_char_p),
-        ("finish", c.c_char_p),
-        ("preamble", c.c_char_p),
     )
 
 

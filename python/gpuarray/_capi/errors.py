@@ -35,6 +35,9 @@ _BY_CODE: dict[int, type[Exception]] = {
     abi.GA_NODEV_ERROR: UnavailableError,
     abi.GA_XLARGE_ERROR: ValueError,
     abi.GA_LOAD_ERROR: UnavailableError,
+    abi.GA_TYPE_ERROR: TypeError,
+    abi.GA_INDEX_ERROR: IndexError,
+    abi.GA_OVERFLOW_ERROR: OverflowError,
 }
 
 

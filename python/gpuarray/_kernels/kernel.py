@@ -290,3 +290,6 @@ class Kernel(functools.partial[None]):
             return Tuner(variants, progress).run(launcher.handle, options, kernel_of)
         finally:
             arguments.finish()
+
+
+Program._kernel_type = Kernel

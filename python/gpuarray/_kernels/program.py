@@ -9,7 +9,7 @@ import os
 import re
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from .._arrays.array import Array, over
 from .._arrays.layout import dense
@@ -53,6 +53,8 @@ class Program:
     It can be awaited. Whatever needs the result raises CompileError if the build failed.
     """
 
+    # A Kernel can build its own Program, so that module is above this one, and sets this.
+    _kernel_type: ClassVar[type[Kernel]]
     _request: abi.gpusource | None
     _defines: dict[str, object]
 
@@ -228,9 +230,8 @@ class Program:
         return iter(self.signatures)
 
     def __getitem__(self, name: str) -> Kernel:
-        from .kernel import Kernel  # A Kernel can build its own Program, so that module is above.
-
-        return self._kernels.get(name) or self._kernels.setdefault(name, Kernel(self, name))
+        kernels = self._kernels
+        return kernels.get(name) or kernels.setdefault(name, self._kernel_type(self, name))
 
     def _kernel_handle(self, name: str, flags: int) -> KernelHandle:
         self.wait()

@@ -8,7 +8,8 @@ from collections.abc import Sequence
 
 import gpuarray as ga
 
-from . import arguments, cache, check, devices, run, tune
+from . import cache, check, devices, run, tune
+from .command_line import parsed
 from .status import Status
 
 _COMMANDS = {"devices": devices, "run": run, "tune": tune, "check": check, "cache": cache}
@@ -49,7 +50,7 @@ def _dispatch(words: Sequence[str]) -> Status:
     parser, commands = _parsers()
     # A subparser would not allow options between a kernel's arguments.
     name = words[0] if words and words[0] in commands else parser.parse_args(words).command
-    options = arguments.parsed(commands[name], words[1:])
+    options = parsed(commands[name], words[1:])
     status: Status = _COMMANDS[name].execute(options)
     sys.stdout.flush()
     return status

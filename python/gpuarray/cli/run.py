@@ -12,13 +12,16 @@ import numpy as np
 import gpuarray as ga
 
 from . import arguments
+from .launch_options import add_launch_options, launch_shape
+from .outputs import check_writable
 from .sizes import shape_text
 from .source import add_source_options, build
 from .status import Status
+from .values import HELP
 
 DESCRIPTION = f"""Run a kernel on numbers and .npy files, save its outputs, and print its time.
 
-{arguments.HELP}
+{HELP}
 
 Each array that is not const is saved as NAME.out.npy in the working directory, where NAME
 is its parameter. An input is overwritten only if --save names it.
@@ -29,7 +32,7 @@ example:
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     add_source_options(parser)
-    arguments.add_launch_options(parser)
+    add_launch_options(parser)
     parser.add_argument(
         "--save",
         action="append",
@@ -65,7 +68,7 @@ def _destinations(signature: ga.Signature, words: list[str], saves: list[str]) -
         exists = os.path.exists(path)
         if name not in chosen and exists and any(os.path.samefile(path, word) for word in inputs):
             raise ValueError(f"{path} is an input; say where {name} goes with --save {name}=PATH")
-        arguments.check_writable(name, path)
+        check_writable(name, path)
     if len({os.path.realpath(path) for path in paths.values()}) < len(paths):
         raise ValueError("two outputs would be saved in one file")
     return {outputs[name]: path for name, path in paths.items()}
@@ -92,7 +95,7 @@ def execute(options: argparse.Namespace) -> Status:
     words = arguments.arranged(kernel.signature, options.args)
     values = arguments.values_of(kernel.signature, words)
     destinations = _destinations(kernel.signature, words, options.save)
-    shape = arguments.launch_shape(options, kernel.signature, values)
+    shape = launch_shape(options, kernel.signature, values)
 
     times = []
     for _ in range(options.repeat):

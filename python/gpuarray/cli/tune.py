@@ -12,12 +12,15 @@ import gpuarray as ga
 
 from . import arguments, trials
 from .formulas import Formula
+from .launch_options import add_launch_options, launch_shape
+from .outputs import check_writable
 from .source import add_source_options, build
 from .status import Status
+from .values import HELP
 
 DESCRIPTION = f"""Find a kernel's quickest launch shape and macros, and keep the shape.
 
-{arguments.HELP}
+{HELP}
 
 The baseline has the first value of each --try, or the one that -D gives. Nothing is chosen whose
 output differs from the baseline's. A size may use those macros: TILExTILE, 4*TILE, or
@@ -31,7 +34,7 @@ examples:
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     add_source_options(parser)
-    arguments.add_launch_options(parser, shape=str, count=str)
+    add_launch_options(parser, shape=str, count=str)
     group = parser.add_argument_group("tuning")
     group.add_argument(
         "--try",
@@ -90,7 +93,7 @@ def _plotter(path: str) -> Callable[[ga.Tuning], None]:
     except ImportError as problem:
         raise ValueError(f"--plot needs matplotlib: pip install matplotlib ({problem})") from None
     plot.check_format(path)
-    arguments.check_writable("the plot", path)
+    check_writable("the plot", path)
     return lambda tuning: plot.save(tuning, path)
 
 
@@ -125,7 +128,7 @@ def execute(options: argparse.Namespace) -> Status:
     with _progress_bar(kernel.name) as progress:
         tuning = kernel.tune(
             *values,
-            **arguments.launch_shape(options, kernel.signature, values),
+            **launch_shape(options, kernel.signature, values),
             defines=choices,
             tolerance=options.tolerance,
             max_block=options.max_block,
