@@ -74,6 +74,7 @@ endif()
 add_subdirectory(src)
 add_subdirectory(src/ptx)
 add_subdirectory(src/backends)
+add_subdirectory(src/frontend)
 add_subdirectory(python/fast_call)
 include(cmake/Install.cmake)
 

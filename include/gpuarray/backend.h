@@ -311,6 +311,11 @@ typedef struct ga_backend {
   /** Optional. Resident clusters on the whole device, for a function that has a `cluster`. */
   int (*function_clusters)(ga_context context, ga_function function, size_t block, size_t shared,
                            size_t *clusters);
+  /**
+   * Optional. Called once, before any other function. At any later time, `find` loads and gives a
+   * service of the core's, such as GA_FRONTEND_TABLE, or NULL if that is not installed.
+   */
+  void (*take_services)(const void *(*find)(const char *name));
 } ga_backend;
 
 /** A step of a graph: a launch, else a copy if it has a `src`, else a fill. */

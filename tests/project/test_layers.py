@@ -24,6 +24,7 @@ LAYERS = [
 ]
 PLUGINS = Path("src/backends")
 PTX = Path("src/ptx")
+FRONTEND = Path("src/frontend")
 VENDOR_HEADER = re.compile(r"CL/|cuda\.h|cuda_|nvrtc|cublas|clblast|nccl")
 
 
@@ -40,6 +41,8 @@ def may_include(file, included):
         return True
     if included.is_relative_to(PTX):
         return file.is_relative_to(PTX) or file.is_relative_to(PLUGINS)
+    if file.is_relative_to(FRONTEND):
+        return included.parent == PLUGINS or included.is_relative_to(FRONTEND)
     if file.is_relative_to(PLUGINS):
         own = Path(*file.parts[:3])
         return included.parent == PLUGINS or included.is_relative_to(own)
@@ -81,6 +84,9 @@ class Layers(unittest.TestCase):
             ("src/backends/cuda/a.cpp", "src/core/b.hpp"),
             ("src/backends/cuda/a.cpp", "src/backends/opencl/b.hpp"),
             ("src/backends/a.hpp", "src/backends/cuda/b.hpp"),
+            ("src/backends/cpu/a.cpp", "src/frontend/b.hpp"),
+            ("src/core/compile/a.cpp", "src/frontend/b.hpp"),
+            ("src/frontend/a.cpp", "src/core/b.hpp"),
             ("src/ptx/a.cpp", "src/core/b.hpp"),
             ("src/ptx/a.cpp", "src/backends/b.hpp"),
             ("src/core/launch/a.cpp", "src/ptx/b.hpp"),

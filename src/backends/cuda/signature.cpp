@@ -1,51 +1,13 @@
 #include "backends/cuda/signature.hpp"
 
 #include "backends/entry.hpp"
-#include "backends/type_names.hpp"
-
-#include <cxxabi.h>
-
-#include <memory>
 
 namespace ga::cuda {
 namespace {
 
-/// Splits "a<b, c<d> >" into "a" and {"b", "c<d>"}; the same for parentheses.
-std::pair<std::string_view, std::vector<std::string_view>> split_last_list(std::string_view text) {
-  std::vector<std::string_view> items;
-  size_t end = text.size() - 1;
-  const auto take = [&](size_t start) {
-    const std::string_view item = text.substr(start, end - start);
-    if (const size_t first = item.find_first_not_of(' '); first != std::string_view::npos)
-      items.insert(items.begin(), item.substr(first, item.find_last_not_of(' ') + 1 - first));
-    end = start - 1;
-  };
-  int depth = 0;
-  for (size_t at = text.size(); at-- > 0;) {
-    if (text[at] == '>' || text[at] == ')') ++depth;
-    if (text[at] == '<' || text[at] == '(') --depth;
-    if (depth == 1 && text[at] == ',') take(at + 1);
-    if (depth != 0) continue;
-    take(at + 1);
-    return {text.substr(0, at), items};
-  }
-  return {text, {}};
-}
-
-bool remove_suffix(std::string_view &text, std::string_view suffix) {
-  if (!text.ends_with(suffix)) return false;
-  text.remove_suffix(suffix.size());
-  return true;
-}
-
-bool is_triple(std::string_view name) { return name == "float3" || name == "double3"; }
-
-/// The libraries' own names sit in namespaces that change with their versions.
-bool is_complex_of(std::string_view name, std::string_view part) {
-  return (name.starts_with("cuda::std::") || name.starts_with("thrust::") ||
-          name.starts_with("std::")) &&
-         name.ends_with(fmt::format("::complex<{}>", part)) && name.find('<') == name.rfind('<');
-}
+using plugin::is_triple;
+using plugin::remove_suffix;
+using plugin::split_last_list;
 
 /// Or point to one. An enum's name looks the same.
 bool may_be_struct(std::string_view type) {
@@ -56,53 +18,7 @@ bool may_be_struct(std::string_view type) {
          !is_triple(type);
 }
 
-void report_param(const KernelParam &param, const ga_sink &sink) {
-  ga_param_info info{sizeof info, "", nullptr, param.size, param.align, GA_OPAQUE, 0, 0};
-  std::string shown = param.type;
-  std::string_view base = param.plain;
-  if (param.type.empty()) {
-    shown = fmt::format("{} bytes of an unknown type", param.size);
-    info.flags = GA_PARAM_UNTYPED;
-  } else if (remove_suffix(base, "*") || remove_suffix(base, "&")) {
-    // A reference is passed as a pointer, whatever its sizeof is.
-    info.size = info.align = sizeof(void *);
-    remove_suffix(base, " volatile");
-    const bool is_const = remove_suffix(base, " const");
-    info.flags = GA_PARAM_POINTER | (is_const ? GA_PARAM_CONST : 0);
-    if (!base.ends_with('*'))
-      shown = fmt::format("{}{} {}", is_const ? "const " : "", base, param.plain.back());
-  } else if (const size_t at = base.find(" (*) [");
-             at != std::string_view::npos && base.ends_with(']')) {
-    base = base.substr(0, at);
-    info.flags = GA_PARAM_POINTER | (remove_suffix(base, " const") ? GA_PARAM_CONST : 0);
-  }
-  info.type = shown.c_str();
-  info.typecode = typecode_of(base);
-  const bool is_struct = info.typecode == GA_OPAQUE && !is_triple(base);
-  if (is_struct) info.struct_bytes = param.struct_bytes;
-  sink.param(sink.self, &info);
-  if (is_struct) plugin::report_members(param.members, sink);
-}
-
 } // namespace
-
-std::string demangled(const std::string &symbol) {
-  if (!symbol.starts_with("_Z")) return symbol;
-  const std::unique_ptr<char, void (*)(void *)> text(
-      abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);
-  std::string plain = text ? text.get() : symbol;
-  constexpr std::string_view anonymous = "(anonymous namespace)::";
-  for (size_t at = 0; (at = plain.find(anonymous)) != std::string::npos;)
-    plain.erase(at, anonymous.size());
-  return plain;
-}
-
-std::string source_name(const std::string &symbol) {
-  const std::string text = demangled(symbol);
-  std::string_view name = text.ends_with(')') ? split_last_list(text).first : text;
-  if (name.starts_with("void ")) name.remove_prefix(5);
-  return std::string(name);
-}
 
 bool take_types_from_symbol(KernelEntry &kernel) {
   const std::string text = demangled(kernel.symbol);
@@ -135,22 +51,6 @@ std::vector<KernelParam> probed_params(const std::string &lowered) {
                       std::string(facts[0]), std::string(facts[1])});
   }
   return params;
-}
-
-int typecode_of(std::string_view name) {
-  if (name == "__nv_bfloat16") return GA_BFLOAT16;
-  if (name == "__nv_bfloat162") return GA_BFLOAT16X2;
-  if (is_complex_of(name, "float")) return GA_CFLOAT;
-  if (is_complex_of(name, "double")) return GA_CDOUBLE;
-  // CUDA has no wider vectors, so a float8 is the user's own struct, and may be one byte.
-  const auto type = plugin::named_type(name);
-  return type.width <= 4 ? type.typecode : GA_OPAQUE;
-}
-
-bool is_pointer(const KernelParam &param) {
-  const std::string &type = param.plain;
-  return type.ends_with('*') || type.ends_with('&') ||
-         (type.ends_with(']') && type.find(" (*) [") != std::string::npos);
 }
 
 void report_kernel(const KernelEntry &kernel, const ga_sink &sink) {

@@ -1,6 +1,7 @@
 #include "core/device/plugin.hpp"
 
 #include "core/device/device.hpp"
+#include "core/device/frontend.hpp"
 #include "core/device/plugin_struct.hpp"
 #include "core/folder.hpp"
 #include "core/process.hpp"
@@ -34,7 +35,7 @@ std::vector<fs::path> plugin_folders() {
   list.exceptions(std::ios::badbit);
   for (std::string folder; std::getline(list, folder, ':');)
     if (!folder.empty()) folders.push_back(fs::absolute(folder));
-  if (library_path) folders.push_back(fs::path(library_path).parent_path() / "gpuarray");
+  if (library_path) folders.emplace_back(own_plugin_folder());
   return folders;
 }
 
@@ -86,6 +87,12 @@ constexpr std::pair<std::string_view, size_t> least_table_sizes[] = {
     {GA_INTEROP_TABLE, GPUARRAY_UP_TO(ga_interop_table, import_free)}};
 #undef GPUARRAY_UP_TO
 
+const void *find_service(const char *name) noexcept {
+  const void *table = nullptr;
+  if (std::string_view(name) == GA_FRONTEND_TABLE) succeeds([&] { table = &frontend(); });
+  return table;
+}
+
 ga_backend load_table(const std::string &path) {
   void *library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (!library) fail(GA_LOAD_ERROR, "{} did not load: {}", path, dlerror());
@@ -108,6 +115,7 @@ ga_backend load_table(const std::string &path) {
 Plugin::Plugin(std::string name, const std::string &path) : name_(std::move(name)) {
   try {
     table_ = load_table(path);
+    if (table_->take_services) table_->take_services(find_service);
   } catch (const Error &error) {
     problem_ = error;
   }
@@ -169,6 +177,10 @@ const std::optional<Error> &Plugin::problem() {
 unsigned Plugin::platform_count() {
   if (const auto &error = problem(); error && error->code() != GA_NODEV_ERROR) throw Error(*error);
   return platforms_;
+}
+
+std::string own_plugin_folder() {
+  return library_path ? fs::path(library_path).parent_path() / "gpuarray" : "";
 }
 
 const std::vector<std::unique_ptr<Plugin>> &plugins() { return immortal<PluginList>().list; }

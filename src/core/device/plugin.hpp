@@ -60,6 +60,9 @@ private:
   std::optional<Error> problem_;
 };
 
+/// The one beside the library, or "" if the library cannot tell where it is.
+std::string own_plugin_folder();
+
 /// Every plugin on GPUARRAY_BACKEND_PATH and beside the library, highest rank first.
 const std::vector<std::unique_ptr<Plugin>> &plugins();
 

@@ -1,0 +1,207 @@
+#include "frontend/headers.hpp"
+
+#include "backends/header_lists.hpp"
+#include "frontend/header_texts.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+#include <set>
+
+namespace ga::frontend {
+namespace {
+
+using plugin::is_listed;
+using plugin::names_in;
+
+constexpr std::string_view header_folder = "<built-in>";
+
+/// These come from the host's C++ library, as <NAME> and as <cuda/std/NAME>.
+constexpr std::string_view standard_headers =
+    "algorithm array bit bitset complex concepts cstddef functional initializer_list iterator "
+    "limits numbers numeric optional ratio span tuple type_traits utility variant";
+
+/// That library must find ours under these names.
+constexpr std::string_view replaced_headers = "assert.h bits/std_abs.h cassert cmath math.h";
+
+/// Each of our headers, and the names that stand for it.
+constexpr std::pair<const char *, std::string_view> header_aliases[] = {
+    {"gpuarray/c_library.h",
+     "cfloat cinttypes climits cmath cstdint cstdlib cstring float.h inttypes.h stdint.h "
+     "cuda/std/cassert cuda/std/cfloat cuda/std/climits cuda/std/cmath cuda/std/cstdint"},
+    {"gpuarray/runtime.h",
+     "builtin_types.h channel_descriptor.h cuda.h cuda_device_runtime_api.h cuda_runtime.h "
+     "cuda_runtime_api.h cuda_surface_types.h cuda_texture_types.h device_atomic_functions.h "
+     "device_functions.h device_launch_parameters.h device_types.h driver_functions.h "
+     "driver_types.h host_defines.h library_types.h math_functions.h sm_* surface_* texture_* "
+     "vector_functions.h vector_types.h"},
+    {"gpuarray/half.h", "cuda_fp16.h"},
+    {"gpuarray/bfloat16.h", "cuda_bf16.h"},
+    {"gpuarray/cooperative_groups.h", "cooperative_groups.h cooperative_groups/*"},
+    {"gpuarray/complex.h", "cuComplex.h"},
+    {"gpuarray/math_constants.h", "math_constants.h"},
+    {"gpuarray/tensor_cores.h", "mma.h"},
+    {"gpuarray/elements.h", "cufft* curand.h"}};
+
+/// Written with inline PTX, or under a licence for NVIDIA's devices alone.
+constexpr std::string_view refused_headers =
+    "cub/* cuda/* cuda_awbarrier* cuda_fp4.h cuda_fp6.h cuda_fp8.h cuda_pipeline* curand_* nv/* "
+    "thrust/*";
+
+/// Parsing all that is built in would take several times as long as a small kernel does. So each
+/// of these parts comes only with a source that has a word beginning or ending as it lists.
+constexpr std::pair<std::string_view, std::string_view> built_in_parts[] = {
+    {"vectors", "make_* char* uchar* short* ushort* int* uint* long* ulong* float* double*"},
+    {"math_functions",
+     "abs acos* asin* atan* cbrt* ceil* copysign* cos* erf* exp* fabs* fdi* floor* fma* fmin* "
+     "fmod* frexp* hypot* ilogb* isfinite isinf isnan labs ldexp* lgamma* ll* log* lrint* lround* "
+     "max min modf* nan nanf nearbyint* nextafter* pow powf rem* rint* round* rsqrt* scalb* "
+     "signbit sin* sqrt* tan* tgamma* trunc* ullm* umax umin __cosf __exp* __fdividef __finite* "
+     "__is* __log* __powf __saturatef __si* __tan*"},
+    {"special_math", "cospi* cyl_* erfcinv* erfcx* erfinv* j0( j0f j1( j1f jn( jnf norm( norm3d* "
+                     "norm4d* normcdf* normf rcbrt* rhypot* rnorm* sincospi* sinpi* y0( y0f y1( "
+                     "y1f yn( ynf"},
+    {"rounding", "*_rd *_rn *_ru *_rz"},
+    {"bits", "__brev* __byte_perm __clz* __double* __ffs* __float_as* __fns __funnel* __hadd "
+             "__hilo* __int_as* __longlong_as* __mul* __popc* __rhadd __sad __u*"},
+    {"packed_integers", "__dp* __v*"},
+    {"warp", "*_sync __activemask __syncwarp"},
+    {"atomics", "atomic*"},
+    {"runtime", "cuda* surf* tex*"}};
+
+/// Each name in the texts, and again with its parenthesis where it is called.
+std::set<std::string_view> words_in(const std::vector<std::string_view> &texts) {
+  const auto is_letter = [](unsigned char c) { return std::isalnum(c) || c == '_'; };
+  std::set<std::string_view> words;
+  for (const std::string_view text : texts)
+    for (auto end = text.begin(); end != text.end();) {
+      const auto start = std::find_if(end, text.end(), is_letter);
+      end = std::find_if_not(start, text.end(), is_letter);
+      words.emplace(start, end);
+      if (end != text.end() && *end == '(') words.emplace(start, end + 1);
+    }
+  // Those are no vectors.
+  for (const char *scalar : {"char", "short", "int", "long", "float", "double"})
+    for (const char *after : {"", "("}) words.erase(std::string(scalar) + after);
+  return words;
+}
+
+bool has_word(const std::set<std::string_view> &words, std::string_view pattern) {
+  if (pattern.starts_with('*'))
+    return std::ranges::any_of(words, [&](auto word) { return word.ends_with(pattern.substr(1)); });
+  if (!pattern.ends_with('*')) return words.contains(pattern);
+  pattern.remove_suffix(1);
+  const auto next = words.lower_bound(pattern);
+  return next != words.end() && next->starts_with(pattern);
+}
+
+using HeaderFiles = std::map<std::string, std::string, std::less<>>;
+
+HeaderFiles make_header_files() {
+  HeaderFiles files;
+  for (const auto &[name, text] : header_texts()) files.emplace(name, text);
+  for (const std::string_view name : names_in(replaced_headers))
+    files.emplace(name, "#include <gpuarray/c_library.h>\n");
+  for (const std::string_view name : names_in(standard_headers))
+    files[fmt::format("gpuarray/std/{}", name)] =
+        fmt::format("#include <gpuarray/cpp_library.h>\n"
+                    "#pragma clang force_cuda_host_device begin\n"
+                    "#include <{}>\n"
+                    "#pragma clang force_cuda_host_device end\n",
+                    name);
+  return files;
+}
+
+const HeaderFiles &header_files() {
+  static const HeaderFiles *const files = new HeaderFiles(make_header_files());
+  return *files;
+}
+
+const char *stand_in_for(std::string_view name) {
+  if (is_listed(name, plugin::c_headers)) return "gpuarray/c_library.h";
+  if (is_listed(name, plugin::host_headers)) return "gpuarray/c_library.h";
+  if (is_listed(name, plugin::library_headers)) return "gpuarray/elements.h";
+  for (const auto &[header, aliases] : header_aliases)
+    if (is_listed(name, aliases)) return header;
+  const std::string_view plain = name.starts_with("cuda/std/") ? name.substr(9) : name;
+  if (const auto found = header_files().find(fmt::format("gpuarray/std/{}", plain));
+      found != header_files().end())
+    return found->first.c_str();
+  const bool is_ours = name.starts_with("gpuarray/") && header_files().contains(name);
+  return is_ours || is_listed(name, refused_headers) ? "" : nullptr;
+}
+
+/// The core writes all other includes with quotes.
+std::vector<std::string_view> included_by(std::string_view text) {
+  constexpr std::string_view mark = "include <";
+  std::vector<std::string_view> names;
+  for (size_t at = 0; (at = text.find(mark, at)) != text.npos;) {
+    at += mark.size();
+    names.push_back(text.substr(at, text.find_first_of(">\n", at) - at));
+  }
+  return names;
+}
+
+/// The name becomes a path in the workspace, and a part of a string.
+bool is_plain_path(std::string_view name) {
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) || c == '_' || c == '/' || c == '.';
+  };
+  return std::ranges::all_of(name, is_plain) && name.find("..") == name.npos && name.size() < 200 &&
+         (name.back() != '/' && name.back() != '.');
+}
+
+} // namespace
+
+void own_header(const char *name, ga_own_header *header) {
+  header->name = stand_in_for(name);
+  header->has_host_code = is_listed(name, plugin::host_headers) ||
+                          is_listed(name, plugin::library_headers) ||
+                          is_listed(name, "cuda.h cufft* curand.h");
+}
+
+std::string headers_identity() {
+  std::string texts;
+  for (const auto &[name, text] : header_files()) texts.append(name).append(text);
+  return std::to_string(std::hash<std::string>()(texts));
+}
+
+std::string built_in_includes(const std::vector<std::string_view> &texts, bool all) {
+  const std::set<std::string_view> words = words_in(texts);
+  const auto is_used = [&](std::string_view pattern) { return has_word(words, pattern); };
+  std::string includes = "#include <gpuarray/cuda.h>\n";
+  for (const auto &[part, patterns] : built_in_parts)
+    if (all || std::ranges::any_of(names_in(patterns), is_used))
+      includes += fmt::format("#include <gpuarray/{}.h>\n", part);
+  return includes + "#include <gpuarray/source_start.h>\n";
+}
+
+std::vector<std::string> provide_headers(std::vector<std::string_view> texts,
+                                         const Workspace &workspace) {
+  std::set<std::string_view> seen;
+  const auto provide = [&](std::string_view name) {
+    if (!seen.insert(name).second) return;
+    const std::string path = fmt::format("{}/{}", header_folder, name);
+    if (const auto found = header_files().find(name); found != header_files().end()) {
+      workspace.write(path, found->second);
+      texts.emplace_back(found->second);
+    } else if (is_listed(name, refused_headers) && is_plain_path(name)) {
+      workspace.write(path, fmt::format("#error <{}> runs only on CUDA devices\n", name));
+    }
+  };
+  while (!texts.empty()) {
+    const std::string_view text = texts.back();
+    texts.pop_back();
+    for (const std::string_view name : included_by(text)) provide(name);
+  }
+  std::vector<std::string> arguments{"-isystem", std::string(header_folder)};
+  if (!seen.contains("gpuarray/cpp_library.h")) {
+    arguments.emplace_back("-nostdinc");
+    return arguments;
+  }
+  for (const std::string_view name : names_in(replaced_headers)) provide(name);
+  arguments.insert(arguments.end(), {"-idirafter", clang_include_folder()});
+  return arguments;
+}
+
+} // namespace ga::frontend
