@@ -20,7 +20,8 @@ set_source_files_properties(core/device/trace_json.cpp PROPERTIES SKIP_UNITY_BUI
 if(GPUARRAY_SANITIZE)
   set_source_files_properties(core/compile/lexer.cpp PROPERTIES COMPILE_OPTIONS -O2)
 endif()
-file(GLOB device_code CONFIGURE_DEPENDS array/*/device/*.cluda core/launch/tuning/*.cluda)
+file(GLOB device_code CONFIGURE_DEPENDS array/*/device/*.cluda core/launch/tuning/*.cluda
+     core/compile/dialect/*.cluda)
 gpuarray_embed(gpuarray_core ${device_code})
 
 file(GLOB api_sources CONFIGURE_DEPENDS api/*.cpp)

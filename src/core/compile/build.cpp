@@ -13,7 +13,7 @@ namespace ga {
 namespace {
 
 /// Raise it when the library would make another binary or signature from the same input.
-constexpr int build_revision = 9;
+constexpr int build_revision = 10;
 
 std::string build_key(const Target &target, const char *compiler, const Source &source,
                       std::span<const Unit> units) {

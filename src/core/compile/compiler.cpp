@@ -2,6 +2,7 @@
 
 #include "core/compile/attempt.hpp"
 #include "core/compile/declarations.hpp"
+#include "core/compile/dialect.hpp"
 #include "core/compile/host_code.hpp"
 #include "core/compile/identity.hpp"
 #include "core/compile/linker.hpp"
@@ -105,6 +106,15 @@ Attempt attempt_both_forms(const Target &target, const Source &source,
   return made;
 }
 
+Attempt attempt_both_dialects(const Target &target, const Source &source,
+                              std::span<const Unit> units) {
+  Attempt made = attempt_both_forms(target, source, units);
+  if (const auto bare = made.is_refused() ? without_additions(units) : std::nullopt)
+    if (Attempt other = attempt_both_forms(target, source, *bare); other.code == GA_NO_ERROR)
+      return other;
+  return made;
+}
+
 } // namespace
 
 Binary compile(const Target &target, const Source &source, std::span<const Unit> units,
@@ -112,7 +122,7 @@ Binary compile(const Target &target, const Source &source, std::span<const Unit>
   const std::vector<Declaration> declarations = declarations_in(units);
   // A compiler may take minutes over such a kernel.
   for (const Declaration &found : declarations) check_param_count(found.name, found.params.size());
-  auto [binary, code, message, has_compiled] = attempt_both_forms(target, source, units);
+  auto [binary, code, message, has_compiled] = attempt_both_dialects(target, source, units);
   // Warnings say nothing of a linker that is missing.
   if (code == GA_LOAD_ERROR) binary.log.clear();
   if (code != GA_NO_ERROR)
