@@ -24,7 +24,8 @@ LLVMValueRef base_of(LLVMValueRef pointer);
 /// The pointers that a phi or a select chooses from, else none.
 Values choices_of(LLVMValueRef pointer);
 
-/// All that it may be an offset of: parameters, variables, and pointers that were loaded or computed.
+/// All that it may be an offset of: parameters, variables, and pointers that were loaded or
+/// computed.
 Values origins_of(LLVMValueRef pointer);
 
 /// Whether it is a thread's own: a local variable, or a struct that was passed by value.

@@ -5,6 +5,7 @@
 #include "frontend/headers.hpp"
 #include "frontend/inlining.hpp"
 #include "frontend/options.hpp"
+#include "frontend/reach.hpp"
 #include "frontend/signature.hpp"
 
 #include <algorithm>
@@ -199,6 +200,9 @@ DeviceCode compile_cuda(const ga_build &build, const ga_sink &sink, const Texts 
       code.variables.push_back({global, symbol, plugin::source_name(symbol)});
     }
   refuse_what_is_undefined(module, sink);
+  // In a debug build every pointer is loaded from a local variable.
+  if (!build.debug)
+    for (Kernel &kernel : code.kernels) find_reach(kernel);
   code.context.check();
   return code;
 }

@@ -20,7 +20,7 @@ void keep_only(LLVMModuleRef module, const Values &kept) {
 void forget_target(LLVMValueRef function) {
   for (const std::string_view name : {"target-cpu", "target-features", "frame-pointer"})
     LLVM(RemoveStringAttributeAtIndex)
-    (function, whole_function, name.data(), static_cast<unsigned>(name.size()));
+  (function, whole_function, name.data(), static_cast<unsigned>(name.size()));
   for (const char *name : {"noinline", "optnone"})
     LLVM(RemoveEnumAttributeAtIndex)(function, whole_function, attribute_kind(name));
 }

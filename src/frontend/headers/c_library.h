@@ -3,6 +3,7 @@
 #ifndef __GA_C_LIBRARY
 #define __GA_C_LIBRARY
 
+#include <gpuarray/constants.h>
 #include <gpuarray/math_functions.h>
 
 #define __GA_WIDTH(bits, T, Fast) \
@@ -109,28 +110,11 @@ typedef struct _IO_FILE FILE;
 #define CLOCKS_PER_SEC 1000000L
 #define offsetof(type, member) __builtin_offsetof(type, member)
 
-#define NAN __builtin_nanf("")
-#define INFINITY __builtin_inff()
-#define HUGE_VAL __builtin_inf()
-#define HUGE_VALF __builtin_inff()
 #define FP_NAN 0
 #define FP_INFINITE 1
 #define FP_ZERO 2
 #define FP_SUBNORMAL 3
 #define FP_NORMAL 4
-#define M_E 2.718281828459045
-#define M_LOG2E 1.4426950408889634
-#define M_LOG10E 0.4342944819032518
-#define M_LN2 0.6931471805599453
-#define M_LN10 2.302585092994046
-#define M_PI 3.141592653589793
-#define M_PI_2 1.5707963267948966
-#define M_PI_4 0.7853981633974483
-#define M_1_PI 0.3183098861837907
-#define M_2_PI 0.6366197723675814
-#define M_2_SQRTPI 1.1283791670955126
-#define M_SQRT2 1.4142135623730951
-#define M_SQRT1_2 0.7071067811865476
 
 __GA_BEGIN
 #define __GA_CLASSES(T, least) \
