@@ -23,7 +23,8 @@ add_dependencies(gpuarray gpuarray_frontend)
 install(TARGETS gpuarray_frontend LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}/gpuarray/frontend")
 
 file(GLOB support CONFIGURE_DEPENDS host/*.h host/*.ll opencl/*.h opencl/*.cl)
-file(GLOB headers CONFIGURE_DEPENDS headers/*.h ../backends/cuda/headers/constants.h)
+file(GLOB headers CONFIGURE_DEPENDS headers/*.h
+     "${PROJECT_SOURCE_DIR}/src/backends/cuda/headers/constants.h")
 set(table "")
 foreach(header IN LISTS headers)
   cmake_path(GET header FILENAME name)
