@@ -95,6 +95,7 @@ struct Plan {
   PyObject *producers;
   std::array<int, producer_field_names.size()> producer_fields; ///< Their places in the tuple.
   PyObject *streams;
+  PyObject *tracers; ///< While a function is traced, `next` sees to each call.
   PyObject *error;
   PyObject *next;
   std::vector<Slot> slots;
@@ -394,15 +395,19 @@ PyObject *outcome(int code, PyObject *error) {
                                 PyObject *keywords) {
   const auto &plan = *static_cast<Plan *>(PyCapsule_GetPointer(PyTuple_GetItem(self, 0), nullptr));
   Call launch(plan);
-  if (!launch.read(args, count, keywords)) return hand_on(plan.next, args, count, keywords);
+  if (PyDict_Size(plan.tracers) != 0 || !launch.read(args, count, keywords))
+    return hand_on(plan.next, args, count, keywords);
   const int code = without_the_gil(plan.submit, launch.packed());
   if (code == GA_INVALID_ERROR && launch.has_natives())
     return hand_on(plan.next, args, count, keywords);
   return outcome(code, plan.error);
 }
 
-/// `self` has the addresses of GpuKernel_submit and of a gpucall, `error`, and what they need.
+/// `self` has the addresses of GpuKernel_submit and of a gpucall, `error`, the tracers, the launch
+/// that those can see, and what they all need.
 PyObject *launch_staged(PyObject *self, PyObject *) {
+  if (PyDict_Size(PyTuple_GetItem(self, 3)) != 0)
+    return PyObject_CallNoArgs(PyTuple_GetItem(self, 4));
   const auto submit = reinterpret_cast<Submit>(PyLong_AsVoidPtr(PyTuple_GetItem(self, 0)));
   const auto *staged = static_cast<const gpucall *>(PyLong_AsVoidPtr(PyTuple_GetItem(self, 1)));
   return outcome(without_the_gil(submit, staged), PyTuple_GetItem(self, 2));
@@ -451,8 +456,8 @@ bool read_plan(PyObject *given, Plan &plan) {
       read("array_type", plan.array_type) && read("integers", plan.integers) &&
       read("reals", plan.reals) && read("follows_producers", plan.follows_producers) &&
       read("producer_fields", producer_fields) && read("producers", plan.producers) &&
-      read("streams", plan.streams) && read("error", plan.error) && read("next", plan.next) &&
-      read("slots", slots);
+      read("streams", plan.streams) && read("tracers", plan.tracers) && read("error", plan.error) &&
+      read("next", plan.next) && read("slots", slots);
   if (!is_read || !find_producer_fields(producer_fields, plan) ||
       !plan.ready.find(plan.array_type, "_ready") || !plan.owner.find(plan.array_type, "_owner") ||
       !plan.buffer.find(plan.array_type, "_buffer"))

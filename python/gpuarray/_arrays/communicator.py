@@ -10,6 +10,7 @@ from .._capi.handles import CommunicatorHandle, create
 from .._capi.library import lib, output, text
 from .._capi.values import choice, natural
 from .._runtime.context import ContextLike, as_context
+from .._runtime.interception import traceable
 from .array import Array, allocate
 
 _OPERATORS = {"sum": abi.GA_SUM, "prod": abi.GA_PROD, "max": abi.GA_MAX, "min": abi.GA_MIN}
@@ -50,6 +51,7 @@ class Communicator:
         """Waits for its work and frees it, as dropping it does. Every rank calls it."""
         self._open = None
 
+    @traceable
     def all_reduce(self, array: Array, op: str = "sum", *, out: Array | None = None) -> Array:
         """Combines the ranks' arrays by "sum", "prod", "max" or "min". `out` may be `array`."""
         code, source = choice(op, _OPERATORS, "op"), _device_array(array, "the array")
@@ -57,6 +59,7 @@ class Communicator:
         lib.GpuArray_all_reduce(source._pointer, result._pointer, code, self._handle)
         return result
 
+    @traceable
     def reduce(
         self, array: Array, op: str = "sum", *, root: int = 0, out: Array | None = None
     ) -> Array | None:
@@ -69,6 +72,7 @@ class Communicator:
         lib.GpuArray_reduce(source._pointer, result._pointer, code, root, self._handle)
         return result
 
+    @traceable
     def reduce_scatter(self, array: Array, op: str = "sum", *, out: Array | None = None) -> Array:
         """Combines the ranks' arrays, and gives each rank an equal part of the first axis."""
         code, source = choice(op, _OPERATORS, "op"), _device_array(array, "the array")
@@ -80,6 +84,7 @@ class Communicator:
         lib.GpuArray_reduce_scatter(source._pointer, result._pointer, code, self._handle)
         return result
 
+    @traceable
     def all_gather(self, array: Array, *, out: Array | None = None) -> Array:
         """Stacks the ranks' arrays along a new first axis."""
         source = _device_array(array, "the array")
@@ -89,6 +94,7 @@ class Communicator:
         lib.GpuArray_all_gather(part._pointer, result._pointer, self._handle)
         return result
 
+    @traceable
     def broadcast(self, array: Array, *, root: int = 0) -> None:
         """Copies the array of `root` into that of every other rank."""
         root, array = self._rank_of(root), _device_array(array, "the array")

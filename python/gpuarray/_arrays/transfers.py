@@ -10,6 +10,7 @@ import numpy as np
 from .._capi.handles import EventHandle
 from .._capi.library import lib, unchecked
 from .._capi.values import natural, unmasked
+from .._runtime.interception import traceable
 from .._runtime.stream import Stream, order_on
 from .._runtime.waiting import wait, watcher
 from .array import Array
@@ -36,6 +37,7 @@ def _place(array: Array | NDArray[Any], what: str, *, written: bool) -> tuple[in
     return place
 
 
+@traceable
 def copy_async(
     destination: Array | NDArray[Any], source: Array | NDArray[Any], *, stream: Stream | None = None
 ) -> None:
@@ -90,6 +92,7 @@ def _with_host(
             watcher().watch(finished)
 
 
+@traceable
 def memset_async(array: Array, byte: int, *, stream: Stream | None = None) -> None:
     """Queues setting every byte of a contiguous device array."""
     if not isinstance(array, Array):

@@ -8,6 +8,7 @@ from typing import Any, NoReturn
 from .._capi import abi
 from .._capi.handles import KernelHandle
 from .._capi.library import error, shared_library
+from .._runtime.interception import traceable, tracers
 from . import quick_call
 
 
@@ -26,12 +27,17 @@ def _launch() -> Any:
 
 
 def staged_launch(handle: KernelHandle, kept: object) -> Callable[[], None]:
-    """The foreign call that launches what was staged on `handle`, with no Python around it."""
+    """Launches what was staged on `handle`: with the compiled module, with no Python around it."""
     call = abi.gpucall(kernel=ctypes.POINTER(abi.GpuKernel)(handle))
-    if module := quick_call.compiled_module():
-        addresses = ctypes.cast(_launch(), ctypes.c_void_p).value, ctypes.addressof(call)
-        compiled: Callable[[], None] = module.make_staged(*addresses, error, call, handle, kept)
-        return compiled
-    launch = functools.partial(_launch(), ctypes.byref(call))
-    vars(launch)["kept"] = handle, kept
-    return launch
+    submit, pointer = _launch(), ctypes.byref(call)
+
+    @traceable
+    def bound_launch() -> None:
+        submit(pointer)
+
+    vars(bound_launch)["kept"] = handle, kept
+    if (module := quick_call.compiled_module()) is None:
+        return bound_launch
+    addresses = ctypes.cast(submit, ctypes.c_void_p).value, ctypes.addressof(call)
+    compiled: Callable[[], None] = module.make_staged(*addresses, error, tracers, bound_launch)
+    return compiled

@@ -14,6 +14,7 @@ from .._capi.library import lib, output
 from .._capi.values import Extent, c_sizes, extent, natural
 from .._interop.foreign_streams import for_one_call
 from .._runtime.context import Context
+from .._runtime.interception import traceable
 from .._runtime.settings import KERNEL_SETTINGS, Settings
 from .._runtime.stream import Event, Stream, event_handle, order_on, stream_handle
 from .arguments import Arguments
@@ -69,6 +70,7 @@ class _Launcher:
         lib.GpuKernel_launch(self.handle, ctypes.byref(launch), ctypes.byref(order))
         arguments.finish()
 
+    @traceable
     def call(
         self,
         args: Sequence[Any],
@@ -181,6 +183,7 @@ class Kernel(functools.partial[None]):
             lib.GpuKernel_sched_nd(handle, shape.nd, c_sizes(shape.n), *memory, grids, blocks)
         return tuple(grids[: shape.nd]), tuple(blocks[: shape.nd])
 
+    @traceable
     def launch(
         self,
         /,
@@ -209,6 +212,7 @@ class Kernel(functools.partial[None]):
         launcher.run(*launcher.prepare(args, named, n, grid, block, shared, cooperative), order)
         return Event(done)
 
+    @traceable
     def bind(
         self,
         /,
@@ -246,6 +250,7 @@ class Kernel(functools.partial[None]):
             return functools.partial(self.func, *arguments.values, **shape, stream=stream)
         return functools.partial(self._launcher.call, args, named, *sizes, stream, cooperative)
 
+    @traceable
     def tune(
         self,
         /,

@@ -31,6 +31,7 @@ from .._interop.producers import Producer, producer_of
 from .._runtime.context import Context
 from .._runtime.device import Device
 from .._runtime.dtypes import SCALARS, device_dtype, typecode
+from .._runtime.interception import tracers
 from .._runtime.stream import Stream
 from .geometry import geometry
 from .parameters import NULL_BUFFER, Parameter
@@ -43,7 +44,7 @@ def call({parameters} *more, n=None, grid=None, block=None, shared=0, stream=Non
     try:
         if named and not more:
             [{names}], named = arranged(given({names}), named, n), {{}}
-        if more or not ({value_checks}):
+        if more or tracers or not ({value_checks}):
             raise ValueError
         if {array_checks}:
             natives = 0
@@ -115,6 +116,7 @@ class Plan(NamedTuple):
     producer_fields: tuple[str, ...]
     producers: dict[type, Producer | None]
     streams: dict[int, ForeignStream]
+    tracers: object
     error: Callable[[int], Exception]
     next: Callable[..., None]
     slots: tuple[Slot, ...]
@@ -305,6 +307,7 @@ def quick_call(
         "pack_any": _packer(slots, size, (_SHAPE_AT, raw(_SHAPE.stop - _SHAPE.start))),
         "shape_bytes": _shape_bytes,
         "submit": submit,
+        "tracers": tracers,
         "absent": _ABSENT,
         "given": _given,
         "error": error,
@@ -332,6 +335,7 @@ def quick_call(
         Producer._fields,
         context._producers,
         context._lasting_streams,
+        tracers,
         error,
         call,
         slots,

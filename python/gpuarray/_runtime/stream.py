@@ -11,6 +11,7 @@ from .._capi.library import lib, output
 from .._capi.values import natural
 from . import waiting
 from .context import Context, ContextLike, as_context
+from .interception import traceable
 
 if TYPE_CHECKING:
     from collections.abc import Generator, Sequence
@@ -121,14 +122,17 @@ class Stream:
             raise TypeError(f"{self!r} is not a CUDA stream")
         return 0, self.native
 
+    @traceable
     def record(self) -> Event:
         """An event that follows all the work now in the stream."""
         return Event(create(EventHandle, lib.gpuevent_record, self._handle))
 
+    @traceable
     def wait(self, event: Event) -> None:
         """Makes later work on this stream wait for `event`."""
         lib.gpustream_wait(self._handle, event_handle(event))
 
+    @traceable
     def synchronize(self) -> None:
         """Waits for the stream's work."""
         self.record().wait()
