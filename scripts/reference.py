@@ -1,6 +1,7 @@
 """Writes docs/reference from the headers' comments and the docstrings: reference.py [--check]"""
 
 import ast
+import builtins
 import functools
 import inspect
 import re
@@ -124,17 +125,21 @@ def class_section(name: str, kind: type) -> Iterator[str]:
 def python_page() -> Iterator[str]:
     yield "# Python reference\n"
     yield NOTICE.format("the docstrings")
-    ufuncs = []
-    for name in gpuarray.__all__:
+    ufuncs, constants = [], []
+    # These are not in __all__, where a star import would hide Python's own behind them.
+    shadowing = {name for name in dir(gpuarray) if hasattr(builtins, name) and name[0] != "_"}
+    for name in sorted({*gpuarray.__all__, *shadowing}):
         value = getattr(gpuarray, name)
         if inspect.isclass(value):
             yield from class_section(name, value)
         elif inspect.isfunction(inspect.unwrap(value)):
             yield from entry("##", name, signature(value), value)
         else:
-            ufuncs.append(f"`{name}`")
+            (ufuncs if callable(value) else constants).append(f"`{name}`")
+    yield "## Types and constants\n"
+    yield textwrap.fill(f"{', '.join(constants)}.", 100) + "\n"
     yield "## Elementwise functions\n"
-    yield textwrap.fill(f"Each is NumPy's of that name, and takes `out`: {', '.join(ufuncs)}.", 100)
+    yield textwrap.fill(f"Each has its usual meaning, and takes `out`: {', '.join(ufuncs)}.", 100)
     yield ""
 
 

@@ -9,7 +9,7 @@ GPUARRAY_BEGIN_C
 /** An expression, with the kernels that were built for it. Threads may share it. */
 typedef struct _GpuElemwise GpuElemwise;
 
-/** A variable of the expression. */
+/** A variable of the expression. `ga_position` is another: the element's index in C order. */
 typedef struct _gpuelemwise_arg {
   const char *name; /**< A C identifier that does not begin with ga_ or GA_. */
   int typecode;     /**< Of the scalar, or of the array's elements. */
@@ -19,9 +19,10 @@ typedef struct _gpuelemwise_arg {
 #define GE_SCALAR 0x0001 /**< A value from the host. */
 #define GE_READ 0x0002   /**< The variable starts as the array's element. */
 #define GE_WRITE 0x0004  /**< The variable is stored in the array's element. */
+#define GE_RAW 0x0008    /**< With those two: it points to a C-contiguous array, of any shape. */
 
 #define GE_NOADDR64 0x0001    /**< Has no effect: kernels are built as layouts need them. */
-#define GE_CONVERT_F16 0x0002 /**< Variables of type GA_HALF are floats in the expression. */
+#define GE_CONVERT_F16 0x0002 /**< Variables of GA_HALF and GA_BFLOAT16 are floats. */
 
 /**
  * Compiles `expr`, which is statements in the dialect of cluda.h, after `preamble` or NULL. All of

@@ -63,6 +63,9 @@ GPUARRAY_PUBLIC int GpuArray_apply_reduction(GpuArray *out, const GpuArray *a, i
 GPUARRAY_PUBLIC int GpuArray_accumulate(GpuArray *out, const GpuArray *a, int op,
                                         const unsigned int *axis, int typecode);
 
+/** Queues setting each element to its position in C order: 0, 1, 2 and so on. */
+GPUARRAY_PUBLIC int GpuArray_iota(GpuArray *a);
+
 typedef enum gpuindex_kind {
   GA_INDEX_SLICE = 0,    /**< Python's start:stop:step. INT64_MIN and INT64_MAX are open ends. */
   GA_INDEX_POSITION = 1, /**< The element `start`. The axis is dropped. */

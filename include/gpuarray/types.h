@@ -35,7 +35,7 @@ enum GPUARRAY_TYPES {
   GA_CDOUBLE = 15,
   GA_CQUAD = 16,
   GA_BFLOAT16X2 = 21, /**< A vector of two, CUDA's __nv_bfloat162. */
-  GA_BFLOAT16 = 22,   /**< An array of it can be copied and cast, and has no arithmetic. */
+  GA_BFLOAT16 = 22,   /**< Its arithmetic is done in GA_FLOAT, and then rounded. */
   GA_HALF = 23,
   GA_SIZE = 24,
   GA_SSIZE = 25,

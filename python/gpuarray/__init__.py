@@ -9,18 +9,30 @@
 Importing the package loads no library and opens no device.
 """
 
-# ruff: noqa: F405
+# ruff: noqa: F403
+import builtins as _builtins
 import importlib as _importlib
 import typing as _typing
+from math import e, inf, nan, pi
 
+from ._arrays import data_types as _data_types
+from ._arrays import filled as _filled
+from ._arrays import functions as _functions
+from ._arrays import manipulation as _manipulation
 from ._arrays import other_libraries as _other_libraries
+from ._arrays import products as _products
+from ._arrays import statistics as _statistics
 from ._arrays.array import Array
 from ._arrays.creation import asarray, empty, from_dlpack, zeros
-from ._arrays.functions import *  # noqa: F403
+from ._arrays.data_types import *
+from ._arrays.filled import *
+from ._arrays.functions import *
 from ._arrays.host_memory import pinned_empty
-from ._arrays.matmul import matmul
+from ._arrays.manipulation import *
+from ._arrays.numpy_protocols import API_VERSIONS as _API_VERSIONS
+from ._arrays.products import *
+from ._arrays.statistics import *
 from ._arrays.transfers import copy_async, memset_async
-from ._arrays.ufuncs import where
 from ._capi.errors import CompileError, DeviceError, UnavailableError, UnsupportedError
 from ._interop import export as _export
 from ._interop import foreign as _foreign
@@ -72,6 +84,9 @@ _ON_FIRST_USE = {
 
 __version__ = "1.0.0"
 
+__array_api_version__ = _API_VERSIONS[-1]
+newaxis = None
+
 __all__ = [
     "Array",
     "CacheInfo",
@@ -97,109 +112,43 @@ __all__ = [
     "Tuning",
     "UnavailableError",
     "UnsupportedError",
-    "abs",
-    "absolute",
-    "add",
-    "arccos",
-    "arccosh",
-    "arcsin",
-    "arcsinh",
-    "arctan",
-    "arctan2",
-    "arctanh",
     "asarray",
     "backends",
-    "bitwise_and",
-    "bitwise_or",
-    "bitwise_xor",
     "cache_info",
-    "cbrt",
-    "ceil",
     "choose_device",
     "clear_cache",
-    "conj",
-    "conjugate",
     "copy_async",
-    "copysign",
-    "cos",
-    "cosh",
     "default_context",
-    "deg2rad",
     "devices",
-    "divide",
-    "divmod",
+    "e",
     "empty",
-    "equal",
-    "exp",
-    "exp2",
-    "expm1",
-    "fabs",
     "find_device",
-    "floor",
-    "floor_divide",
-    "fmax",
-    "fmin",
-    "fmod",
     "from_dlpack",
-    "greater",
-    "greater_equal",
-    "hypot",
-    "invert",
-    "isfinite",
-    "isinf",
-    "isnan",
-    "left_shift",
-    "less",
-    "less_equal",
+    "inf",
     "local",
-    "log",
-    "log1p",
-    "log2",
-    "log10",
-    "logaddexp",
-    "logical_and",
-    "logical_not",
-    "logical_or",
-    "logical_xor",
-    "matmul",
-    "maximum",
     "memset_async",
-    "minimum",
-    "mod",
-    "multiply",
-    "negative",
-    "not_equal",
+    "nan",
+    "newaxis",
+    "pi",
     "pinned_empty",
-    "positive",
-    "power",
-    "rad2deg",
-    "reciprocal",
-    "remainder",
-    "right_shift",
-    "rint",
     "set_device",
     "set_device_order",
-    "sign",
-    "signbit",
-    "sin",
-    "sinh",
-    "sqrt",
-    "square",
-    "subtract",
-    "tan",
-    "tanh",
     "trace",
-    "true_divide",
-    "trunc",
-    "where",
     "zeros",
+]
+# `from gpuarray import *` leaves Python's own sum, max and the like alone.
+__all__ += [
+    _name
+    for _module in (_data_types, _filled, _functions, _manipulation, _products, _statistics)
+    for _name in _module.__all__
+    if _name in ("abs", "divmod") or not hasattr(_builtins, _name)
 ]
 
 _other_libraries.importer, _other_libraries.exporter = _foreign, _export
 
-# Tracebacks then name the errors as users import them.
-for _error in (CompileError, DeviceError, UnavailableError, UnsupportedError):
-    _error.__module__ = __name__
+# Tracebacks and pickles then name these as users import them.
+for _named in (CompileError, DeviceError, UnavailableError, UnsupportedError, asarray):
+    _named.__module__ = __name__
 
 
 def __dir__() -> list[str]:

@@ -16,7 +16,7 @@ struct Factor {
   Factor(const GpuArray *given, const char *name, size_t rank,
          const cb_transpose &operation = cb_no_trans)
       : array(unwrap(given, name)), name(name) {
-    if (array.type.kind != Kind::real)
+    if (array.type.kind != Kind::real || array.type.typecode == GA_BFLOAT16)
       fail(GA_INVALID_ERROR, "{} is {}, and BLAS takes half, single and double precision", name,
            array.type.name);
     if (array.layout.rank() != rank)

@@ -42,11 +42,11 @@ void call(GpuElemwise &ge, void **args, int flags) {
   Context &context = ge.operation.context();
   const std::vector<array::Variable> &variables = ge.declarations.variables().arrays;
   std::vector<Array> arrays = ge.declarations.arrays(args, context, (flags & GE_ALLOCATE) != 0);
-  const Sizes shape = common_shape(arrays);
+  const Sizes shape = ge.declarations.common_shape(arrays);
   std::vector<const Layout *> given;
   given.reserve(arrays.size());
   for (size_t k = 0; k < arrays.size(); ++k) {
-    if (!arrays[k].buffer) continue;
+    if (!arrays[k].buffer || variables[k].as == Passed::pointer) continue;
     stretch(arrays[k].layout, shape, variables[k], flags);
     given.push_back(&arrays[k].layout);
   }

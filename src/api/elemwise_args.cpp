@@ -21,15 +21,20 @@ void check_name(std::string_view name, std::span<const gpuelemwise_arg> earlier)
 
 Variable variable_of(const gpuelemwise_arg &arg, bool as_float) {
   const bool is_scalar = (arg.flags & GE_SCALAR) != 0;
-  const int allowed = GE_READ | (is_scalar ? GE_SCALAR : GE_WRITE);
-  if (arg.flags == 0 || (arg.flags & ~allowed))
+  const int allowed = GE_READ | (is_scalar ? GE_SCALAR : GE_WRITE | GE_RAW);
+  if ((arg.flags & ~GE_RAW) == 0 || (arg.flags & ~allowed))
     fail(GA_VALUE_ERROR,
          "the flags of {} are {:#x}; give GE_SCALAR, or either or both of GE_READ and GE_WRITE",
          arg.name, arg.flags);
   const Element type = element_of(arg.typecode);
   if (is_scalar && type_of(arg.typecode).align > sizeof(int64_t))
     fail(GA_UNSUPPORTED_ERROR, "the scalar {} needs an alignment of more than 8 bytes", arg.name);
-  return {arg.name, type, arg.flags != GE_WRITE, (arg.flags & GE_WRITE) != 0, as_float};
+  return {arg.name,
+          type,
+          arg.flags != GE_WRITE,
+          (arg.flags & GE_WRITE) != 0,
+          as_float,
+          arg.flags & GE_RAW ? Passed::pointer : Passed::element};
 }
 
 } // namespace
@@ -48,6 +53,8 @@ Declarations::Declarations(std::span<const gpuelemwise_arg> args, bool halves_as
     (args[place].flags & GE_SCALAR ? variables_.scalars : variables_.arrays)
         .push_back(variable_of(args[place], halves_as_floats));
   if (variables_.arrays.empty()) fail(GA_VALUE_ERROR, "no argument is an array");
+  if (std::ranges::count(variables_.arrays, Passed::element, &Variable::as) == 0)
+    fail(GA_VALUE_ERROR, "every array is GE_RAW, so none gives the operation its shape");
 }
 
 std::vector<Array> Declarations::arrays(void **args, const Context &context,
@@ -61,6 +68,9 @@ std::vector<Array> Declarations::arrays(void **args, const Context &context,
     arrays[k] = unwrap(given, variable.name.c_str());
     arrays[k].check_context(context, variable.name);
     if (variable.writes) arrays[k].check_writeable(variable.name);
+    if (variable.as == Passed::pointer && !arrays[k].layout.is_contiguous(Order::c))
+      fail(GA_VALUE_ERROR, "{} is indexed freely, so it must be contiguous in C order",
+           variable.name);
     if (arrays[k].type.typecode != variable.type.typecode)
       fail(GA_VALUE_ERROR, "{} is declared as {}, but the array holds {}", variable.name,
            variable.type.name, arrays[k].type.name);
@@ -81,10 +91,11 @@ PackedArguments Declarations::scalars(void **args) const {
   return words;
 }
 
-Sizes common_shape(std::span<const Array> arrays) {
+Sizes Declarations::common_shape(std::span<const Array> arrays, size_t first) const {
   Sizes shape;
-  for (const Array &array : arrays)
-    if (array.buffer) broadcast_shape(shape, array.layout.shape);
+  for (size_t k = first; k < arrays.size(); ++k)
+    if (arrays[k].buffer && variables_.arrays[k].as == Passed::element)
+      broadcast_shape(shape, arrays[k].layout.shape);
   check_size(shape, 1);
   return shape;
 }

@@ -21,6 +21,8 @@ public:
   }
   /// The arrays, checked against their declarations. An output that is to be made has no buffer.
   std::vector<Array> arrays(void **args, const Context &context, bool makes_outputs) const;
+  /// The shape that the arrays from `first` on broadcast to, but for new and raw ones.
+  Sizes common_shape(std::span<const Array> arrays, size_t first = 0) const;
   /// The scalars, each in whole words.
   PackedArguments scalars(void **args) const;
 
@@ -28,8 +30,5 @@ private:
   Variables variables_;
   std::vector<size_t> places_; ///< In the caller's list: of the arrays, then of the scalars.
 };
-
-/// The shape that the arrays which have a buffer broadcast to.
-Sizes common_shape(std::span<const Array> arrays);
 
 } // namespace ga::array

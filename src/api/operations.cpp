@@ -72,6 +72,10 @@ int GpuArray_accumulate(GpuArray *out, const GpuArray *a, int op, const unsigned
   });
 }
 
+int GpuArray_iota(GpuArray *a) {
+  return guard([&] { fill_with_positions(unwrap(a, "the array")); });
+}
+
 int GpuArray_slice(GpuArray *view, const GpuArray *a, unsigned int count, const gpuindex *items) {
   return guard_new(view, [&] {
     const Array array = unwrap(a, "the array");

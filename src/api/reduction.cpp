@@ -14,6 +14,9 @@ Fold fold_of(const gpureduction_source &source, const Variables &variables) {
   const size_t outputs = variables.output_count();
   if (outputs == 0 || outputs == variables.arrays.size())
     fail(GA_VALUE_ERROR, "a reduction needs an array to read and another to write");
+  for (const array::Variable &variable : variables.arrays)
+    if (variable.as == Passed::pointer)
+      fail(GA_VALUE_ERROR, "{} is indexed freely, which a reduction does not offer", variable.name);
   std::string each_is_total;
   for (const array::Variable &output : std::span(variables.arrays).first(outputs)) {
     if (output.reads)
@@ -78,9 +81,9 @@ int GpuReduction_call(GpuReduction *reduction, void **args, unsigned int axis_co
     const Declarations &declarations = required(reduction, "reduction").declarations;
     FoldRunner &runner = reduction->runner;
     std::vector<Array> arrays = declarations.arrays(args, runner.context(), false);
-    const auto inputs = std::span(arrays).subspan(declarations.variables().output_count());
-    const Sizes shape = common_shape(inputs);
-    for (Array &input : inputs) broadcast(input.layout, shape);
+    const size_t outputs = declarations.variables().output_count();
+    const Sizes shape = declarations.common_shape(arrays, outputs);
+    for (Array &input : std::span(arrays).subspan(outputs)) broadcast(input.layout, shape);
     runner.reduce(std::move(arrays), listed(axes, axis_count, "axes"), declarations.scalars(args));
   });
 }

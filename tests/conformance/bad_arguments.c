@@ -448,6 +448,7 @@ static void probe_arrays(void) {
   PROBE(GpuArray_apply_reduction(P(row), A(a), N(GA_REDUCE_SUM), N(1), P(AXES(N(1), 5)), T(GA_UINT),
                                  ANY_N(0)));
   PROBE(GpuArray_accumulate(P(made_a), A(b), N(GA_REDUCE_SUM), ANY_P(AXES(N(0))), T(GA_UINT)));
+  PROBE(GpuArray_iota(A(a)));
   PROBE(GpuArray_slice(P(made_a), A(a), N(1),
                        P((&(gpuindex){N(GA_INDEX_SLICE), ANY_Z(0), ANY_Z(2), ANY_Z(1)}))));
   PROBE(GpuArray_broadcast_to(P(made_a), A(a), SHAPE));

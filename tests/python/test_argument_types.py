@@ -127,27 +127,26 @@ def test_bfloat16_converts_as_on_the_host(context, bfloat16):
         assert above_a_tie.astype(bfloat16).item() == 1 + 2**-7
 
 
-def test_bfloat16_is_copied_and_indexed_and_has_no_arithmetic(context, bfloat16):
+def test_bfloat16_is_copied_and_indexed(context, bfloat16):
     array = ga.asarray([[1, 2.5], [3, 4]], "bfloat16", context=context)
     element = array[0, 0]
     array[0, 0] = 7
     assert (array.dtype, float(element)) == (bfloat16, 1)
     assert array.T.copy().numpy().tolist() == [[7, 3], [2.5, 4]]
-    for operation in (
-        lambda: array + 1,
-        lambda: -array,
-        array.sum,
-        array.max,
-        lambda: array @ array,
+
+
+def test_bfloat16_is_worked_out_in_float32_and_rounded(context, bfloat16):
+    host = np.random.default_rng(0).normal(size=(5, 5)).astype(bfloat16)
+    array, wide = ga.asarray(host, context=context), host.astype("float32")
+    for got, expected in (
+        (array * 1.001, wide),
+        (array + array.T, wide + wide.T),
+        (array.sum(1), wide.sum(1)),
+        (array.max(), wide.max()),
+        (array @ array, wide @ wide),
     ):
-        with pytest.raises(TypeError, match="bfloat16"):
-            operation()
-
-
-def test_bfloat16_is_no_output_of_arithmetic(context, bfloat16):
-    x = ga.zeros(2, "float32", context=context)
-    with pytest.raises(TypeError, match="bfloat16; assign"):
-        np.add(x, x, out=x.astype(bfloat16))
+        assert_array_equal(got.numpy(), np.asarray(expected).astype(bfloat16), strict=True)
+    assert ga.result_type(bfloat16, "float16") == ga.result_type(bfloat16, "int16") == "float32"
 
 
 def test_bfloat16_crosses_dlpack_both_ways(context, bfloat16):

@@ -2,9 +2,10 @@
 
 import numpy as np
 import pytest
+from hypothesis import given
 
 import gpuarray as ga
-from oracle import assert_same, both
+from oracle import assert_same, both, pair, shapes, views
 
 HOST = np.arange(12, dtype="f4").reshape(3, 4)
 
@@ -88,3 +89,27 @@ def test_position_and_count_are_signed_and_reach_macros(context):
         "T x", "T y", "WEIGHED(x)", "a + b", "y = a / ga_count", 0, preamble=preamble
     )
     assert kernel(ga.asarray([-4, -4, -4], "i4", context=context)).item() == -4
+
+
+@given(shapes().flatmap(views))
+def test_an_elementwise_kernel_knows_the_index_on_any_layout(context, view):
+    numbered = ga.ElementwiseKernel("float32 x", "float32 y", "y = x + 16 * ga_position")
+    host, device = pair(context, "f4", view)
+    assert_same(numbered(device), host + 16 * np.arange(host.size, dtype="f4").reshape(host.shape))
+
+
+def test_raw_arguments_are_indexed_freely(context):
+    reverse = ga.ElementwiseKernel(
+        "raw T x, int32 n", "raw T y", "y[ga_position] = x[n - 1 - ga_position]"
+    )
+    host, a = both(context, np.arange(70_000, dtype="f4"))
+    assert reverse(a, a.size, a, size=a.size) is a
+    assert_same(a, host[::-1])
+    reverse(a[::2], 3, a[1:], size=3)
+    assert a[:5].tolist() == [69999, 69995, 69997, 69999, 69995]
+    with pytest.raises(ValueError, match="y is indexed freely, so it must be contiguous"):
+        reverse(a, 3, a[::2], size=3)
+    with pytest.raises(ValueError, match="gives the operation its shape"):
+        reverse(a, 3, a)
+    with pytest.raises(TypeError, match="y is raw"):
+        reverse(a, 3, size=3)

@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 
 import gpuarray as ga
-from gpuarray._arrays.formulas import _FORMULAS
+from gpuarray._arrays.calls import result_dtype
+from gpuarray._capi.library import lib
 from oracle import DTYPES, THOROUGH, agree, assert_same, both, edge_values, sample
 
 BINARY = [
@@ -82,10 +83,48 @@ def test_double_is_rounded_to_half_once(context):
     agree(operator.iadd, both(context, np.zeros(values.shape, "f2")), both(context, values))
 
 
+OPERATIONS = [
+    name.decode()
+    for name in itertools.takewhile(bool, map(lib.gpuarray_operation_name, itertools.count()))
+]
+UFUNCS = [name for name in OPERATIONS if isinstance(getattr(np, name, None), np.ufunc)]
+
+
+def test_each_operation_of_the_library_has_a_function():
+    assert {"add", "right_shift"} <= set(OPERATIONS)
+    assert [name for name in OPERATIONS if not callable(getattr(ga, name, None))] == []
+
+
+def answer(function, *args):
+    try:
+        return function(*args)
+    except TypeError:
+        return TypeError
+
+
+@pytest.mark.parametrize("name", UFUNCS)
+def test_every_mix_of_types_gives_numpys(name):
+    ufunc = getattr(np, name)
+    for operands in itertools.product([*DTYPES, 1, 1.0, 1j], repeat=ufunc.nin):
+        types = [each if isinstance(each, np.dtype) else type(each) for each in operands]
+        if any(isinstance(each, np.dtype) for each in types):
+            expected = answer(lambda given: ufunc.resolve_dtypes((*given, None))[-1], types)
+            assert answer(result_dtype, name, operands) == expected, operands
+
+
+def test_any_three_types_meet_where_numpys_do():
+    for operands in itertools.combinations_with_replacement([*DTYPES, True, 1, 1.0, 1j], 3):
+        assert ga.result_type(*operands) == np.result_type(*operands), operands
+
+
 def formula_cases():
-    for name, formulas in _FORMULAS.items():
-        kinds = "".join(formulas)
-        yield from ((name, dtype) for dtype in DTYPES if dtype.kind in kinds)
+    for name in [*UFUNCS, "divmod"]:
+        ufunc = getattr(np, name)
+        yield from (
+            (name, dtype)
+            for dtype in DTYPES
+            if any(np.dtype(loop[0]) == dtype for loop in ufunc.types)
+        )
 
 
 @pytest.mark.parametrize(("name", "dtype"), sample(formula_cases(), 16), ids=str)
@@ -180,8 +219,9 @@ def test_later_numbers_are_checked_as_the_first_was(context):
 def test_integers_are_compared_exactly(context):
     signed, unsigned = (edge_values(np.dtype(code)) for code in ("i8", "u8"))
     agree(operator.lt, both(context, signed), both(context, unsigned[:, None]))
-    for number in (-1, 1 << 63, -(1 << 70)):
-        agree(lambda a, number=number: a > number, both(context, unsigned))
+    for values in unsigned, edge_values(np.dtype("i1")):
+        for number in (-1, 127, 1 << 32, 1 << 63, 1 << 64, -(1 << 70), 1 << 2000):
+            agree(lambda a, number=number: a >= number, both(context, values))
 
 
 @pytest.mark.parametrize(
@@ -221,14 +261,14 @@ def test_what_numpy_refuses_is_refused(context, refused):
     "missing",
     [
         np.spacing,
-        np.sort,
-        lambda a: np.concatenate([a, a]),
+        np.trace,
+        np.linalg.inv,
+        lambda a: np.concatenate([a, a], casting="no"),
         lambda a: np.sum(a, initial=1),
         lambda a: np.take([1, 2], 0, out=a),
         np.add.accumulate,
         lambda a: np.sin(a, where=True),
-        lambda a: np.vecdot(a, a),
-        lambda a: np.arcsin(a.view("c8")),
+        lambda a: np.cbrt(a.view("c8")),
         lambda a: a == Fraction(1),
         lambda a: a.mean(out=a.view("i4")[0, ...]),
         lambda a: operator.setitem(a.view("f4,i4"), ..., a.view("i4,f4")),
@@ -283,7 +323,19 @@ def test_mean_has_the_precision_of_its_output(context):
     agree(lambda a, out: a.mean(out=out), both(context, values), both(context, out))
 
 
-REDUCTIONS = ["sum", "prod", "min", "max", "argmin", "argmax", "any", "all", "mean", "cumsum"]
+REDUCTIONS = [
+    "sum",
+    "prod",
+    "min",
+    "max",
+    "argmin",
+    "argmax",
+    "any",
+    "all",
+    "mean",
+    "cumsum",
+    "cumprod",
+]
 
 
 @pytest.mark.parametrize(
@@ -297,7 +349,7 @@ def test_reduction_on_edge_values(context, name, dtype):
     agree(
         lambda a: getattr(a, name)(axis=-1),
         both(context, pairs),
-        ulps=2 * (name in ("prod", "mean")),
+        ulps=2 * (name in ("prod", "cumprod", "mean")),
     )
 
 

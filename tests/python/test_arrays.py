@@ -1,6 +1,5 @@
 import copy
 import gc
-import pickle
 
 import hypothesis.extra.numpy as arrays
 import hypothesis.strategies as st
@@ -159,8 +158,3 @@ def test_the_copy_module_copies_the_elements(context, duplicate):
     second = duplicate(array)
     array[...] = counting(4)[::-1]
     assert_same(second, counting(4))
-
-
-def test_pickling_says_what_to_do(context):
-    with pytest.raises(TypeError, match=r"\.numpy\(\)"):
-        pickle.dumps(ga.empty(1, context=context))

@@ -6,24 +6,28 @@ import ctypes
 import functools
 import math
 import operator
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any, NoReturn
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from .._capi import abi
+from .._capi.errors import DeviceError
 from .._capi.handles import ArrayHandle, BufferHandle, create
-from .._capi.library import lib, unchecked
+from .._capi.library import error, lib, unchecked
 from .._capi.values import c_sizes, choice, unmasked
-from .._runtime.context import Context
+from .._runtime.context import Context, ContextLike
 from .._runtime.dtypes import WIDEST_ALIGNMENT, check_cast, device_dtype, is_struct, typecode
+from .._runtime.interception import traceable
 from .._runtime.waiting import wait
+from . import calls, other_libraries
 from . import host_memory as _host_memory
-from . import other_libraries
 from . import take as _take
-from . import ufuncs as _ufuncs
-from .layout import Layout, dense_like, has_ellipsis, resolved_shape
+from .indexing import c_axes, has_ellipsis, packed_index
+from .layout import Layout, resolved_shape
+from .numpy_protocols import NumpyProtocols
 from .operators import Operators
+from .printing import values_text
 from .reductions import Reductions
 
 if TYPE_CHECKING:
@@ -42,7 +46,7 @@ _SUITED = {
 _c_sizes = functools.lru_cache(c_sizes)
 
 
-class Array(Operators, Reductions):
+class Array(Operators, Reductions, NumpyProtocols):
     """An array on a device, from `asarray`, `empty`, `zeros` or `from_dlpack`.
 
     `shape`, `strides` and `dtype` mean what they do in NumPy. Indexing with integers, slices,
@@ -78,6 +82,11 @@ class Array(Operators, Reductions):
         if owner is not None and owner.address % WIDEST_ALIGNMENT:
             self._ready = None
 
+    _apply = traceable(calls.apply)
+    _reduce = traceable(calls.reduce)
+    _accumulate = traceable(calls.accumulate)
+    _matmul = traceable(calls.matmul)
+
     @property
     def _layout(self) -> Layout:
         """Read on first use, since most results only go on to another operation."""
@@ -105,12 +114,17 @@ class Array(Operators, Reductions):
         return self._context
 
     @property
+    def device(self) -> Context:
+        """The array API's name for `context`."""
+        return self._context
+
+    @property
     def ndim(self) -> int:
-        return len(self._layout.shape)
+        return int(self._handle.nd)
 
     @property
     def size(self) -> int:
-        return math.prod(self._layout.shape)
+        return math.prod(self.shape)
 
     @property
     def itemsize(self) -> int:
@@ -129,8 +143,26 @@ class Array(Operators, Reductions):
     def writeable(self) -> bool:
         return bool(self._handle.flags & abi.GA_WRITEABLE)
 
-    def __repr__(self) -> str:
+    @property
+    def _label(self) -> str:
+        """For messages, which must not wait for the device."""
         return f"<Array {self.shape} of {self.dtype} on {self.context.device.id}>"
+
+    def __str__(self) -> str:
+        return values_text(self) if self.ndim else str(self.numpy())
+
+    def __repr__(self) -> str:
+        try:
+            values = values_text(self, ", ", "Array(")
+        except DeviceError:
+            # As while a graph is recorded. Tracebacks and debuggers call this too.
+            return self._label
+        is_partial = "..." in values or (not self.size and self.ndim > 1)
+        shape = f", shape={self.shape}" if is_partial else ""
+        return f"Array({values}{shape}, dtype={self.dtype}, device={self.context.device.id!r})"
+
+    def __format__(self, spec: str) -> str:
+        return str(self) if self.ndim and not spec else format(self._scalar(), spec)
 
     def __copy__(self) -> Array:
         return self.copy("K")
@@ -138,11 +170,11 @@ class Array(Operators, Reductions):
     def __deepcopy__(self, _memo: object) -> Array:
         return self.copy("K")
 
-    def __reduce__(self) -> NoReturn:
-        raise TypeError(f"{self!r} belongs to one process; pickle its .numpy()")
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.__array_namespace__().asarray, (self.numpy(),)
 
     def __len__(self) -> int:
-        if not self.shape:
+        if not self.ndim:
             raise TypeError("an array with no dimensions has no length")
         return self.shape[0]
 
@@ -163,16 +195,17 @@ class Array(Operators, Reductions):
 
     def __index__(self) -> int:
         if self.dtype.kind not in "iu":
-            raise TypeError(f"{self!r} does not hold an integer")
+            raise TypeError(f"{self._label} does not hold an integer")
         return operator.index(self._scalar())
 
     def __contains__(self, value: Any) -> bool:
-        return bool(np.any(self == value))
+        return bool((self == value).any())
 
+    @traceable
     def __getitem__(self, index: Any) -> Array:
-        view = self._view(self._layout.indexed(index))
+        view = self._derived(unchecked.GpuArray_slice, *packed_index(index))
         # An element of structs is a view in NumPy too.
-        if view.shape or has_ellipsis(index) or is_struct(self._dtype):
+        if view._handle.nd or has_ellipsis(index) or is_struct(self._dtype):
             return view
         element = allocate((), self._dtype, self._context)
         lib.GpuArray_setarray(element._pointer, view._pointer)
@@ -181,15 +214,16 @@ class Array(Operators, Reductions):
         element._ready = None
         return element._as_result()
 
+    @traceable
     def __setitem__(self, index: Any, value: Any) -> None:
         self._require_writeable()
-        target = self._view(self._layout.indexed(index))
+        target = self._derived(unchecked.GpuArray_slice, *packed_index(index))
         if isinstance(value, Array) and value._may_overflow(self._dtype):
             value = value.numpy()[()]
         if not isinstance(value, Array):
             host = _assigned(value, target)
-            if host.size == 1 and host.dtype.kind != "V":
-                _ufuncs.fill(target, host.flat[0])
+            if host.size == 1 and not is_struct(host.dtype):
+                target._fill(host.flat[0])
                 return
             if target.contiguous and host.shape == target.shape:
                 target._write(host)
@@ -201,46 +235,55 @@ class Array(Operators, Reductions):
     @property
     def T(self) -> Array:
         """A view with the axes in reverse order."""
-        shape, strides, offset = self._layout
-        return self._view(Layout(shape[::-1], strides[::-1], offset))
+        return self._permuted(tuple(reversed(range(self.ndim))))
+
+    @property
+    def mT(self) -> Array:
+        """A view with the last two axes swapped."""
+        if self.ndim < 2:
+            raise ValueError(f"a matrix transpose needs two dimensions, got {self.ndim}")
+        return self.transpose(*range(self.ndim - 2), -1, -2)
 
     def transpose(self, *axes: Any) -> Array:
         """A view with the axes in the given order, or in reverse."""
         if not axes or (len(axes) == 1 and axes[0] is None):
             return self.T
-        return self._view(self._layout.transposed(_spread(axes)))
+        given, count = tuple(map(operator.index, _spread(axes))), self.ndim
+        order = tuple(axis + count if axis < 0 else axis for axis in given)
+        if sorted(order) != list(range(count)):
+            raise ValueError(f"{given} is not an order of the array's {count} axes")
+        return self._permuted(order)
 
-    def reshape(self, *shape: Any, order: str = "C") -> Array:
-        """The same elements, read in `order`, in another shape: a view if that is possible."""
-        sizes = _c_sizes(resolved_shape(_spread(shape), self.size))
-        arguments = (
-            self._pointer,
-            len(sizes),
-            sizes,
-            choice(self._named(order), ORDERS, "order"),
-            False,
-        )
-        return self._like(create(ArrayHandle, lib.GpuArray_reshape, *arguments))
+    @traceable
+    def reshape(self, *shape: Any, order: str = "C", copy: bool | None = None) -> Array:
+        """The same elements, read in `order`, in another shape: a view if that is possible.
 
+        `copy=True` always copies, and `copy=False` gives a view or raises ValueError.
+        """
+        sizes, order = _c_sizes(resolved_shape(_spread(shape), self.size)), self._named(order)
+        arguments = len(sizes), sizes, choice(order, ORDERS, "order"), copy is False
+        return (self.copy(order) if copy else self)._derived(unchecked.GpuArray_reshape, *arguments)
+
+    def ravel(self, order: str = "C") -> Array:
+        """The elements as a contiguous vector: a view if that is possible."""
+        flat = self.reshape(-1, order=order)
+        return flat.astype(self.dtype, "C", copy=False)
+
+    def flatten(self, order: str = "C") -> Array:
+        """The elements as a new vector."""
+        return self.reshape(-1, order=order, copy=True)
+
+    @traceable
     def view(self, dtype: DTypeLike) -> Array:
         """The same bytes as another type. If its size differs, so does the last axis."""
-        wanted, layout = device_dtype(dtype), self._layout
-        if wanted.itemsize != self.itemsize:
-            count, rest = divmod(math.prod(self.shape[-1:]) * self.itemsize, wanted.itemsize)
-            if rest or not self.ndim or (self.shape[-1] > 1 and self.strides[-1] != self.itemsize):
-                raise ValueError(
-                    f"to view {self!r} as {wanted}, its last axis must be contiguous and a "
-                    f"multiple of {wanted.itemsize} bytes long"
-                )
-            layout = Layout(
-                (*self.shape[:-1], count), (*self.strides[:-1], wanted.itemsize), layout.offset
-            )
-        return self._view(layout, wanted)
+        wanted = device_dtype(dtype)
+        return self._derived(unchecked.GpuArray_reinterpret, typecode(wanted), dtype=wanted)
 
     def copy(self, order: str = "C") -> Array:
         """A new array without gaps, in NumPy's order "C", "F", "A" or "K"."""
         return self.astype(self.dtype, order)
 
+    @traceable
     def astype(
         self, dtype: DTypeLike, order: str = "K", casting: Any = "unsafe", *, copy: bool = True
     ) -> Array:
@@ -255,6 +298,14 @@ class Array(Operators, Reductions):
         result._is_scalar = self._is_scalar
         return result
 
+    def to_device(self, device: ContextLike, /, *, stream: None = None) -> Array:
+        """The array in another context: a copy, unless it is there already."""
+        if stream is not None:
+            raise ValueError("to_device takes no stream; see copy_async")
+        moved: Array = self.__array_namespace__().asarray(self, device=device)
+        return moved
+
+    @traceable
     def take(self, indices: Any, axis: int | None = None, out: Array | None = None) -> Array:
         """The elements at `indices` along an axis. It waits to check indices on the device."""
         return _take.take(self, indices, axis, out)
@@ -273,21 +324,21 @@ class Array(Operators, Reductions):
         """A view of the imaginary parts, or read-only zeros."""
         if self.dtype.kind == "c":
             return self._part(1)
-        zero, repeated = uploaded(np.zeros((), self.dtype), self.context), (0,) * self.ndim
-        return over(
-            zero._handle.data, Layout(self.shape, repeated), self.dtype, self.context, False
-        )
+        zeros: Array = self.__array_namespace__().zeros((), self.dtype, device=self.context)
+        return zeros._broadcast(self.shape)
 
     @imag.setter
     def imag(self, value: Any) -> None:
         if self.dtype.kind != "c":
-            raise TypeError(f"{self!r} has no imaginary parts to set")
+            raise TypeError(f"{self._label} has no imaginary parts to set")
         self.imag[...] = value
 
+    @traceable
     def synchronize(self) -> None:
         """Waits for all work that uses the array's memory."""
         wait(lib.gpudata_poll, self._handle.data)
 
+    @traceable
     def numpy(self) -> NDArray[Any]:
         """Waits for the work that writes the array, and copies it to the host, in C order."""
         source = self if self.contiguous else self.copy()
@@ -296,12 +347,21 @@ class Array(Operators, Reductions):
         lib.GpuArray_read(host.ctypes.data, host.nbytes, source._pointer)
         return host
 
+    def to_numpy(self) -> NDArray[Any]:
+        """`numpy()`, under the name that Matplotlib looks for."""
+        return self.numpy()
+
+    def tolist(self) -> Any:
+        """The elements as nested lists of Python's numbers."""
+        return self.numpy().tolist()
+
     def item(self) -> Any:
         """The value of an array that has one element."""
         if self.size != 1:
-            raise ValueError(f"{self!r} has {self.size} elements, and so no single value")
+            raise ValueError(f"{self._label} has {self.size} elements, and so no single value")
         return self.numpy().item()
 
+    @traceable
     def host_view(self) -> NDArray[Any]:
         """Waits for the array's work, and gives its "mapped" or "managed" memory to NumPy.
 
@@ -318,6 +378,7 @@ class Array(Operators, Reductions):
     def __dlpack_device__(self) -> tuple[int, int]:
         return other_libraries.exporter.dlpack_device(self.context.device)
 
+    @traceable
     def __dlpack__(
         self,
         *,
@@ -339,7 +400,7 @@ class Array(Operators, Reductions):
 
     def _scalar(self) -> Any:
         if self.ndim:
-            raise TypeError(f"{self!r} has dimensions, and so is not a number; see item()")
+            raise TypeError(f"{self._label} has dimensions, and so is not a number; see item()")
         return self.item()
 
     def _as_result(self) -> Array:
@@ -357,22 +418,45 @@ class Array(Operators, Reductions):
         return "CF"[is_fortran] if order == "A" else order
 
     def _empty_like(self, dtype: np.dtype[Any], order: str) -> Array:
-        if order == "K" and not self._handle.flags & _SUITED["A"]:
-            return allocate(self.shape, dtype, self.context)._view(
-                dense_like(self._layout, dtype.itemsize)
-            )
-        return allocate(
-            self.shape, dtype, self.context, self._named("A" if order == "K" else order)
-        )
+        if order != "K":
+            return allocate(self.shape, dtype, self._context, self._named(order))
+        handle = create(ArrayHandle, lib.GpuArray_empty_like, self._pointer, typecode(dtype))
+        return Array(handle, dtype, self._context)
 
+    def _allocated(self, shape: tuple[int, ...], dtype: np.dtype[Any]) -> Array:
+        return allocate(shape, dtype, self._context)
+
+    def _uploaded(self, host: NDArray[Any]) -> Array:
+        return uploaded(host, self._context)
+
+    def _fill(self, number: np.generic) -> None:
+        """Sets every element, without waiting for the device. Types of one size share a kernel."""
+        if self.itemsize > 8:
+            calls.apply(self, "positive", (number,), self)
+        else:
+            bits = self.view(f"u{self.itemsize}")
+            calls.apply(bits, "positive", (number.view(bits.dtype),), bits)
+
+    @traceable
     def _part(self, which: int) -> Array:
-        part = device_dtype(np.finfo(self.dtype).dtype)
-        return self._view(
-            self._layout._replace(offset=self._layout.offset + which * part.itemsize), part
-        )
+        return self[..., None].view(np.finfo(self.dtype).dtype)[..., which]
 
-    def _like(self, handle: ArrayHandle) -> Array:
-        return Array(handle, self.dtype, self.context, self._owner)
+    @traceable
+    def _permuted(self, axes: tuple[int, ...]) -> Array:
+        return self._derived(unchecked.GpuArray_transpose, c_axes(axes)[1])
+
+    @traceable
+    def _broadcast(self, shape: tuple[int, ...]) -> Array:
+        return self._derived(unchecked.GpuArray_broadcast_to, len(shape), _c_sizes(shape))
+
+    def _derived(
+        self, function: Callable[..., int], *args: Any, dtype: np.dtype[Any] | None = None
+    ) -> Array:
+        """The view that a C function makes. Its first parameters are the view and the array."""
+        handle = ArrayHandle()
+        if code := function(ctypes.addressof(handle), ctypes.addressof(self._handle), *args):
+            raise error(code)
+        return Array(handle, self._dtype if dtype is None else dtype, self._context, self._owner)
 
     def _view(self, layout: Layout, dtype: np.dtype[Any] | None = None) -> Array:
         dtype = self.dtype if dtype is None else dtype
@@ -397,7 +481,7 @@ class Array(Operators, Reductions):
     def _require_writeable(self) -> None:
         if not self.writeable:
             hint = ": a[i] is a copy of one element, and a[i, ...] a view" * self._is_scalar
-            raise ValueError(f"{self!r} is read-only{hint}")
+            raise ValueError(f"{self._label} is read-only{hint}")
 
 
 def allocate(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import math
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,9 +15,11 @@ from .._capi.library import error, lib
 from .._capi.values import Extent, choice, extent, unmasked
 from .._runtime.context import Context, ContextLike, as_context
 from .._runtime.dtypes import device_dtype, named
+from .._runtime.interception import traceable
 from . import other_libraries
 from .array import ORDERS, Array, allocate, over, uploaded
 from .layout import dense
+from .operands import first_array
 from .transfers import memset_async
 
 if TYPE_CHECKING:
@@ -25,19 +28,28 @@ if TYPE_CHECKING:
 _MEMORIES = {"device": 0, "mapped": abi.GA_BUFFER_HOST, "managed": abi.GA_BUFFER_MANAGED}
 
 
+def chosen_context(device: ContextLike, context: ContextLike) -> ContextLike:
+    if device is not None and context is not None:
+        raise TypeError("give device= or context=, and not both")
+    return context if device is None else device
+
+
+@traceable
 def empty(
     shape: Extent,
-    dtype: DTypeLike = "float64",
+    dtype: DTypeLike | None = None,
     order: str = "C",
     *,
+    device: ContextLike = None,
     context: ContextLike = None,
     memory: str = "device",
 ) -> Array:
-    """A new array whose elements are not set.
+    """A new array whose elements are not set. `device` is the array API's name for `context`.
 
     `memory` is "device", or "mapped" or "managed" for memory that `Array.host_view()` can reach.
     """
-    sizes, stored, owner = extent(shape, "shape"), device_dtype(dtype), as_context(context)
+    sizes, stored = extent(shape, "shape"), device_dtype("float64" if dtype is None else dtype)
+    owner = as_context(chosen_context(device, context))
     size = math.prod(sizes) * stored.itemsize
     if size >= 1 << 63:
         raise MemoryError(f"an array {sizes} of {stored} would need {size} bytes")
@@ -53,41 +65,85 @@ def empty(
     return over(buffer, dense(sizes, stored.itemsize, order), stored, owner)
 
 
+@traceable
 def zeros(
     shape: Extent,
-    dtype: DTypeLike = "float64",
+    dtype: DTypeLike | None = None,
     order: str = "C",
     *,
+    device: ContextLike = None,
     context: ContextLike = None,
     memory: str = "device",
 ) -> Array:
     """A new array of zeros. The arguments are those of `empty`."""
-    array = empty(shape, dtype, order, context=context, memory=memory)
+    array = empty(shape, dtype, order, device=device, context=context, memory=memory)
     memset_async(array.T if order == "F" else array, 0)
     return array
 
 
-def asarray(value: Any, dtype: DTypeLike | None = None, *, context: ContextLike = None) -> Array:
+@traceable
+def asarray(
+    value: Any,
+    dtype: DTypeLike | None = None,
+    *,
+    device: ContextLike = None,
+    copy: bool | None = None,
+    context: ContextLike = None,
+) -> Array:
     """`value` as a device array.
 
     Host data of any layout is copied, to C order. An Array, or another library's device array, is
-    used where it is, unless `dtype` or `context` needs a copy.
+    used where it is, unless `dtype` or `context` needs a copy. `copy=True` always copies, and
+    `copy=False` raises ValueError where a copy is needed.
     """
+    wanted = chosen_context(device, context)
     if isinstance(value, Array):
-        array = value.copy()[...] if value._is_scalar else value
-        array = array if context is None else _moved(array, as_context(context))
+        source = value
     elif other_libraries.importer.on_device(value):
-        array = other_libraries.importer.borrow(value, context)
-        array = array if context is None else _moved(array, as_context(context))
+        source = other_libraries.importer.borrow(value, wanted, False if copy is False else None)
+    elif copy is False:
+        raise ValueError(f"{type(value).__name__} is on the host, so it needs a copy")
     else:
-        array = uploaded(np.asarray(unmasked(value), named(dtype)), as_context(context))
-    if dtype is None or device_dtype(dtype) == array.dtype:
-        return array
-    converted = allocate(array.shape, device_dtype(dtype), array.context)
-    converted[...] = array
-    return converted
+        inner = _array_within(value)
+        host = np.asarray(unmasked(value), named(dtype))
+        return uploaded(
+            host, inner.context if wanted is None and inner is not None else as_context(wanted)
+        )
+    owner = source.context if wanted is None else as_context(wanted)
+    stored = source.dtype if dtype is None else device_dtype(dtype)
+    differs = owner is not source.context or stored != source.dtype
+    if differs and copy is False:
+        raise ValueError(f"{source._label} needs a copy to be {stored} in {owner!r}")
+    array = _moved(source, owner)
+    if stored != source.dtype:
+        converted = allocate(array.shape, stored, owner)
+        converted[...] = array
+        return converted
+    if not differs and (copy or (source._is_scalar and copy is None)):
+        return source.copy("K")[...]
+    return array
 
 
+def _array_within(value: Any) -> Array | None:
+    """The first item of nested lists, if that is an Array."""
+    while isinstance(value, list | tuple) and value:
+        value = value[0]
+    return value if isinstance(value, Array) else None
+
+
+def as_array(value: Any, beside: Array | None = None) -> Array:
+    """An argument that should be an array. Host data goes to the context of `beside`."""
+    if isinstance(value, Array):
+        return value
+    return asarray(value, context=None if beside is None else beside.context)
+
+
+def as_arrays(values: Sequence[Any]) -> list[Array]:
+    beside = first_array(values)
+    return [as_array(value, beside) for value in values]
+
+
+@traceable
 def from_dlpack(
     value: Any,
     /,
@@ -103,9 +159,7 @@ def from_dlpack(
     """
     if not hasattr(value, "__dlpack__") or not hasattr(value, "__dlpack_device__"):
         raise AttributeError(f"{type(value).__name__} does not support DLPack")
-    if device is not None and context is not None:
-        raise TypeError("give device= or context=, and not both")
-    wanted = context if device is None else device
+    wanted = chosen_context(device, context)
     if other_libraries.importer.on_host(value):
         if copy is False:
             raise BufferError("the array is on the host, so it needs a copy")
@@ -119,7 +173,7 @@ def from_dlpack(
     if wanted is None or as_context(wanted) is array.context:
         return array.copy() if copy else array
     if copy is False:
-        raise BufferError(f"{array!r} is in another context, so it needs a copy")
+        raise BufferError(f"{array._label} is in another context, so it needs a copy")
     return _moved(array, as_context(wanted))
 
 

@@ -13,34 +13,26 @@ import numpy as np
 from .._capi import abi
 from .._capi.handles import ReductionHandle
 from .._capi.library import lib, unchecked
-from .._capi.values import c_string
+from .._capi.values import Extent, c_string, extent
 from .._runtime.context import Context, ContextLike, as_context
-from .._runtime.dtypes import SCALARS, device_dtype, typecode, variable_type
-from .array import Array, allocate
-from .expressions import (
-    WEAK,
-    Expression,
-    Variable,
-    addresses,
-    as_operand,
-    built,
-    c_value,
-    check_output,
-    context_of,
-    declarations,
-)
-from .reductions import Axis, c_axes, check_shape, chosen_axes, reduced_shape
+from .._runtime.dtypes import SCALARS, device_dtype, is_struct, kind_of, typecode, variable_type
+from .array import Array, allocate, uploaded
+from .expressions import Expression, Variable, addresses, built, c_value, declarations
+from .indexing import Axis, c_axes, chosen_axes
+from .operands import WEAK, check_output, check_shape, checked, first_array
 
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike
 
 Built = TypeVar("Built")
+_BYTE = np.dtype("uint8")
 _TYPE_NAMES = {dtype.name: dtype for dtype in SCALARS.values()}
 
 
 class _Parameter(NamedTuple):
     type: str
     name: str
+    is_raw: bool
 
 
 class _Call(NamedTuple):
@@ -54,12 +46,14 @@ def _parsed(text: str) -> list[_Parameter]:
     parameters = []
     for entry in text.split(",") if text.strip() else ():
         words = entry.split()
+        is_raw = words[:1] == ["raw"]
+        words = words[is_raw:]
         if len(words) != 2 or not (words[0] in _TYPE_NAMES or re.fullmatch("[A-Z]", words[0])):
             raise ValueError(
                 f"{entry.strip()!r} is not a type and a name, as in 'float32 x'. A type is a "
                 f"capital letter, or one of {', '.join(_TYPE_NAMES)}"
             )
-        parameters.append(_Parameter(*words))
+        parameters.append(_Parameter(words[0], words[1], is_raw))
     return parameters
 
 
@@ -79,7 +73,10 @@ class _Fused:
         )
 
     def __repr__(self) -> str:
-        inputs, outputs = (", ".join(map(" ".join, each)) for each in (self._inputs, self._outputs))
+        inputs, outputs = (
+            ", ".join(f"{'raw ' * is_raw}{kind} {name}" for kind, name, is_raw in each)
+            for each in (self._inputs, self._outputs)
+        )
         return f"<{type(self).__name__} {self.name}({inputs}) -> {outputs}>"
 
     def _call(self, args: Sequence[Any], out: Any) -> _Call:
@@ -91,8 +88,12 @@ class _Fused:
                 f"{self.name} takes {count} arguments, or {count + wanted} with its outputs; "
                 f"got {len(args)}"
             )
-        context = self._context or context_of(args) or as_context(None)
-        operands = [as_operand(value, context) for value in args[:count]]
+        owner = first_array(args)
+        context = self._context or as_context(None if owner is None else owner.context)
+        operands = [
+            uploaded(each, context) if isinstance(each, np.ndarray) else each
+            for each in map(checked, args[:count])
+        ]
         outs: list[Array | None] = [check_output(each) for each in args[count:]] or [None] * wanted
         return _Call(context, operands, outs, self._types([*operands, *outs]))
 
@@ -100,19 +101,26 @@ class _Fused:
         """A letter is the type of its arrays or, if it has none, of its first number."""
         types = dict(_TYPE_NAMES)
         pairs = zip(self._inputs + self._outputs, values, strict=True)
-        for (kind, name), value in sorted(pairs, key=lambda pair: not isinstance(pair[1], Array)):
+        for (kind, name, is_raw), value in sorted(
+            pairs, key=lambda pair: not isinstance(pair[1], Array)
+        ):
+            if is_raw and not isinstance(value, Array):
+                raise TypeError(f"{self.name}: {name} is raw, so the call must give its array")
             if value is None:
                 if kind not in types:
                     raise TypeError(
                         f"{self.name}: pass the output {name}, as no input tells its type"
                     )
                 continue
-            given = np.dtype(type(value)) if type(value) in WEAK else value.dtype
+            given = np.dtype(value.__class__) if value.__class__ in WEAK else value.dtype
+            if is_struct(given):
+                raise TypeError(f"{self.name}: there is no arithmetic on {given}")
             wanted = types.setdefault(kind, device_dtype(given))
             if isinstance(value, Array):
                 suits = given == wanted
             else:
-                suits = np.can_cast(given, wanted, "same_kind") or given.kind + wanted.kind == "iu"
+                kinds = kind_of(given) + kind_of(wanted)
+                suits = kinds in ("iu", "if", "ff") or np.can_cast(given, wanted, "same_kind")
                 if (
                     suits
                     and wanted.kind in "iu"
@@ -124,15 +132,22 @@ class _Fused:
         return types
 
     def _build(
-        self, call: _Call, output_flags: int, make: Callable[[list[Variable], str], Built]
+        self,
+        call: _Call,
+        output_flags: int,
+        make: Callable[[list[Variable], str], Built],
+        *first: Variable,
     ) -> Built:
         """`make` takes the variables and the preamble."""
+        flags = [
+            abi.GE_READ if isinstance(each, Array) else abi.GE_SCALAR for each in call.operands
+        ]
+        flags += [output_flags] * len(self._outputs)
         variables = [
-            Variable(
-                name, call.types[kind], abi.GE_READ if isinstance(value, Array) else abi.GE_SCALAR
-            )
-            for (kind, name), value in zip(self._inputs, call.operands, strict=True)
-        ] + [Variable(name, call.types[kind], output_flags) for kind, name in self._outputs]
+            Variable(name, call.types[kind], flag | is_raw * abi.GE_RAW)
+            for (kind, name, is_raw), flag in zip(self._inputs + self._outputs, flags, strict=True)
+        ]
+        variables[:0] = first
         known, key = self._built.setdefault(call.context, {}), tuple(variables)
         if key not in known:
             letters = [letter for letter in call.types if letter not in _TYPE_NAMES]
@@ -153,6 +168,9 @@ class ElementwiseKernel(_Fused):
     An input takes an array of its type, or a number. A capital letter stands for the type that a
     call brings. Outputs are made, unless they follow the inputs or are given as `out`; the
     statements can then read them too. The code is cluda, in which a float16 is a float.
+
+    `ga_position` is the element's index in C order. A parameter such as "raw T table" points to an
+    array of any shape, which the statements index as they like, and without a check.
     """
 
     def __init__(
@@ -168,20 +186,37 @@ class ElementwiseKernel(_Fused):
         super().__init__(inputs, outputs, name, preamble, context)
         self._operation = operation
 
-    def __call__(self, *args: Any, out: Array | tuple[Array, ...] | None = None) -> Any:
-        """Queues the operation, and returns the output or a tuple of them."""
+    def __call__(
+        self, *args: Any, out: Array | tuple[Array, ...] | None = None, size: Extent | None = None
+    ) -> Any:
+        """Queues the operation, and returns the output or a tuple of them.
+
+        `size` is a shape that the arguments are broadcast with. It is needed where all are raw.
+        """
         call = self._call(args, out)
-        for each in call.outs:
-            if each is not None:
-                check_output(each, call.operands)
+        shaped, extents, first = [], [], []
+        for k, (parameter, value) in enumerate(zip(self._inputs, call.operands, strict=True)):
+            if parameter.is_raw:
+                call.operands[k] = value.astype(value.dtype, "C", copy=False)
+            else:
+                shaped.append(getattr(value, "shape", ()))
+        if size is not None:
+            shaped.append(extent(size, "size"))
+            extents = [allocate((), _BYTE, call.context)._broadcast(shaped[-1])]
+            first = [Variable("unread_", _BYTE, abi.GE_READ)]
+        for parameter, each in zip(self._outputs, call.outs, strict=True):
+            widest = max(shaped, key=len, default=())
+            if each is not None and not parameter.is_raw and len(widest) > each.ndim:
+                raise ValueError(f"an output of shape {each.shape} cannot hold the shape {widest}")
         expression = self._build(
             call,
             abi.GE_WRITE | (0 if call.outs[0] is None else abi.GE_READ),
             lambda variables, preamble: Expression(
                 call.context, variables, self._operation, preamble
             ),
+            *first,
         )
-        return expression(call.context, call.operands, call.outs)
+        return expression(call.context, extents + call.operands, call.outs)
 
 
 class ReductionKernel(_Fused):
@@ -229,12 +264,14 @@ class ReductionKernel(_Fused):
             *(each.shape for each in call.operands if isinstance(each, Array))
         )
         axes = chosen_axes(axis, len(whole))
-        shape = reduced_shape(whole, axes, keepdims)
+        shape = tuple(
+            1 if k in axes else size for k, size in enumerate(whole) if keepdims or k not in axes
+        )
         results = [
             allocate(shape, call.types[kind], call.context)
             if each is None
             else check_shape(each, shape)
-            for (kind, _), each in zip(self._outputs, call.outs, strict=True)
+            for (kind, _, _), each in zip(self._outputs, call.outs, strict=True)
         ]
 
         def make(variables: list[Variable], preamble: str) -> ReductionHandle:
@@ -256,7 +293,7 @@ class ReductionKernel(_Fused):
 
         values = [
             c_value(value, call.types[kind])
-            for (kind, _), value in zip(
+            for (kind, _, _), value in zip(
                 self._inputs + self._outputs, call.operands + results, strict=True
             )
         ]

@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from ctypes import addressof
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from .expressions import WEAK, c_value, is_operand
-from .formulas import is_offered
-from .matmul import matmul
-from .numpy_functions import offered
-from .ufuncs import apply, fill
+from .._runtime.dtypes import kind_of
+from .._runtime.interception import tracers
+from .calls import apply_to_two
+from .operands import WEAK, ArrayBase, is_operand, pack_array, packed_number
 
 if TYPE_CHECKING:
     from .array import Array
@@ -19,25 +17,25 @@ if TYPE_CHECKING:
 _Binary = Callable[[Any, Any], "Array"]
 
 
-def _forward(ufunc: np.ufunc) -> _Binary:
-    name = ufunc.__name__
+def _forward(name: str) -> _Binary:
+    c_name = name.encode()
 
     def method(self: Array, other: Any) -> Any:
-        if type(other) is type(self):
-            known = self._context._expressions.get((name, self._dtype, other._dtype))
-            if known is not None:
-                return known.of_two(self, other._handle)
-        elif type(other) in WEAK:
-            known = self._context._expressions.get((name, self._dtype, type(other).__name__))
-            if known is not None:
-                return known.of_two(self, c_value(other, known.inputs[1]))
-        return apply(ufunc, (self, other)) if is_operand(other) else NotImplemented
+        if not tracers:
+            if type(other) is type(self):
+                return apply_to_two(self, c_name, pack_array(addressof(other._handle)))
+            if type(other) in WEAK:
+                return apply_to_two(self, c_name, packed_number(other))
+        return self._apply(name, (self, other), None) if is_operand(other) else NotImplemented
 
     return method
 
 
-def _reflected(ufunc: np.ufunc) -> Callable[[Any, Any], Any]:
-    return lambda self, other: apply(ufunc, (other, self)) if is_operand(other) else NotImplemented
+def _reflected(name: str) -> _Binary:
+    def method(self: Array, other: Any) -> Any:
+        return self._apply(name, (other, self), None) if is_operand(other) else NotImplemented
+
+    return method
 
 
 def _target(array: Any) -> Any:
@@ -45,25 +43,23 @@ def _target(array: Any) -> Any:
     return None if array._is_scalar else array
 
 
-def _all_three(ufunc: np.ufunc) -> tuple[_Binary, _Binary, _Binary]:
+def _all_three(name: str) -> tuple[_Binary, _Binary, _Binary]:
     def in_place(self: Array, other: Any) -> Any:
-        return apply(ufunc, (self, other), _target(self))
+        return self._apply(name, (self, other), _target(self))
 
-    return _forward(ufunc), _reflected(ufunc), in_place
+    return _forward(name), _reflected(name), in_place
 
 
-def _equality(ufunc: np.ufunc, name: str) -> _Binary:
+def _equality(name: str, method_name: str) -> _Binary:
     """Python's answer where neither side has one would be a single bool, from their identities."""
-    forward = _forward(ufunc)
+    forward = _forward(name)
 
     def method(self: Array, other: Any) -> Any:
         if other is None or isinstance(other, (str, bytes)):
-            result = self._empty_like(np.dtype(bool), "K")
-            fill(result, np.bool_(ufunc is np.not_equal))
-            return result
+            return self.__array_namespace__().full_like(self, name == "not_equal", bool)
         result = forward(self, other)
         if result is NotImplemented:
-            result = getattr(type(other), name)(other, self)
+            result = getattr(type(other), method_name)(other, self)
         if result is NotImplemented:
             raise TypeError(f"an array cannot be compared with {type(other).__name__}; see asarray")
         return result
@@ -71,47 +67,52 @@ def _equality(ufunc: np.ufunc, name: str) -> _Binary:
     return method
 
 
-def _unary(ufunc: np.ufunc) -> Callable[[Any], Array]:
-    return lambda self: apply(ufunc, (self,))
+def _unary(name: str) -> Callable[[Any], Array]:
+    return lambda self: self._apply(name, (self,), None)
 
 
 def _power(base: Any, exponent: Any, out: Any) -> Any:
     """NumPy's operator gives some powers to other functions, whose types and NaNs differ."""
-    if type(exponent) is int and exponent == 2:
-        return apply(np.square, (base,), out)
-    if base.dtype.kind in "fc" and type(exponent) is int and exponent == -1:
-        return apply(np.reciprocal, (base,), out)
-    if base.dtype.kind in "fc" and type(exponent) is float and exponent == 0.5:
-        return apply(np.sqrt, (base,), out)
-    return apply(np.power, (base, exponent), out)
+    if exponent.__class__ is int and exponent == 2:
+        return base._apply("square", (base,), out)
+    if kind_of(base.dtype) in "fc" and exponent.__class__ is int and exponent == -1:
+        return base._apply("reciprocal", (base,), out)
+    if kind_of(base.dtype) in "fc" and exponent.__class__ is float and exponent == 0.5:
+        return base._apply("sqrt", (base,), out)
+    return base._apply("power", (base, exponent), out)
 
 
-class Operators:
-    """The part of Array that runs NumPy's functions."""
+class Operators(ArrayBase):
+    """The part of Array that is Python's operators."""
 
     __slots__ = ()
 
-    __add__, __radd__, __iadd__ = _all_three(np.add)
-    __sub__, __rsub__, __isub__ = _all_three(np.subtract)
-    __mul__, __rmul__, __imul__ = _all_three(np.multiply)
-    __truediv__, __rtruediv__, __itruediv__ = _all_three(np.divide)
-    __floordiv__, __rfloordiv__, __ifloordiv__ = _all_three(np.floor_divide)
-    __mod__, __rmod__, __imod__ = _all_three(np.remainder)
-    __and__, __rand__, __iand__ = _all_three(np.bitwise_and)
-    __or__, __ror__, __ior__ = _all_three(np.bitwise_or)
-    __xor__, __rxor__, __ixor__ = _all_three(np.bitwise_xor)
-    __lshift__, __rlshift__, __ilshift__ = _all_three(np.left_shift)
-    __rshift__, __rrshift__, __irshift__ = _all_three(np.right_shift)
-    __rpow__, __rdivmod__ = _reflected(np.power), _reflected(np.divmod)
-    __lt__, __le__ = _forward(np.less), _forward(np.less_equal)
-    __gt__, __ge__ = _forward(np.greater), _forward(np.greater_equal)
-    __eq__ = _equality(np.equal, "__eq__")  # type: ignore[assignment]
-    __ne__ = _equality(np.not_equal, "__ne__")  # type: ignore[assignment]
-    __neg__, __pos__ = _unary(np.negative), _unary(np.positive)
-    __abs__, __invert__ = _unary(np.absolute), _unary(np.invert)
+    __add__, __radd__, __iadd__ = _all_three("add")
+    __sub__, __rsub__, __isub__ = _all_three("subtract")
+    __mul__, __rmul__, __imul__ = _all_three("multiply")
+    __truediv__, __rtruediv__, __itruediv__ = _all_three("divide")
+    __floordiv__, __rfloordiv__, __ifloordiv__ = _all_three("floor_divide")
+    __mod__, __rmod__, __imod__ = _all_three("remainder")
+    __and__, __rand__, __iand__ = _all_three("bitwise_and")
+    __or__, __ror__, __ior__ = _all_three("bitwise_or")
+    __xor__, __rxor__, __ixor__ = _all_three("bitwise_xor")
+    __lshift__, __rlshift__, __ilshift__ = _all_three("left_shift")
+    __rshift__, __rrshift__, __irshift__ = _all_three("right_shift")
+    __rpow__ = _reflected("power")
+    __lt__, __le__ = _forward("less"), _forward("less_equal")
+    __gt__, __ge__ = _forward("greater"), _forward("greater_equal")
+    __eq__ = _equality("equal", "__eq__")  # type: ignore[assignment]
+    __ne__ = _equality("not_equal", "__ne__")  # type: ignore[assignment]
+    __neg__, __pos__ = _unary("negative"), _unary("positive")
+    __abs__, __invert__ = _unary("absolute"), _unary("invert")
 
     def __divmod__(self, other: Any) -> Any:
-        return apply(np.divmod, (self, other)) if is_operand(other) else NotImplemented
+        return (self // other, self % other) if is_operand(other) else NotImplemented
+
+    def __rdivmod__(self: Any, other: Any) -> Any:
+        if not is_operand(other):
+            return NotImplemented
+        return self.__rfloordiv__(other), self.__rmod__(other)
 
     def __pow__(self, other: Any) -> Any:
         return _power(self, other, None) if is_operand(other) else NotImplemented
@@ -119,28 +120,11 @@ class Operators:
     def __ipow__(self, other: Any) -> Any:
         return _power(self, other, _target(self))
 
-    def __matmul__(self, other: Any) -> Any:
-        return matmul(self, other) if is_operand(other) else NotImplemented
+    def __matmul__(self: Any, other: Any) -> Any:
+        return self._matmul(self, other, None) if is_operand(other) else NotImplemented
 
-    def __rmatmul__(self, other: Any) -> Any:
-        return matmul(other, self) if is_operand(other) else NotImplemented
+    def __rmatmul__(self: Any, other: Any) -> Any:
+        return self._matmul(other, self, None) if is_operand(other) else NotImplemented
 
     def __imatmul__(self: Any, other: Any) -> Any:
-        return matmul(self, other, self)
-
-    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *operands: Any, **options: Any) -> Any:
-        """Makes `numpy.sin(array)` run on the device, or raise."""
-        if not all(map(is_operand, operands)):
-            return NotImplemented
-        out = options.pop("out", None)
-        if method != "__call__" or options or not (is_offered(ufunc) or ufunc is np.matmul):
-            called = ufunc.__name__ + ("" if method == "__call__" else f".{method}")
-            given = f" with {', '.join(options)}" if options else ""
-            raise TypeError(f"{called}{given} is not offered on the device; call .numpy() first")
-        if ufunc is np.matmul:
-            return matmul(*operands, *(out or ()))
-        return apply(ufunc, operands, out)
-
-    def __array_function__(self, function: Any, types: Any, args: Any, options: Any) -> Any:
-        """The same for `numpy.sum(array)` and the like."""
-        return offered(function)(*args, **options)
+        return self._matmul(self, other, self)

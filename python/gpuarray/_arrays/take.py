@@ -10,8 +10,7 @@ from numpy.lib.array_utils import normalize_axis_index
 from .._capi import abi
 from .._capi.library import error, unchecked
 from .._capi.values import unmasked
-from . import array as _array
-from .reductions import check_shape
+from .operands import check_shape, is_array
 
 if TYPE_CHECKING:
     from .array import Array
@@ -25,14 +24,14 @@ def _checked_on_host(indices: Any, source: Array, axis: int) -> Array:
     for index in (int(host.min()), int(host.max())) if host.size else ():
         if not -size <= index < size:
             raise IndexError(f"index {index} is out of bounds for axis {axis} with size {size}")
-    return _array.uploaded(host.astype(np.intp), source.context)
+    return source._uploaded(host.astype(np.intp))
 
 
 def take(source: Array, indices: Any, axis: int | None, out: Array | None) -> Array:
     if axis is None or not source.ndim:
         source = source.reshape(-1)
     axis = normalize_axis_index(0 if axis is None else axis, source.ndim)
-    checks_on_device = isinstance(indices, _array.Array)
+    checks_on_device = is_array(indices)
     if not checks_on_device:
         indices = _checked_on_host(indices, source, axis)
     if indices.dtype.kind not in "biu":
@@ -45,7 +44,7 @@ def take(source: Array, indices: Any, axis: int | None, out: Array | None) -> Ar
     if out is not None and not np.can_cast(check_shape(out, shape).dtype, source.dtype):
         raise TypeError(f"elements of {source.dtype} cannot go in an output of {out.dtype}")
     # The result is made apart from `out`, which a bad index then leaves as it was.
-    result = _array.allocate((*before, indices.size, *after), source.dtype, source.context)
+    result = source._allocated((*before, indices.size, *after), source.dtype)
     first = (axis, *range(axis), *range(axis + 1, source.ndim))
     arrays = result.transpose(first), source.transpose(first), indices.reshape(-1)
     code = unchecked.GpuArray_take1(*(array._pointer for array in arrays), checks_on_device)

@@ -33,6 +33,7 @@ PROTOTYPES: dict[str, list[Any]] = {
     "GpuArray_fromdata": [c.c_int, c.c_void_p, c.c_void_p, c.c_size_t, c.c_int, c.c_uint, c.c_void_p, c.c_void_p, c.c_int],
     "GpuArray_index": [c.c_int, c.c_void_p, c.c_void_p, c.c_void_p, c.c_void_p, c.c_void_p],
     "GpuArray_index_inplace": [c.c_int, c.c_void_p, c.c_void_p, c.c_void_p, c.c_void_p],
+    "GpuArray_iota": [c.c_int, c.c_void_p],
     "GpuArray_matmul": [c.c_int, c.c_void_p, c.c_void_p, c.c_void_p],
     "GpuArray_maxandargmax": [c.c_int, c.c_void_p, c.c_void_p, c.c_void_p, c.c_uint, c.c_void_p],
     "GpuArray_memset": [c.c_int, c.c_void_p, c.c_int],

@@ -61,7 +61,9 @@ def _runs_backwards(array: Array) -> bool:
 def _check_forwards(array: Array) -> None:
     """PyTorch aborts the process on a negative stride, through either protocol."""
     if _runs_backwards(array):
-        raise BufferError(f"{array!r} has a negative stride, {array.strides}; export its .copy()")
+        raise BufferError(
+            f"{array._label} has a negative stride, {array.strides}; export its .copy()"
+        )
 
 
 def _forward_strides(array: Array) -> tuple[int, ...]:
@@ -89,7 +91,7 @@ def to_dlpack(
     if wanted_device is not None and tuple(wanted_device) == (dlpack.CPU, 0):
         return _for_the_host(array, max_version, copy)
     if wanted_device is not None and tuple(wanted_device) != device:
-        raise BufferError(f"{array!r} is on DLPack device {device}, not {wanted_device}")
+        raise BufferError(f"{array._label} is on DLPack device {device}, not {wanted_device}")
     consumer = LEGACY if stream is None else operator.index(stream)
     if not _UNORDERED <= consumer < 1 << 64:
         raise ValueError(f"stream must be None, -1 or a stream's handle, got {consumer}")
@@ -114,7 +116,7 @@ def _for_the_host(array: Array, max_version: tuple[int, int] | None, copy: bool 
         except (ValueError, UnsupportedError):
             pass
     if copy is False:
-        raise BufferError(f"{array!r} cannot be given to the host without a copy")
+        raise BufferError(f"{array._label} cannot be given to the host without a copy")
     capsule = array.numpy().__dlpack__(max_version=max_version)
     dlpack.opened(capsule).flags |= dlpack.COPIED
     return capsule
@@ -150,7 +152,7 @@ _described: dict[int, _Lent] = {}
 
 def cuda_array_interface(array: Array) -> dict[str, Any]:
     if not array.context.device._has_cuda_handles:
-        raise AttributeError(f"{array!r} is not on a CUDA device")
+        raise AttributeError(f"{array._label} is not on a CUDA device")
     _check_forwards(array)
     # A consumer does not name its stream, and PyTorch does not wait for the one named here.
     streams = {LEGACY, *current_streams(array.context)}

@@ -102,7 +102,9 @@ class Graph:
         if old.dtype != new.dtype:
             raise TypeError(f"an array of {new.dtype} cannot replace one of {old.dtype}")
         if old._layout != new._layout or not (_is_whole(old) and _is_whole(new)):
-            raise ValueError(f"{new!r} and {old!r} must be whole arrays of one shape and order")
+            raise ValueError(
+                f"{new._label} and {old._label} must be whole arrays of one shape and order"
+            )
         lib.gpugraph_replace(self._handle, old._handle.data, new._handle.data)
 
     def _parameter(self, step: int, index: int) -> Parameter:

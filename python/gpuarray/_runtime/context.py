@@ -14,7 +14,6 @@ from .settings import SETTINGS, Settings
 from .waiting import wait
 
 if TYPE_CHECKING:
-    from .._arrays.expressions import Expression
     from .._interop.foreign_streams import ForeignStream
     from .._interop.producers import Producer
 
@@ -52,7 +51,6 @@ class Context:
                 self._handle,
                 abi.GA_CTX_PROP_QUEUED_WRITE,
             ).value
-            self._expressions: dict[tuple[object, ...], Expression] = {}
             self.device._contexts.add(self)
 
     def __repr__(self) -> str:

@@ -55,8 +55,24 @@ def is_bfloat16(dtype: np.dtype[Any]) -> bool:
 
 
 def is_struct(dtype: np.dtype[Any]) -> bool:
-    """Or plain bytes. bfloat16 has their kind too, which keeps arithmetic from it."""
-    return dtype.kind == "V" and not is_bfloat16(dtype)
+    """Or plain bytes."""
+    return kind_of(dtype) == "V"
+
+
+def kind_of(dtype: np.dtype[Any]) -> str:
+    """NumPy's letter, which for bfloat16 is that of a struct."""
+    return "f" if is_bfloat16(dtype) else dtype.kind
+
+
+class _Dtypes(dict[int, "np.dtype[Any]"]):
+    def __missing__(self, code: int) -> np.dtype[Any]:
+        if code != abi.GA_BFLOAT16:
+            raise KeyError(code)
+        return bfloat16()
+
+
+DTYPES = _Dtypes(SCALARS)
+"""The type of each code that an operation can give."""
 
 
 def lanes_of(code: int) -> tuple[np.dtype[Any] | None, int]:
@@ -89,7 +105,8 @@ def check_cast(source: np.dtype[Any], wanted: np.dtype[Any], casting: Any = "uns
         return
     if is_struct(source) or is_struct(wanted):
         raise TypeError(f"cannot cast {source} to {wanted}: a struct has no casts on the device")
-    if not np.can_cast(source, wanted, casting):
+    is_rounded = casting == "same_kind" and kind_of(source) == kind_of(wanted)
+    if not is_rounded and not np.can_cast(source, wanted, casting):
         raise TypeError(f"cannot cast {source} to {wanted} by the rule {casting!r}")
     if source.kind == "c" and wanted.kind not in "bc":
         warnings.warn("the cast drops imaginary parts", np.exceptions.ComplexWarning, 3)
@@ -97,7 +114,7 @@ def check_cast(source: np.dtype[Any], wanted: np.dtype[Any], casting: Any = "uns
 
 def variable_type(dtype: np.dtype[Any]) -> str:
     """The type of a number in an expression, where a half is a float."""
-    return _VARIABLE_TYPES[dtype]
+    return "ga_float" if is_bfloat16(dtype) else _VARIABLE_TYPES[dtype]
 
 
 @functools.cache

@@ -29,8 +29,7 @@ void print_as(std::FILE *file, const Array &array, int typecode) {
 } // namespace
 
 void print_elements(std::FILE *file, const Array &array) {
-  const int typecode =
-      array.type.typecode == GA_BFLOAT16 ? GA_FLOAT : computed_as(array.type).typecode;
+  const int typecode = computed_as(array.type).typecode;
   if (typecode == GA_FLOAT || typecode == GA_CFLOAT) return print_as<float>(file, array, typecode);
   if (typecode == GA_DOUBLE || typecode == GA_CDOUBLE)
     return print_as<double>(file, array, typecode);

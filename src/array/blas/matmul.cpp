@@ -2,6 +2,7 @@
 
 #include "array/blas/multiply.hpp"
 #include "array/codegen/walk.hpp"
+#include "array/run/assign.hpp"
 
 #include <algorithm>
 
@@ -76,6 +77,10 @@ Array matmul(Array a, Array b) {
   if (type.kind == Kind::other || b.type.typecode != type.typecode)
     fail(GA_VALUE_ERROR, "matmul needs numbers or booleans of one type; got {} and {}", type.name,
          b.type.name);
+  if (type.typecode == GA_BFLOAT16) {
+    const Element wide = computed_as(type);
+    return as_type(matmul(as_type(a, wide), as_type(b, wide)), type);
+  }
   const Sizes left = a.layout.shape;
   const Sizes right = b.layout.shape;
   if (left.empty() || right.empty())

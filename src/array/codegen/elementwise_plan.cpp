@@ -33,11 +33,13 @@ bool runs_faster(const Axis &axis, const Axis &than, size_t operand) {
          std::abs(axis.strides[operand]) < std::abs(than.strides[operand]);
 }
 
+bool can_be_transposed(const Operand &operand) { return operand.reads && !operand.writes; }
+
 /// If an input runs fastest along another axis than the first, makes that axis the second.
 bool bring_up_crossing_axis(Axes &axes, std::span<const Operand> operands) {
   if (axes[0].size < shortest_tile_side) return false;
   for (size_t k = 0; k < operands.size(); ++k) {
-    if (operands[k].writes) continue;
+    if (!can_be_transposed(operands[k])) continue;
     auto fastest = axes.begin();
     for (auto axis = fastest + 1; axis != axes.end(); ++axis) {
       if (axis->size >= shortest_tile_side && runs_faster(*axis, *fastest, k)) fastest = axis;
@@ -81,7 +83,7 @@ bool plan_tiled(ElementwisePlan &plan, std::span<const Operand> operands, const 
   size_t loaded_bytes = 0;
   for (size_t k = 0; k < operands.size(); ++k) {
     if (operands[k].reads) loaded_bytes += std::max<size_t>(operands[k].itemsize, 4);
-    if (operands[k].writes || !runs_faster(plan.axes[1], plan.axes[0], k)) continue;
+    if (!can_be_transposed(operands[k]) || !runs_faster(plan.axes[1], plan.axes[0], k)) continue;
     routes[k] = Route::transposed;
     transposed_bytes += operands[k].itemsize;
   }

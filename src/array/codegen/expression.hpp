@@ -7,12 +7,23 @@
 
 namespace ga::array {
 
+/// What a variable has of its array.
+enum class Passed : std::uint8_t {
+  element,
+  pointer, ///< To the first element of a contiguous array of any shape.
+  position ///< The element's offset. The array has no memory.
+};
+
 struct Variable {
   std::string name;
   Element type;
   bool reads = true;
   bool writes = false;
   bool as_float = false; ///< A half that is a float in the expression.
+  Passed as = Passed::element;
+
+  bool is_loaded() const { return reads && as == Passed::element; }
+  bool is_stored() const { return writes && as == Passed::element; }
 };
 
 struct Variables {

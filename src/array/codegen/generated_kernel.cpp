@@ -72,7 +72,7 @@ std::vector<Operand> operands_of(std::span<const Variable> arrays,
   std::vector<Operand> operands(arrays.size());
   for (size_t k = 0; k < arrays.size(); ++k) {
     const size_t address = buffers.empty() ? 0 : buffers[k]->position();
-    operands[k] = {arrays[k].type.size, address, arrays[k].reads, arrays[k].writes};
+    operands[k] = {arrays[k].type.size, address, arrays[k].is_loaded(), arrays[k].is_stored()};
   }
   return operands;
 }

@@ -55,16 +55,21 @@ public:
   }
 
   void take_operand(const Variable &variable, size_t k, const std::string &argument) {
+    if (variable.as == Passed::pointer)
+      return take(formatted("GLOBAL_MEM GA_CONST{0} ga_type{0} *{1}", k, variable.name),
+                  formatted("array{}", k));
+    if (variable.as == Passed::position)
+      return take("const ga_ssize " + variable.name, formatted("GA_POSITION(V, {})", k));
     const bool converts = variable.as_float && variable.type.is_half();
+    const Element held = converts ? computed_as(variable.type) : variable.type;
     const std::string stored = formatted("{}ga_operand{}", variable.writes ? "*" : "", k);
     take(formatted("ga_type{} {}", k, stored), (variable.writes ? "&" : "") + argument);
     std::string start =
         variable.type.kind == Kind::other || (variable.type.is_half() && !converts) ? "" : " = 0";
-    if (variable.reads) start = formatted(" = {}({})", converts ? "ga_half2float" : "", stored);
+    if (variable.reads) start = " = " + cast(variable.type, held, stored);
     before_.line("{} {}{};", variable_type(variable.type, variable.as_float), variable.name, start);
     if (variable.writes)
-      after_.line("GA_PUT{}({}, {}({}))", k, stored, converts ? "ga_float2half" : "",
-                  variable.name);
+      after_.line("GA_PUT{}({}, ({}))", k, stored, cast(held, variable.type, variable.name));
   }
 
   /// Those that are `chosen`. An array is the argument V(k).
@@ -141,8 +146,8 @@ void define_operands(Text &text, const Variables &variables, const std::vector<R
               route_name(way, bytes));
   }
   text.define_list("GA_ARRAYS", arrays.size(), [](size_t) { return true; });
-  text.define_list("GA_INPUTS", arrays.size(), [&](size_t k) { return arrays[k].reads; });
-  text.define_list("GA_OUTPUTS", arrays.size(), [&](size_t k) { return arrays[k].writes; });
+  text.define_list("GA_INPUTS", arrays.size(), [&](size_t k) { return arrays[k].is_loaded(); });
+  text.define_list("GA_OUTPUTS", arrays.size(), [&](size_t k) { return arrays[k].is_stored(); });
   text.define_list("GA_SCALARS", count, [&](size_t k) { return k >= arrays.size(); });
   text.define("GA_WIDTH", width);
   text.include("operands");
@@ -237,7 +242,7 @@ KernelSource elementwise_source(const Expression &expression, const ElementwiseV
     kernel.define("GA_SKEW", variant.skew);
     kernel.define_list("GA_TRANSPOSED", arrays.size(), transposed);
     kernel.define_list("GA_STRAIGHT", arrays.size(),
-                       [&](size_t k) { return arrays[k].reads && !transposed(k); });
+                       [&](size_t k) { return arrays[k].is_loaded() && !transposed(k); });
     kernel.include("elementwise_tiled");
     break;
   }

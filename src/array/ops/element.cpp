@@ -18,6 +18,7 @@ Kind kind_of(int typecode) {
   case GA_UINT:
   case GA_ULONG: return Kind::unsigned_integer;
   case GA_HALF:
+  case GA_BFLOAT16:
   case GA_FLOAT:
   case GA_DOUBLE: return Kind::real;
   case GA_CFLOAT:
@@ -61,15 +62,19 @@ std::string cast(const Element &from, const Element &to, std::string value) {
   if (from.typecode == to.typecode) return value;
   if (from.kind == Kind::other || to.kind == Kind::other)
     fail(GA_VALUE_ERROR, "there is no cast from {} to {}", from.name, to.name);
-  if (from.is_half()) return cast(computed_as(from), to, formatted("ga_half2float({})", value));
+  if (from.is_half()) {
+    const char *name = from.typecode == GA_HALF ? "half" : "bfloat";
+    return cast(computed_as(from), to, formatted("ga_{}2float({})", name, value));
+  }
   if (to.kind == Kind::boolean) return formatted("({} != 0)", value);
   if (from.kind == Kind::complex && to.kind != Kind::complex) {
     const Element part = element_of(from.typecode == GA_CFLOAT ? GA_FLOAT : GA_DOUBLE);
     return cast(part, to, formatted("ga_real({})", value));
   }
   if (to.is_half()) {
-    return from.typecode == GA_DOUBLE ? formatted("ga_double2half({})", value)
-                                      : formatted("ga_float2half((ga_float){})", value);
+    const char *name = to.typecode == GA_HALF ? "half" : "bfloat";
+    return from.typecode == GA_DOUBLE ? formatted("ga_double2{}({})", name, value)
+                                      : formatted("ga_float2{}((ga_float){})", name, value);
   }
   if (from.kind == Kind::real && to.is_integer())
     value = formatted("{}2{}({})", from.name, truncated_through(to), value);

@@ -16,6 +16,7 @@ struct Element {
   int declared = typecode; ///< The code that the caller gave.
 
   bool is_integer() const { return kind == Kind::signed_integer || kind == Kind::unsigned_integer; }
+  /// A float16 or a bfloat16.
   bool is_half() const { return kind == Kind::real && size == 2; }
 };
 

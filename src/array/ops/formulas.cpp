@@ -46,10 +46,14 @@ std::string converted(const Element &from, const Element &to, const std::string 
 void Formulas::define(const Element &type, std::string_view code) {
   preamble_ +=
       formatted("#define T {}\n#define U {}\n#define R {}\n"
-                "#define GA_T_SIGNED {}\n#define GA_T_SIZE {}\n{}\n"
-                "#undef T\n#undef U\n#undef R\n#undef GA_T_SIGNED\n#undef GA_T_SIZE\n",
+                "#define GA_T_SIGNED {}\n#define GA_HALF_DIGITS {}\n{}\n"
+                "#undef T\n#undef U\n#undef R\n#undef GA_T_SIGNED\n#undef GA_HALF_DIGITS\n",
                 held_type(type), type.size == 8 ? "ga_ulong" : "ga_uint", held_type(part_of(type)),
-                type.kind == Kind::signed_integer ? 1 : 0, type.size, with_own_helpers(code, type));
+                type.kind == Kind::signed_integer ? 1 : 0,
+                type.typecode == GA_HALF ? 11
+                : type.is_half()         ? 8
+                                         : 0,
+                with_own_helpers(code, type));
 }
 
 std::string Formulas::call(const Loop &loop, std::span<const std::string> operands) {
@@ -65,7 +69,7 @@ std::string Formulas::call(const Loop &loop, std::span<const std::string> operan
   for (size_t k = 0; k < operands.size(); ++k) {
     const char *comma = k == 0 ? "" : ", ";
     name += formatted("_{}", numpy_name(loop.operands[k]));
-    parameters += formatted("{}{} {}", comma, held_type(loop.operands[k]), "abc"[k]);
+    parameters += formatted("{}{} {}", comma, held_type(loop.operands[k]), "abcd"[k]);
     arguments += comma + operands[k];
   }
   // A power has two formulas for the same types.

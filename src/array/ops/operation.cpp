@@ -64,9 +64,10 @@ void compare_exactly(Loop &loop, const OperandType &a, const OperandType &b) {
   };
   if (!is_integer(a) || !is_integer(b)) return;
   if (!a.weak && !b.weak && loop.operands[0].is_integer()) return;
-  if (is_huge(a) || is_huge(b)) {
-    loop.huge_is_infinite = true;
-    loop.operands[0] = loop.operands[1] = element_of(GA_FLOAT);
+  const bool is_narrow = loop.operands[0].size < sizeof(int32_t);
+  if (is_narrow || is_huge(a) || is_huge(b)) {
+    loop.saturates = true;
+    loop.operands[0] = loop.operands[1] = element_of(is_narrow ? GA_INT : GA_FLOAT);
     return;
   }
   loop.operands[0] = compared_as(a);
@@ -109,7 +110,7 @@ Loop resolve(const Operation &operation, std::span<const OperandType> operands) 
       operation.typing == Typing::logic
           ? truth
           : common_type(operation, operands.subspan(operation.typing == Typing::choice ? 1 : 0));
-  Loop loop{&operation, {type, type, type}, type, std::string(formula_for(operation, type))};
+  Loop loop{&operation, {type, type, type, type}, type, std::string(formula_for(operation, type))};
   switch (operation.typing) {
   case Typing::choice: loop.operands[0] = truth; break;
   case Typing::part: loop.result = part_of(type); break;
@@ -127,11 +128,12 @@ Loop resolve(const Operation &operation, std::span<const OperandType> operands) 
 
 ElementBytes operand_bytes(const Loop &loop, size_t k, const Number &number) {
   if (k == 1 && loop.refuses_negative() && number.is_negative()) refuse_negative_power();
-  if (number.type.typecode != GA_LONGLONG || !loop.huge_is_infinite)
-    return bytes_of(number, loop.operands[k]);
-  Number infinity = number;
-  infinity.real = std::copysign(INFINITY, number.real);
-  return bytes_of(infinity, loop.operands[k]);
+  const Element &type = loop.operands[k];
+  const bool is_beyond =
+      type.is_integer() ? !number.fits(type) : number.type.typecode == GA_LONGLONG;
+  if (!loop.saturates || !is_beyond) return bytes_of(number, type);
+  const int sign = number.is_negative() ? -1 : 1;
+  return bytes_of({type, false, int64_t{sign} * INT32_MAX, sign * HUGE_VAL}, type);
 }
 
 void refuse_negative_power() {

@@ -9,7 +9,7 @@
 
 namespace ga::array {
 
-inline constexpr size_t max_arity = 3;
+inline constexpr size_t max_arity = 4;
 
 /// How an operation's types follow from those of its operands.
 enum class Typing : std::uint8_t {
@@ -24,7 +24,7 @@ enum class Typing : std::uint8_t {
   choice      ///< The first operand is a bool, and the others meet.
 };
 
-/// An expression of `a`, `b` and `c`, which have the type T. U is an unsigned type whose overflow
+/// An expression of `a` to `d`, which have the type T. U is an unsigned type whose overflow
 /// is defined, R is the type of T's parts, and the functions np_* are in device/formulas_*.cluda.
 struct Formula {
   std::string_view kinds; ///< NumPy's letters: b, i, u, f and c.
@@ -51,8 +51,9 @@ struct Loop {
   const Operation *operation = nullptr;
   std::array<Element, max_arity> operands;
   Element result;
-  std::string code;              ///< As in Formula. T is the type of the last operand.
-  bool huge_is_infinite = false; ///< Integers are compared with one that is past 64 bits.
+  std::string code; ///< As in Formula. T is the type of the last operand.
+  /// A number that its type cannot hold is compared as the nearest one that it can.
+  bool saturates = false;
 
   /// Whether a negative second operand is an error. The formula cannot report it, so the caller
   /// checks an array first, and operand_bytes() checks a number.

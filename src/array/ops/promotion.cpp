@@ -21,8 +21,8 @@ struct NumberType {
 /// Every type comes before those that are above it, and the first that suits is chosen.
 constexpr NumberType number_types[] = {
     {GA_BOOL, "bool", {GA_BYTE, GA_UBYTE, -1, -1}},
-    {GA_BYTE, "int8", {GA_SHORT, GA_HALF, -1, -1}},
-    {GA_UBYTE, "uint8", {GA_SHORT, GA_USHORT, GA_HALF, -1}},
+    {GA_BYTE, "int8", {GA_SHORT, GA_HALF, GA_BFLOAT16, -1}},
+    {GA_UBYTE, "uint8", {GA_SHORT, GA_USHORT, GA_HALF, GA_BFLOAT16}},
     {GA_SHORT, "int16", {GA_INT, GA_FLOAT, -1, -1}},
     {GA_USHORT, "uint16", {GA_INT, GA_UINT, GA_FLOAT, -1}},
     {GA_INT, "int32", {GA_LONG, -1, -1, -1}},
@@ -30,6 +30,7 @@ constexpr NumberType number_types[] = {
     {GA_LONG, "int64", {GA_DOUBLE, -1, -1, -1}},
     {GA_ULONG, "uint64", {GA_DOUBLE, -1, -1, -1}},
     {GA_HALF, "float16", {GA_FLOAT, -1, -1, -1}},
+    {GA_BFLOAT16, "bfloat16", {GA_FLOAT, -1, -1, -1}},
     {GA_FLOAT, "float32", {GA_DOUBLE, GA_CFLOAT, -1, -1}},
     {GA_DOUBLE, "float64", {GA_CDOUBLE, -1, -1, -1}},
     {GA_CFLOAT, "complex64", {GA_CDOUBLE, -1, -1, -1}},
@@ -80,8 +81,7 @@ void check_running_value(const Element &total, const Element &output, bool wraps
 
 std::string_view numpy_name(const Element &type) {
   const auto *found = std::ranges::find(number_types, type.typecode, &NumberType::typecode);
-  if (found != std::end(number_types)) return found->name;
-  return type.typecode == GA_BFLOAT16 ? "bfloat16" : type.name;
+  return found == std::end(number_types) ? type.name : found->name;
 }
 
 void check_number(const Element &type) {

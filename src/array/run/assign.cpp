@@ -17,31 +17,12 @@ bool are_like_segments(const Layout &a, const Layout &b) {
          (a.is_contiguous(Order::fortran) && b.is_contiguous(Order::fortran));
 }
 
-/// Device code has no bfloat16, so that no expression can take its bits for a number.
-Element stored_in_code(const Element &type) {
-  return type.typecode == GA_BFLOAT16 ? element_of(GA_USHORT) : type;
-}
-
-std::string cast_of_source(const Element &from, const Element &to) {
-  const Element real = element_of(GA_FLOAT);
-  if (from.kind == Kind::other && to.kind == Kind::other) return cast(from, to, "source");
-  if (from.typecode == GA_BFLOAT16) return cast(real, to, "ga_bfloat2float(source)");
-  if (to.typecode != GA_BFLOAT16) return cast(from, to, "source");
-  if (from.typecode == GA_DOUBLE || from.typecode == GA_CDOUBLE)
-    return formatted("ga_float2bfloat(ga_double2odd({}))",
-                     cast(from, element_of(GA_DOUBLE), "source"));
-  return formatted("ga_float2bfloat({})", cast(from, real, "source"));
-}
-
 Elementwise &cast_between(Context &context, const Element &from, const Element &to) {
   return ready_made<Elementwise>(context, {from.typecode, to.typecode}, [&] {
     // GCC 12 destroys the members of a nested initializer twice if a later one throws.
-    const std::string statement = "target = " + cast_of_source(from, to);
+    const std::string statement = "target = " + cast(from, to, "source");
     return std::make_unique<Elementwise>(
-        context,
-        Expression{
-            {{output("target", stored_in_code(to)), input("source", stored_in_code(from))}, {}},
-            statement});
+        context, Expression{{{output("target", to), input("source", from)}, {}}, statement});
   });
 }
 
@@ -61,14 +42,18 @@ void assign(Array target, Array source) {
     view_as_bits(target, source);
   }
   Elementwise &operation = cast_between(target.context(), source.type, target.type);
-  target.type = stored_in_code(target.type);
-  source.type = stored_in_code(source.type);
   operation.run({target, source});
 }
 
 Array copied(const Array &array, Order order) {
   Array result =
       allocate(array.context(), array.type, contiguous(array.layout.shape, array.type.size, order));
+  assign(result, array);
+  return result;
+}
+
+Array as_type(const Array &array, const Element &type) {
+  Array result = allocate_in_order_of(array, type);
   assign(result, array);
   return result;
 }

@@ -10,6 +10,9 @@ void assign(Array target, Array source);
 
 Array copied(const Array &array, Order order);
 
+/// A copy in another type, with its axes in the same order in memory.
+Array as_type(const Array &array, const Element &type);
+
 Array concatenated(std::span<const Array> arrays, unsigned axis, const Element &type);
 
 /// Between contiguous arrays of one type and size, in any two contexts.

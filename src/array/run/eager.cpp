@@ -45,11 +45,13 @@ EagerCall &eager_call(Context &context, const Operation &operation,
                       std::span<const ArrayOrNumber> operands, const std::optional<Array> &out) {
   const std::vector<OperandType> types = operand_types(operands);
   const auto row = static_cast<int>(&operation - operations().data());
-  std::array<int, 4> key = {row | (out ? out->type.typecode + 1 : 0) << 8};
+  std::array<int, 4> key = {row, out ? out->type.typecode : -1};
   for (size_t k = 0; k < types.size(); ++k) {
+    if (types[k].element.typecode >= GA_NBASE) check_number(types[k].element);
     const bool is_repeated = operation.typing == Typing::power && types[k].repeated;
-    key[k + 1] = types[k].element.typecode << 3 | (types[k].weak ? 4 : 0) | (is_repeated ? 2 : 0) |
-                 static_cast<int>(operands[k].index());
+    int &two_operands = key[2 + k / 2];
+    two_operands = two_operands << 8 | types[k].element.typecode << 3 | (types[k].weak ? 4 : 0) |
+                   (is_repeated ? 2 : 0) | static_cast<int>(operands[k].index());
   }
   return ready_made<EagerCall>(context, key, [&] {
     Loop loop = resolve(operation, types);
@@ -158,6 +160,16 @@ Array applied(const Operation &operation, std::span<const ArrayOrNumber> operand
   arrays[0] = result;
   call.runner.run(std::move(arrays), scalars);
   return result;
+}
+
+void fill_with_positions(const Array &out) {
+  out.check_writeable("the output");
+  check_number(out.type);
+  ready_made<Elementwise>(out.context(), {out.type.typecode}, [&] {
+    const std::string statement = "x = " + cast(element_of(GA_LONG), out.type, "ga_position");
+    return std::make_unique<Elementwise>(out.context(),
+                                         Expression{{{output("x", out.type)}, {}}, statement});
+  }).run({out});
 }
 
 Array reduced(int op, const Array &input, std::span<const unsigned> axes, bool keeps_axes,

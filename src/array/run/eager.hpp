@@ -7,6 +7,7 @@
 #include <optional>
 #include <span>
 #include <variant>
+#include <vector>
 
 namespace ga::array {
 
@@ -17,6 +18,9 @@ std::vector<OperandType> operand_types(std::span<const ArrayOrNumber> operands);
 
 Array applied(const Operation &operation, std::span<const ArrayOrNumber> operands,
               const std::optional<Array> &out = {});
+
+/// Sets each element to its position in C order.
+void fill_with_positions(const Array &out);
 
 /// `op` is a gpureduce_op.
 Array reduced(int op, const Array &input, std::span<const unsigned> axes, bool keeps_axes = false,

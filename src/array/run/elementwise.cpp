@@ -2,10 +2,16 @@
 
 #include "array/run/stand_ins.hpp"
 
+#include <algorithm>
+
 namespace ga::array {
 
 Elementwise::Elementwise(Context &context, Expression expression)
-    : context_(&context), machine_(machine_of(context)), expression_(std::move(expression)) {}
+    : context_(&context), machine_(machine_of(context)), expression_(std::move(expression)) {
+  if ((expression_.statements + expression_.preamble).find("ga_position") != std::string::npos)
+    expression_.variables.arrays.push_back(
+        {"ga_position", element_of(GA_UBYTE), false, false, false, Passed::position});
+}
 
 GeneratedKernel &Elementwise::kernel_for(const ElementwiseVariant &variant) {
   return kernels_.get(variant, [&] {
@@ -21,8 +27,20 @@ void Elementwise::prepare() {
 }
 
 void Elementwise::run(std::vector<Array> arrays, const PackedArguments &scalars) {
-  if (arrays[0].layout.count() == 0) return;
-  const StandIns stand_ins(arrays, variables().arrays, true);
+  const std::vector<Variable> &declared = variables().arrays;
+  const auto first = static_cast<size_t>(
+      std::ranges::find(declared, Passed::element, &Variable::as) - declared.begin());
+  if (arrays[first].layout.count() == 0) return;
+  const StandIns stand_ins(arrays, declared, true);
+  for (size_t k = 0; k < declared.size(); ++k) {
+    const Sizes &shape = arrays[first].layout.shape;
+    if (declared[k].as == Passed::pointer) {
+      arrays[k].layout.shape = shape;
+      arrays[k].layout.strides = Strides(shape.size());
+    } else if (declared[k].as == Passed::position) {
+      arrays.push_back({arrays[first].buffer, contiguous(shape, 1, Order::c), declared[k].type});
+    }
+  }
   const std::vector<const Layout *> layouts = layouts_of(arrays);
   const std::vector<Buffer *> buffers = buffers_of(arrays);
   const std::vector<Operand> operands = operands_of(variables().arrays, buffers);

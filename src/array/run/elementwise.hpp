@@ -1,4 +1,4 @@
-// Runs an expression on each element of arrays.
+// Runs an expression on each element of arrays. It can name the element's index as ga_position.
 #pragma once
 
 #include "array/codegen/generated_kernel.hpp"
@@ -16,7 +16,8 @@ public:
   /// Builds the kernel for contiguous arrays, which shows whether the expression compiles.
   void prepare();
 
-  /// The arrays have one shape, and suit the variables. Each scalar fills whole words.
+  /// The arrays suit the variables, and have one shape, but for those that are taken as pointers.
+  /// Each scalar fills whole words.
   void run(std::vector<Array> arrays, const PackedArguments &scalars = {});
 
 private:

@@ -161,7 +161,7 @@ Fold fold_for(int op, const Element &from, const Element &to) {
   case running_product: {
     if (to.kind != Kind::complex) return arithmetic(from, to, to, "a * b", "1");
     Fold fold = complex_product(from, to);
-    fold.map = cast(from, to, "x");
+    fold.map = formatted("ga_is_neutral({1}) ? ({0})1 : {1}", to.name, cast(from, to, "x"));
     fold.finish = "out = a";
     return fold;
   }

@@ -33,7 +33,9 @@ StandIns::StandIns(std::span<Array> arrays, std::span<const Variable> variables,
   }
   for (size_t out = 0; out < arrays.size() && variables[out].writes; ++out) {
     for (size_t k = out + 1; k < arrays.size(); ++k) {
-      if (!conflict(arrays[out], arrays[k], in_step)) continue;
+      const bool by_element =
+          variables[out].as == Passed::element && variables[k].as == Passed::element;
+      if (!conflict(arrays[out], arrays[k], in_step && by_element)) continue;
       const bool output_is_smaller =
           arrays[out].layout.bytes() < without_repeats(arrays[k].layout).bytes();
       const size_t chosen = output_is_smaller && !variables[k].writes ? out : k;

@@ -1,0 +1,73 @@
+"""Runs NumPy's functions on the device, or refuses them. Else they would copy to the host."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from .operands import is_operand
+
+API_VERSIONS = "2021.12", "2022.12", "2023.12", "2024.12", "2025.12"
+
+_OTHER_NAMES: dict[object, str] = {np.amax: "max", np.amin: "min", np.around: "round"}
+_OTHER_MEANINGS = {np.trace}
+
+
+def _refusal(called: str) -> TypeError:
+    return TypeError(f"{called} is not offered on the device; call .numpy() first")
+
+
+def _ours(function: Any) -> Any:
+    """The package's function of the same name as one of NumPy's, or None."""
+    package, name = sys.modules["gpuarray"], function.__name__
+    if getattr(function, "__module__", None) == "numpy.fft":
+        return getattr(getattr(package, "fft", None), name, None)
+    if getattr(np, name, None) is not function or function in _OTHER_MEANINGS:
+        return None
+    return getattr(package, _OTHER_NAMES.get(function, name), None)
+
+
+def _call(ours: Callable[..., Any], name: str, args: Any, options: dict[str, Any]) -> Any:
+    try:
+        return ours(*args, **options)
+    except TypeError:
+        import inspect  # It is slow to import.
+
+        try:
+            inspect.signature(ours).bind(*args, **options)
+        except TypeError:
+            raise _refusal(f"{name} with {', '.join(options) or 'these arguments'}") from None
+        raise
+
+
+class NumpyProtocols:
+    """The part of Array through which NumPy, and code written for the array API, reach ours."""
+
+    __slots__ = ()
+
+    def __array_namespace__(self, /, *, api_version: str | None = None) -> ModuleType:
+        if api_version is not None and api_version not in API_VERSIONS:
+            raise ValueError(
+                f"the array API's versions are {', '.join(API_VERSIONS)}; got {api_version!r}"
+            )
+        return sys.modules["gpuarray"]
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *operands: Any, **options: Any) -> Any:
+        if method == "__call__" and not all(map(is_operand, operands)):
+            return NotImplemented
+        name = ufunc.__name__ + ("" if method == "__call__" else f".{method}")
+        ours = _ours(ufunc) if method == "__call__" else getattr(_ours(ufunc), method, None)
+        if ours is None:
+            raise _refusal(name)
+        if len(options.get("out", ())) == 1:
+            options["out"] = options["out"][0]
+        return _call(ours, name, operands, options)
+
+    def __array_function__(self, function: Any, types: Any, args: Any, options: Any) -> Any:
+        if (ours := _ours(function)) is None:
+            raise _refusal(function.__name__)
+        return _call(ours, function.__name__, args, options)
