@@ -1,5 +1,6 @@
 // The GA_*_PROP_* queries, whose results have a type for each property.
 #include "api/handles.hpp"
+#include "core/device/assumptions.hpp"
 #include "core/device/properties.hpp"
 #include "core/memory/error_buffer.hpp"
 #include "core/memory/pool.hpp"
@@ -89,8 +90,10 @@ int gpukernel_property(gpukernel *k, int prop_id, void *res) {
     const ga_function_info &attributes = kernel.entry().function->attributes;
     switch (prop_id) {
     case GA_KERNEL_PROP_CTX: return answer<gpucontext *>(res, &kernel.context());
-    case GA_KERNEL_PROP_MAXLSIZE: return answer<size_t>(res, attributes.max_threads);
-    case GA_KERNEL_PROP_PREFLSIZE: return answer<size_t>(res, attributes.block_multiple);
+    case GA_KERNEL_PROP_MAXLSIZE:
+      return answer<size_t>(res, most_threads(attributes, kernel.context().info()));
+    case GA_KERNEL_PROP_PREFLSIZE:
+      return answer<size_t>(res, block_multiple(attributes, kernel.context().info()));
     case GA_KERNEL_PROP_NUMARGS:
       return answer<unsigned>(res, static_cast<unsigned>(kernel.types().size()));
     case GA_KERNEL_PROP_TYPES: return answer<const int *>(res, kernel.types().data());

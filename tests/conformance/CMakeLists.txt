@@ -30,6 +30,7 @@ function(add_test_plugin name source folder)
 endfunction()
 
 add_test_plugin(faulty faulty.c faulty)
+add_test_plugin(vague vague.c vague)
 add_test_plugin(elder elder.c elder)
 target_include_directories(plugin_elder BEFORE PRIVATE plugins/first_release)
 foreach(flaw empty_table newer_version no_entry_point no_table short_table)
@@ -65,6 +66,12 @@ if(CUDAToolkit_NVCC_EXECUTABLE)
     endforeach()
   endforeach()
 endif()
+
+# Those who write a plugin run it on theirs. It finds its files from its own place.
+file(RELATIVE_PATH to_lib "${CMAKE_INSTALL_PREFIX}/bin" "${CMAKE_INSTALL_FULL_LIBDIR}")
+set_target_properties(conformance PROPERTIES INSTALL_RPATH "$ORIGIN/${to_lib}")
+install(PROGRAMS $<TARGET_FILE:conformance> DESTINATION bin RENAME gpuarray-conformance)
+install(DIRECTORY "${data}" DESTINATION share USE_SOURCE_PERMISSIONS)
 
 # `scripts/test quick` leaves out these groups, which take half of the time.
 set(slow_groups blas collectives faults lost_ranks tuning)

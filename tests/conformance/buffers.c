@@ -158,7 +158,7 @@ TEST(view_is_part_of_its_parent_and_outlives_it) {
 TEST(view_at_an_odd_offset_works_or_is_called_unaligned) {
   gpudata *buffer = buffer_of("abcdefgh", 8);
   gpudata *view = NULL;
-  if (on_cuda())
+  if (property(GA_DEVICE_NATIVE_ADDRESSES))
     assert_memory_equal(contents(view_of(buffer, 3, 4)), "defg", 4);
   else
     FAILS(gpudata_view(&view, buffer, 3, 4), GA_UNALIGNED_ERROR, "3");
@@ -176,8 +176,9 @@ TEST(share_tells_whether_memory_is_in_common) {
 
 TEST(offset_over_4_gib_does_not_wrap) {
   const size_t far = 4 * GIB;
-  skip_unless((size_t)property(GA_DEVICE_MAX_ALLOCATION) >= far + GIB,
-              "the device allows no buffer this large");
+  int64_t most = 0;
+  gpudevice_property(device, GA_DEVICE_MAX_ALLOCATION, &most, NULL);
+  skip_unless((size_t)most >= far + GIB, "the device promises no buffer this large");
   gpudata *buffer = buffer_of(NULL, far + 16);
   uint32_t words[4];
   OK(gpudata_write(buffer, 0, (uint32_t[]){1, 2, 3, 4}, 16));

@@ -24,8 +24,6 @@ CHILD(runs_on_the_elder_plugin) {
 }
 
 TEST(a_plugin_of_the_first_release_builds_launches_and_replays) {
-  RUN_CHILD("runs_on_the_elder_plugin", format("GPUARRAY_BACKEND_PATH=%s", data_file("elder")),
-            format("ELDER_WRAPS=%s/%s.so", data_file("../../lib/gpuarray"),
-                   on_cuda() ? "cuda" : "opencl"),
-            "GPUARRAY_CACHE_PATH=off");
+  RUN_CHILD("runs_on_the_elder_plugin", with_plugins(data_file("elder")),
+            format("ELDER_WRAPS=%s", plugin_of_device()), "GPUARRAY_CACHE_PATH=off");
 }

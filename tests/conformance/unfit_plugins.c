@@ -12,7 +12,7 @@ static const char *problem_of(const char *backend) {
 CHILD(reports_each_unfit_plugin) {
   const char *const cases[][2] = {{"newer_version", "version 77"},
                                   {"short_table", "48 bytes"},
-                                  {"empty_table", "lacks dialect"},
+                                  {"empty_table", "lacks error"},
                                   {"no_table", "gave no table"},
                                   {"no_entry_point", "no entry point gpuarray_backend"},
                                   {"text", "did not load"},

@@ -30,8 +30,11 @@ def _properties(device: ga.Device) -> dict[str, Any]:
 
 def _summary(device: ga.Device) -> str:
     facts = device.properties
-    parts = [device.kind, bytes_text(facts["global_memory"])]
-    parts.append(f"{facts['multiprocessors']} multiprocessors")
+    parts = [device.kind]
+    if "global_memory" in facts:
+        parts.append(bytes_text(facts["global_memory"]))
+    if "multiprocessors" in facts:
+        parts.append(f"{facts['multiprocessors']} multiprocessors")
     if "compute_capability_major" in facts:
         version = f"{facts['compute_capability_major']}.{facts['compute_capability_minor']}"
         parts.append(f"compute capability {version}")

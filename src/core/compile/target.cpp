@@ -1,5 +1,7 @@
 #include "core/compile/target.hpp"
 
+#include "core/device/assumptions.hpp"
+
 namespace ga {
 
 Target Target::of(Context &context) {
@@ -15,6 +17,7 @@ Target Target::named(const std::string &architecture) {
     const int code = plugin->backend().target_info(architecture.c_str(), info.get());
     if (code == GA_NODEV_ERROR) continue;
     plugin->check(code);
+    *info = with_assumptions(*info);
     return {plugin.get(), info, {}};
   }
   fail(GA_VALUE_ERROR, "no backend knows the target \"{}\"; those of CUDA look like sm_90",

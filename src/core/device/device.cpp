@@ -1,5 +1,6 @@
 #include "core/device/device.hpp"
 
+#include "core/device/assumptions.hpp"
 #include "core/device/context.hpp"
 
 #include <bit>
@@ -14,8 +15,9 @@ std::string device_id(const Plugin &plugin, ga_device address) {
 
 Device::Device(Plugin &plugin, ga_device address)
     : plugin_(plugin), address_(address), id_(device_id(plugin, address)) {
-  info_.struct_size = sizeof info_;
-  plugin.check(plugin.backend().device_info(address, &info_));
+  told_.struct_size = sizeof told_;
+  plugin.check(plugin.backend().device_info(address, &told_));
+  info_ = with_assumptions(told_);
   if (const auto *table = plugin.table<ga_interop_table>(GA_INTEROP_TABLE)) interop_ = *table;
 }
 

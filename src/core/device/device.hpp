@@ -30,6 +30,8 @@ public:
   ga_device address() const { return address_; }
   const std::string &id() const { return id_; }
   const ga_device_info &info() const { return info_; }
+  /// The same with 0 for what is not known, in place of what the core assumes.
+  const ga_device_info &told() const { return told_; }
 
   /// All its functions are null if the plugin has no such table.
   const ga_interop_table &interop() const { return interop_; }
@@ -60,6 +62,7 @@ private:
   Plugin &plugin_;
   ga_device address_;
   std::string id_;
+  ga_device_info told_{};
   ga_device_info info_{};
   ga_interop_table interop_{};
   std::atomic<size_t> borrowers_{0};

@@ -54,27 +54,50 @@ struct PluginList {
   }
 };
 
-/// The name of a field that is not optional and is NULL, if there is one.
+/// The name of a function without which the plugin cannot list its devices, if it lacks one.
 const char *missing_field(const ga_backend &table) {
+  return !table.error            ? "error"
+         : !table.platform_count ? "platform_count"
+         : !table.device_count   ? "device_count"
+         : !table.device_info    ? "device_info"
+                                 : nullptr;
+}
+
+/// A plugin is written step by step, so what it lacks fails only when it is needed.
+ga_backend completed(ga_backend table) {
 #define GPUARRAY_NEED(field)                                                                       \
-  { #field, table.field != nullptr }
-  // clang-format off
-  const std::pair<const char *, bool> fields[] = {
-      GPUARRAY_NEED(dialect), GPUARRAY_NEED(error), GPUARRAY_NEED(platform_count),
-      GPUARRAY_NEED(device_count), GPUARRAY_NEED(device_info), GPUARRAY_NEED(device_property),
-      GPUARRAY_NEED(context_open), GPUARRAY_NEED(context_close), GPUARRAY_NEED(context_get),
-      GPUARRAY_NEED(stream_new), GPUARRAY_NEED(stream_check), GPUARRAY_NEED(stream_sync),
-      GPUARRAY_NEED(stream_wait), GPUARRAY_NEED(event_record), GPUARRAY_NEED(event_poll),
-      GPUARRAY_NEED(event_wait), GPUARRAY_NEED(event_elapsed), GPUARRAY_NEED(memory_new),
-      GPUARRAY_NEED(memory_check), GPUARRAY_NEED(write), GPUARRAY_NEED(read), GPUARRAY_NEED(copy),
-      GPUARRAY_NEED(fill), GPUARRAY_NEED(compiler_info), GPUARRAY_NEED(compile),
-      GPUARRAY_NEED(module_load), GPUARRAY_NEED(function_get), GPUARRAY_NEED(launch),
-      {"memory_view", table.memory_view || (table.flags & GA_BACKEND_ADDRESSES)}};
-  // clang-format on
+  if (!table.field)                                                                                \
+  table.field = [](auto...) -> int {                                                               \
+    fail(GA_DEVSUP_ERROR, "the backend does not implement " #field);                               \
+  }
+  GPUARRAY_NEED(context_open);
+  GPUARRAY_NEED(context_get);
+  GPUARRAY_NEED(stream_new);
+  GPUARRAY_NEED(stream_check);
+  GPUARRAY_NEED(stream_sync);
+  GPUARRAY_NEED(stream_wait);
+  GPUARRAY_NEED(event_record);
+  GPUARRAY_NEED(event_poll);
+  GPUARRAY_NEED(event_wait);
+  GPUARRAY_NEED(event_elapsed);
+  GPUARRAY_NEED(memory_new);
+  GPUARRAY_NEED(memory_check);
+  GPUARRAY_NEED(write);
+  GPUARRAY_NEED(read);
+  GPUARRAY_NEED(copy);
+  GPUARRAY_NEED(fill);
+  GPUARRAY_NEED(compiler_info);
+  GPUARRAY_NEED(compile);
+  GPUARRAY_NEED(module_load);
+  GPUARRAY_NEED(function_get);
+  GPUARRAY_NEED(launch);
+  if (!(table.flags & GA_BACKEND_ADDRESSES)) GPUARRAY_NEED(memory_view);
 #undef GPUARRAY_NEED
-  for (const auto &[name, is_filled] : fields)
-    if (!is_filled) return name;
-  return nullptr;
+  if (!table.device_property)
+    table.device_property = [](auto...) -> int { return GA_DEVSUP_ERROR; };
+  if (!table.context_close) table.context_close = [](ga_context) {};
+  if (!table.dialect) table.dialect = "";
+  return table;
 }
 
 // Each table as it was first released. What came later is optional.
@@ -107,7 +130,7 @@ ga_backend load_table(const std::string &path) {
          path, table->version, table->struct_size, GA_BACKEND_VERSION, least_backend_size);
   if (const char *field = missing_field(*table))
     fail(GA_LOAD_ERROR, "{} has a table that lacks {}, which is not optional", path, field);
-  return from_plugin(table);
+  return completed(from_plugin(table));
 }
 
 } // namespace
@@ -185,14 +208,23 @@ std::string own_plugin_folder() {
 
 const std::vector<std::unique_ptr<Plugin>> &plugins() { return immortal<PluginList>().list; }
 
+std::string why_no_plugin() {
+  std::string folders;
+  for (const fs::path &folder : plugin_folders())
+    folders += (folders.empty() ? "" : ", ") + folder.string();
+  return formatted("no plugin is in the folders that were searched: {}; install the library again, "
+                   "or add the plugins' folder to GPUARRAY_BACKEND_PATH",
+                   folders);
+}
+
 Plugin &plugin_named(std::string_view name) {
   std::string known;
   for (const auto &plugin : plugins()) {
     if (plugin->name() == name) return *plugin;
     known += (known.empty() ? "" : ", ") + plugin->name();
   }
-  fail(GA_VALUE_ERROR, "unknown backend \"{}\"; the plugins that were found are: {}", name,
-       known.empty() ? "none" : known);
+  if (known.empty()) fail(GA_VALUE_ERROR, "unknown backend \"{}\": {}", name, why_no_plugin());
+  fail(GA_VALUE_ERROR, "unknown backend \"{}\"; the plugins that were found are: {}", name, known);
 }
 
 } // namespace ga

@@ -66,6 +66,9 @@ std::string own_plugin_folder();
 /// Every plugin on GPUARRAY_BACKEND_PATH and beside the library, highest rank first.
 const std::vector<std::unique_ptr<Plugin>> &plugins();
 
+/// For a message, when plugins() is empty.
+std::string why_no_plugin();
+
 /// GA_VALUE_ERROR lists the backends that there are.
 Plugin &plugin_named(std::string_view name);
 

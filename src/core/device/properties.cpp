@@ -130,7 +130,7 @@ PropertyValue property_of(const Device &device, int property) {
     return {(device.plugin().backend().flags & GA_BACKEND_ADDRESSES) != 0};
   default: break;
   }
-  PropertyValue value{static_cast<int64_t>(amount_in_info(info, property))};
+  PropertyValue value{static_cast<int64_t>(amount_in_info(device.told(), property))};
   if (value.number != 0) return value;
   const int code =
       device.plugin().backend().device_property(device.address(), property, &value.number);

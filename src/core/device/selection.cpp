@@ -33,9 +33,7 @@ bool is_usable(const Device *device) {
   for (const auto &plugin : plugins())
     if (const auto &problem = plugin->problem())
       reasons += formatted("\n  {}: {}", plugin->name(), problem->what());
-  if (plugins().empty())
-    reasons = "\n  no plugin is in the folder gpuarray beside the library, or on "
-              "GPUARRAY_BACKEND_PATH; install the library again";
+  if (plugins().empty()) reasons = "\n  " + why_no_plugin();
   fail(GA_NODEV_ERROR, "there is no usable device{}", reasons);
 }
 

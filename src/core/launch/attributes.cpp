@@ -1,5 +1,6 @@
 #include "core/launch/attributes.hpp"
 
+#include "core/device/assumptions.hpp"
 #include "core/launch/occupancy.hpp"
 
 namespace ga {
@@ -39,8 +40,8 @@ gpuoccupancy KernelAttributes::occupancy(size_t block, size_t shared) const {
     fail(GA_VALUE_ERROR, "{}: a block of 0 threads has no occupancy", signature_.name);
   const Occupancy model = modelled_occupancy(device_, values_, block, shared);
   size_t blocks = model.blocks;
-  const bool is_legal =
-      block <= values_.max_threads && shared <= device_.shared_per_block - values_.shared_bytes;
+  const bool is_legal = block <= values_.max_threads &&
+                        shared <= device_.shared_per_block - static_shared_bytes(values_);
   if (context_ && context_->backend().function_occupancy && is_legal) {
     const auto alive = context_->keep_alive();
     context_->call(&ga_backend::function_occupancy, function_->native.get(), block, shared,

@@ -1,5 +1,6 @@
 #include "core/launch/occupancy.hpp"
 
+#include "core/device/assumptions.hpp"
 #include "core/rounding.hpp"
 
 #include <algorithm>
@@ -19,7 +20,6 @@ size_t blocks_by_registers(const ga_device_info &device, size_t registers, size_
 }
 
 size_t blocks_by_shared_memory(const ga_device_info &device, size_t fixed, size_t dynamic) {
-  if (fixed == GA_UNKNOWN) fixed = 0;
   if (fixed > device.shared_per_block || dynamic > device.shared_per_block - fixed) return 0;
   const size_t per_block =
       round_up(fixed + dynamic + device.shared_reserved, unit_or_one(device.shared_unit));
@@ -48,7 +48,8 @@ Occupancy modelled_occupancy(const ga_device_info &device, const ga_function_inf
       {resident_threads(device) / warp / warps, GA_LIMITED_BY_THREADS},
       {most_blocks, GA_LIMITED_BY_BLOCKS},
       {blocks_by_registers(device, kernel.registers, warp, warps), GA_LIMITED_BY_REGISTERS},
-      {blocks_by_shared_memory(device, kernel.shared_bytes, shared), GA_LIMITED_BY_SHARED_MEMORY}};
+      {blocks_by_shared_memory(device, static_shared_bytes(kernel), shared),
+       GA_LIMITED_BY_SHARED_MEMORY}};
   const Occupancy least =
       *std::min_element(std::begin(limits), std::end(limits),
                         [](Occupancy a, Occupancy b) { return a.blocks < b.blocks; });

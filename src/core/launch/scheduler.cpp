@@ -1,5 +1,6 @@
 #include "core/launch/scheduler.hpp"
 
+#include "core/device/assumptions.hpp"
 #include "core/error.hpp"
 #include "core/launch/occupancy.hpp"
 #include "core/launch/shape.hpp"
@@ -252,15 +253,14 @@ KernelFacts kernel_facts(const ga_device_info &device, const KernelTraits &trait
                          const Residency &residency) {
   // NVIDIA's OpenCL reports a few bytes for a kernel that has none.
   constexpr size_t no_shared_memory = 16;
-  KernelFacts facts{traits, std::min(kernel.max_threads, device.threads_per_block),
-                    std::max<size_t>(kernel.block_multiple, 1),
-                    kernel.shared_bytes > no_shared_memory || shared != SharedNeed{}};
+  KernelFacts facts{traits, most_threads(kernel, device), block_multiple(kernel, device),
+                    static_shared_bytes(kernel) > no_shared_memory || shared != SharedNeed{}};
   check_shared_memory(traits.name, device, kernel,
                       shared.fixed + std::min(shared.per_thread, SIZE_MAX - shared.fixed));
   if (shared.per_thread != 0)
-    facts.max_block =
-        std::min(facts.max_block, (device.shared_per_block - kernel.shared_bytes - shared.fixed) /
-                                      shared.per_thread);
+    facts.max_block = std::min(
+        facts.max_block,
+        (device.shared_per_block - static_shared_bytes(kernel) - shared.fixed) / shared.per_thread);
   facts.warps = {cheapest_warp(facts, 2), cheapest_warp(facts, 3)};
   for (unsigned d = 0; d < 3; ++d) {
     facts.cluster[d] = std::max<size_t>(kernel.cluster[d], 1);

@@ -1,5 +1,7 @@
 #include "core/launch/shape.hpp"
 
+#include "core/device/assumptions.hpp"
+
 namespace ga {
 namespace {
 
@@ -53,7 +55,7 @@ void check_grid(const KernelFacts &kernel, const ga_device_info &device, const S
 
 void check_shared_memory(const char *kernel, const ga_device_info &device,
                          const ga_function_info &attributes, size_t dynamic) {
-  const size_t fixed = attributes.shared_bytes;
+  const size_t fixed = static_shared_bytes(attributes);
   if (fixed > device.shared_per_block || dynamic > device.shared_per_block - fixed)
     fail(GA_VALUE_ERROR,
          "{}: a block needs {} bytes of shared memory ({} static and {} dynamic), and the device's "

@@ -19,6 +19,10 @@ void check_words(const char *text, const char **words, const char *file, int lin
 void check_code(int code, int expected, const char **words, const char *call, const char *file,
                 int line) {
   const char *message = code == GA_NO_ERROR ? "success" : gpucontext_error(NULL, code);
+  // A plugin is written step by step.
+  skip_unless(code == expected || code != GA_DEVSUP_ERROR ||
+                  !strstr(message, "backend does not implement"),
+              message);
   if (code != expected)
     fail_at(file, line, "%s gave %d, not %d: %s", call, code, expected, message);
   check_words(message, words, file, line);

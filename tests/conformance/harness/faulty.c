@@ -2,10 +2,29 @@
 
 #include <dlfcn.h>
 
+static const char *backend_path(void) {
+  const char *folders = getenv("GPUARRAY_BACKEND_PATH");
+  return folders ? folders : "";
+}
+
+const char *plugin_of_device(void) {
+  const int length = (int)strcspn(device_id, "0123456789");
+  char *list =
+      defer(free, strdup(format("%s:%s", backend_path(), data_file("../../lib/gpuarray"))));
+  for (const char *folder; (folder = strsep(&list, ":"));) {
+    const char *path = format("%s/%.*s.so", folder, length, device_id);
+    if (*folder && access(path, R_OK) == 0) return path;
+  }
+  skip_unless(false, "the device's plugin was not found, so no other can wrap it");
+  return NULL;
+}
+
+const char *with_plugins(const char *folder) {
+  return format("GPUARRAY_BACKEND_PATH=%s:%s", folder, backend_path());
+}
+
 void run_with_faulty(const char *name, const char *setting) {
-  RUN_CHILD(name, format("GPUARRAY_BACKEND_PATH=%s", data_file("faulty")),
-            format("FAULTY_WRAPS=%s/%s.so", data_file("../../lib/gpuarray"),
-                   on_cuda() ? "cuda" : "opencl"),
+  RUN_CHILD(name, with_plugins(data_file("faulty")), format("FAULTY_WRAPS=%s", plugin_of_device()),
             format("GPUARRAY_CACHE_PATH=%s", scratch("cache")), setting);
 }
 

@@ -25,3 +25,8 @@ Faulty use_faulty_context(void);
 /** The same, and counts its calls to the driver in `counted`. */
 Faulty use_counted_context(void);
 extern struct Counted { _Atomic int events, waits, syncs, loads; } counted;
+
+/** The file of the test's backend. */
+const char *plugin_of_device(void);
+/** The setting for a child that needs the plugins in `folder`, besides that of its device. */
+const char *with_plugins(const char *folder);

@@ -14,7 +14,9 @@ bool on_cpu(void) { return property(GA_DEVICE_KIND) == GA_KIND_CPU; }
 
 int64_t property(int id) {
   int64_t number = 0;
-  OK(gpudevice_property(device, id, &number, NULL));
+  const int code = gpudevice_property(device, id, &number, NULL);
+  skip_unless(code != GA_DEVSUP_ERROR, gpucontext_error(NULL, code));
+  OK(code);
   return number;
 }
 

@@ -207,9 +207,11 @@ const ga_backend *gpuarray_backend(void) {
   void *plugin = path ? dlopen(path, RTLD_NOW) : NULL;
   if (!plugin) return NULL;
   real = ((const ga_backend *(*)(void))dlsym(plugin, "gpuarray_backend"))();
-  real_graphs = real->table(GA_GRAPH_TABLE) ? real->table(GA_GRAPH_TABLE) : &steps;
+  real_graphs = real->table ? real->table(GA_GRAPH_TABLE) : NULL;
+  if (!real_graphs) real_graphs = &steps;
 
 #define OWN(name) .name = name
+#define IF_REAL(name) .name = real->name ? (name) : NULL
   own = (ga_backend){.struct_size = sizeof own,
                      .version = GA_BACKEND_VERSION,
                      .flags = real->flags,
@@ -221,13 +223,14 @@ const ga_backend *gpuarray_backend(void) {
                      .read = read_memory,
                      // clang-format off
                      OWN(error), OWN(table), OWN(platform_count), OWN(device_count),
-                     OWN(device_info), OWN(device_property), OWN(context_open), OWN(context_get),
-                     OWN(stream_new), OWN(stream_free), OWN(stream_check), OWN(stream_sync),
-                     OWN(stream_wait), OWN(event_record), OWN(event_free), OWN(event_poll),
-                     OWN(event_wait), OWN(event_elapsed), OWN(memory_new), OWN(memory_check),
-                     OWN(memory_view), OWN(copy), OWN(fill), OWN(compiler_info), OWN(compile),
-                     OWN(module_load), OWN(module_free), OWN(function_get), OWN(function_free),
-                     OWN(launch)};
+                     OWN(device_info), OWN(stream_free), OWN(event_free), OWN(module_free),
+                     OWN(function_free), IF_REAL(device_property), IF_REAL(context_open),
+                     IF_REAL(context_get), IF_REAL(stream_new), IF_REAL(stream_check),
+                     IF_REAL(stream_sync), IF_REAL(stream_wait), IF_REAL(event_record),
+                     IF_REAL(event_poll), IF_REAL(event_wait), IF_REAL(event_elapsed),
+                     IF_REAL(memory_new), IF_REAL(memory_check), IF_REAL(memory_view),
+                     IF_REAL(copy), IF_REAL(fill), IF_REAL(compiler_info), IF_REAL(compile),
+                     IF_REAL(module_load), IF_REAL(function_get), IF_REAL(launch)};
   // clang-format on
   return &own;
 }
