@@ -124,6 +124,13 @@ typedef struct ga_traffic {
   size_t stores[8];
 } ga_traffic;
 
+/** What a build with GA_BUILD_CHECKED made of a kernel. See backend_checks.h. */
+typedef enum ga_checks {
+  GA_CHECKS_NONE = 0, /**< A checked context refuses it, with its `problem` if it has one. */
+  GA_CHECKS_ALL = 1,
+  GA_CHECKS_WITH_ALLOCATIONS = 2 /**< The same, and it reads the table of allocations. */
+} ga_checks;
+
 typedef struct ga_kernel_info {
   size_t struct_size;
   const char *name;    /**< As users write it. */
@@ -135,6 +142,7 @@ typedef struct ga_kernel_info {
   size_t reach;                       /**< A ga_reach. */
   ga_traffic traffic;
   size_t unwritten; /**< Bit i is set if nothing is stored through parameter i, const or not. */
+  size_t checks;    /**< A ga_checks. */
 } ga_kernel_info;
 
 /** Takes the results of a build, and copies them. */
@@ -147,13 +155,15 @@ typedef struct ga_sink {
   void (*param)(void *self, const ga_param_info *param); /**< The next one of the last kernel. */
   void (*variable)(void *self, const char *name, const char *symbol);
   void (*field)(void *self, const gpufield *field); /**< One more of the last parameter's. */
+  void (*text)(void *self, const char *text);       /**< For a ga_fault_report; numbered from 0. */
 } ga_sink;
 
 typedef enum ga_build_flag {
   /** The core has left the host code out. It marks what is left of a host function with
       [[deprecated(GA_HOST_FUNCTION)]], and names std __ga_std in a using-directive. */
   GA_BUILD_DEVICE_CODE = 0x1,
-  GA_BUILD_USED_VARIABLES = 0x2 /**< Variables that no code uses need not be reported. */
+  GA_BUILD_USED_VARIABLES = 0x2, /**< Variables that no code uses need not be reported. */
+  GA_BUILD_CHECKED = 0x100 /**< Kernels check their accesses, and __GA_CHECKED__ is defined. */
 } ga_build_flag;
 
 #define GA_HOST_FUNCTION "a host function"

@@ -28,7 +28,8 @@ enum ga_error {
   GA_LOAD_ERROR = 18,       /**< A plugin, a driver or a compiler could not be loaded. */
   GA_TYPE_ERROR = 19,       /**< An operation is not offered for its operands' types. */
   GA_INDEX_ERROR = 20,      /**< An index is outside its array, or does not suit it. */
-  GA_OVERFLOW_ERROR = 21    /**< A number does not fit the type that it must take. */
+  GA_OVERFLOW_ERROR = 21,   /**< A number does not fit the type that it must take. */
+  GA_KERNEL_ERROR = 22      /**< A checked kernel made a mistake. The context lives on. */
 };
 
 /** A fixed description of a code. Never NULL. */

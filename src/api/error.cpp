@@ -26,9 +26,10 @@ const char *gpuarray_error_str(int err) {
                                                  "a library could not be loaded",
                                                  "the types do not suit",
                                                  "an index is out of range",
-                                                 "a number does not fit its type"};
-  static_assert(std::size(descriptions) == GA_OVERFLOW_ERROR + 1);
-  return err >= 0 && err <= GA_OVERFLOW_ERROR ? descriptions[err] : "unknown error code";
+                                                 "a number does not fit its type",
+                                                 "a kernel made a mistake"};
+  static_assert(std::size(descriptions) == GA_KERNEL_ERROR + 1);
+  return err >= 0 && err <= GA_KERNEL_ERROR ? descriptions[err] : "unknown error code";
 }
 
 const char *gpucontext_error(gpucontext *, int err) {

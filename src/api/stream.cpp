@@ -60,11 +60,15 @@ int gpuevent_poll(gpuevent *event, double timeout, int *done) {
   return guard([&] {
     auto &answer = result(done, "done");
     answer = unwrap(event).poll(checked_timeout(timeout));
+    if (answer) unwrap(event).context().raise_faults();
   });
 }
 
 int gpuevent_wait(gpuevent *event) {
-  return guard([&] { unwrap(event).wait(); });
+  return guard([&] {
+    unwrap(event).wait();
+    unwrap(event).context().raise_faults();
+  });
 }
 
 int gpuevent_elapsed(gpuevent *start, gpuevent *end, double *seconds) {

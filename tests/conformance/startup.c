@@ -22,7 +22,7 @@ static gpudevice *device_of(gpucontext *ctx) {
 }
 
 HOST_TEST(every_error_code_has_its_own_description) {
-  for (int code = GA_NO_ERROR; code <= GA_OVERFLOW_ERROR; code++)
+  for (int code = GA_NO_ERROR; code <= GA_KERNEL_ERROR; code++)
     for (int other = -1; other < code; other++)
       assert_string_not_equal(gpuarray_error_str(code), gpuarray_error_str(other));
   assert_non_null(gpuarray_error_str(1000));

@@ -17,7 +17,7 @@ C_TYPES |= {"float32": "float", "float64": "double"}
 def doubles(context):
     try:
         ga.Program(INCLUDE + "KERNEL void k(double x) {}", context=context).wait()
-    except ga.CompileError as error:
+    except ga.UnsupportedError as error:
         pytest.skip(str(error))
 
 

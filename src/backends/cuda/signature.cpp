@@ -64,7 +64,8 @@ void report_kernel(const KernelEntry &kernel, const ga_sink &sink) {
                             kernel.merging,
                             kernel.reach,
                             kernel.traffic,
-                            kernel.unwritten};
+                            kernel.unwritten,
+                            GA_CHECKS_NONE};
   sink.kernel(sink.self, &info);
   for (const KernelParam &param : kernel.params) report_param(param, sink);
 }

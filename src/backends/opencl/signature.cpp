@@ -281,7 +281,8 @@ void report_kernel(const Device &device, const cl::Kernel &kernel,
                             ptx::merging_of(code),
                             GA_REACH_UNKNOWN,
                             ptx::traffic_of(code),
-                            0};
+                            0,
+                            GA_CHECKS_NONE};
   sink.kernel(sink.self, &info);
   for (const Parameter &parameter : parameters) {
     const TypeFacts facts = types.facts(parameter.type);

@@ -52,6 +52,7 @@ Attempt attempt(const Target &target, const Source &source, const Unit &files,
   TextList options(source.options);
   TextList instances(source.instances);
 
+  if (source.checks) flags |= GA_BUILD_CHECKED;
   std::shared_lock<std::shared_mutex> alive;
   if (target.context) alive = target.context->keep_alive();
   const ga_build request{sizeof request,

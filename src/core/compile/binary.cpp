@@ -94,6 +94,7 @@ BinarySink::BinarySink(Binary &binary) : binary_(binary) {
       signature.merging = kernel.merging;
       signature.reach = kernel.reach;
       signature.unwritten = kernel.unwritten;
+      signature.checks = kernel.checks;
       signature.traffic = kernel.traffic;
       if (kernel.problem) signature.problem = kernel.problem;
       std::copy_n(kernel.required_block, 3, signature.required_block.begin());
@@ -116,6 +117,9 @@ BinarySink::BinarySink(Binary &binary) : binary_(binary) {
       params.at(params.size() - 1)
           .fields.push_back({field.name, field.offset, field.size, field.typecode});
     });
+  };
+  sink_.text = [](void *self, const char *text) {
+    receive(self, [&](Binary &b) { b.texts.emplace_back(text); });
   };
   sink_.variable = [](void *self, const char *name, const char *symbol) {
     receive(self, [&](Binary &b) { b.variables.push_back({name, symbol}); });

@@ -39,6 +39,8 @@ struct Param {
 
   bool is_pointer() const { return (flags & GA_PARAM_POINTER) != 0; }
   bool is_local() const { return (flags & GA_PARAM_LOCAL) != 0; }
+  /// Whether a checked kernel is given a ga_bounds for it.
+  bool has_bounds() const { return is_pointer() || is_local(); }
 };
 
 struct Signature {
@@ -58,6 +60,7 @@ struct Signature {
   size_t reach = GA_REACH_UNKNOWN;
   size_t unwritten = 0; ///< As in a ga_kernel_info.
   ga_traffic traffic{};
+  size_t checks = GA_CHECKS_NONE;
   std::vector<Param> params;
   size_t listed_count = 0; ///< The parameters in a list or a packed buffer: all but a last local.
   size_t packed_size = 0;
@@ -82,6 +85,7 @@ struct Binary {
   std::string image;
   std::vector<Signature> kernels; ///< Sorted by name.
   std::vector<Variable> variables;
+  std::vector<std::string> texts; ///< What the reports of its checked kernels name.
 };
 
 /// Fills a binary from a backend's reports.

@@ -42,6 +42,10 @@ void code_fields(Coder &coder, AnyBinary &binary) {
       }
   if (coder.has_more())
     for (auto &kernel : binary.kernels) fields(kernel.unwritten);
+  if (coder.has_more()) {
+    for (auto &kernel : binary.kernels) fields(kernel.checks);
+    coder.list(binary.texts, [&](auto &text) { fields(text); });
+  }
 }
 
 bool is_plausible(const Param &param) {

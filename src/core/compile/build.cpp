@@ -21,6 +21,7 @@ std::string build_key(const Target &target, const char *compiler, const Source &
   const auto add = [&](std::string_view part) { all += formatted("{}:{}", part.size(), part); };
   add(formatted("{} {} {} {} {}", build_revision, source.debug, source.is_late_instance,
                 source.options.size(), source.instances.size()));
+  if (source.checks) add("checked");
   add(target.plugin->name());
   add(target.info->architecture);
   add(compiler);

@@ -32,9 +32,10 @@ Reach known_reach(size_t reported) {
 Function::Function(Module &module, const Signature &signature)
     : signature(signature),
       native(module.context().resources(), module.context().backend().function_free) {
+  const size_t hidden = signature.checks == GA_CHECKS_NONE ? 0 : 3;
   attributes.struct_size = sizeof attributes;
   module.context().call(&ga_backend::function_get, module.native(), signature.symbol.c_str(),
-                        signature.params.size(), native.out(), &attributes);
+                        signature.params.size() + hidden, native.out(), &attributes);
   if (attributes.shared_bytes == 0 && signature.attributes.shared_bytes != GA_UNKNOWN)
     attributes.shared_bytes = signature.attributes.shared_bytes;
   if (signature.reach != GA_REACH_UNKNOWN) reach = known_reach(signature.reach);

@@ -21,7 +21,8 @@ struct Function {
   Reach reach = Reach::arguments;
   /// The parameters that could take an address as a number, where the code is not known.
   std::vector<size_t> wide_integers;
-  Hints applied; ///< Guarded by the context's lock.
+  uint64_t checked_number = 0; ///< By which a checked kernel's report names it.
+  Hints applied;               ///< Guarded by the context's lock.
 };
 
 class Module : public Counted<Module> {

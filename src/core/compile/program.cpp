@@ -66,6 +66,7 @@ Program::Program(Target target, Source source, int flags)
   if (!source_.instances.empty() && !(target_.plugin->backend().flags & GA_BACKEND_TEMPLATES))
     fail(GA_DEVSUP_ERROR, "the {} backend has no templates, so it cannot instantiate {}",
          target_.plugin->name(), source_.instances[0]);
+  source_.checks |= target_.context ? target_.context->options().checks : environment_checks();
   disk_.emplace(target_.context ? target_.context->options().cache_path : std::nullopt);
   if (flags & GA_PROGRAM_OWN_STREAM) own_stream_ = &add_stream(0);
 }
@@ -170,10 +171,29 @@ const Signature &Program::signature(size_t index) {
   return kernels[index];
 }
 
-Entry Program::entry(const Signature &signature) {
-  context();
+void Program::check_usable(const Signature &signature) const {
   if (!signature.problem.empty())
     fail(GA_UNSUPPORTED_ERROR, "{}: {}", signature.name, signature.problem);
+  if (!source_.checks || signature.checks != GA_CHECKS_NONE) return;
+  if (!disk_)
+    fail(GA_DEVSUP_ERROR,
+         "{} cannot be checked, as it was loaded from a file that was built without checks; build "
+         "it from its source",
+         signature.name);
+  fail(GA_DEVSUP_ERROR, "{} cannot be checked, as the {} backend has no checks for it",
+       signature.name, target_.plugin->name());
+}
+
+Ref<Program> Program::checked_twin() const {
+  if (!disk_) return {};
+  Source source = source_;
+  source.checks = true;
+  return make_ref<Program>(target_, std::move(source));
+}
+
+Entry Program::entry(const Signature &signature) {
+  context();
+  check_usable(signature);
   return {module_, &module_->function(signature)};
 }
 
@@ -211,6 +231,7 @@ Entry Program::instantiate(const std::string &name) {
          "an instance {} that is built now would have its own copy of the variable {}; name it "
          "among the program's instances",
          name, built->variables[0].name);
+  check_usable(*signature);
   const Entry made{module, &module->function(*signature)};
   lock.lock();
   return instances_.try_emplace(name, made).first->second;

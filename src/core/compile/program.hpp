@@ -31,6 +31,9 @@ public:
   const std::string &log();
   void save(const std::string &path);
 
+  /// The same source with checks. Null for a program that was loaded.
+  Ref<Program> checked_twin() const;
+
   const Target &target() const { return target_; }
   /// Fails for a program that was built for an architecture alone.
   Context &context() const;
@@ -51,6 +54,7 @@ private:
 
   void run() noexcept;
   void wait();
+  void check_usable(const Signature &signature) const;
   Entry instantiate(const std::string &name);
 
   Target target_;

@@ -39,6 +39,7 @@ struct Source {
   std::vector<std::string> instances;
   std::vector<std::string> link; ///< Names of headers, and absolute paths.
   bool debug = false;
+  bool checks = false;
   bool is_late_instance = false; ///< Built for its one instance, after its program.
   DiskSnapshot disk;
 };

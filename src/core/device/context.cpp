@@ -16,6 +16,13 @@ void check_setting(int setting) {
     fail(GA_VALUE_ERROR, "unknown setting {}", setting);
 }
 
+bool environment_pools() {
+  const std::string value = environment("GPUARRAY_POOL");
+  if (!value.empty() && value != "on" && value != "off")
+    fail(GA_VALUE_ERROR, "GPUARRAY_POOL is \"{}\", and must be on or off", value);
+  return value != "off";
+}
+
 /// A new thread can get the pthread_t of one that has ended, but never its number.
 uint64_t thread_number() {
   static std::atomic<uint64_t> count{0};
@@ -59,7 +66,16 @@ void Hints::set(const Device &device, int setting, size_t value) {
   }
 }
 
+bool environment_checks() {
+  const std::string value = environment("GPUARRAY_CHECK");
+  if (!value.empty() && value != "0" && value != "1")
+    fail(GA_VALUE_ERROR, "GPUARRAY_CHECK is \"{}\", and must be 1 or 0", value);
+  return value == "1";
+}
+
 Context &Context::open(Device &device, ContextOptions options, const NativeContext &foreign) {
+  options.checks |= environment_checks();
+  options.pools = environment_pools();
   const auto context = make_ref<Context>(device, std::move(options));
   {
     // A reset can find the context as soon as it is added.
@@ -181,6 +197,7 @@ void Context::sync() {
   const auto fences = timeline_.fences(false);
   held.unlock();
   for (const Fence &fence : fences) wait_for(*this, fence);
+  raise_faults();
 }
 
 void Context::settle() noexcept {

@@ -25,9 +25,23 @@ public:
   virtual void drop_caches() noexcept {}
 };
 
+/// Finds out whether checked kernels made a mistake.
+class FaultSource {
+public:
+  virtual void raise_faults() = 0;
+
+protected:
+  ~FaultSource() = default;
+};
+
+/// Whether GPUARRAY_CHECK asks for checks everywhere.
+bool environment_checks();
+
 struct ContextOptions {
   std::optional<std::string> cache_path;
   std::optional<size_t> pool_limit;
+  bool checks = false;
+  bool pools = true; ///< Else each allocation is the driver's, and of the exact size.
 };
 
 /// The two settings that are hints. Zero means none.
@@ -129,6 +143,13 @@ public:
   void set(int setting, size_t value);
   void set_peer_access(Context &peer, bool enabled);
 
+  /// Throws GA_KERNEL_ERROR, once, if a checked kernel has made a mistake. It ends each wait that a
+  /// caller asked for, and no other, whose error no one would see. It takes lock() itself.
+  void raise_faults() {
+    if (FaultSource *source = fault_source_.load(std::memory_order_acquire)) source->raise_faults();
+  }
+  void report_faults_through(FaultSource &source) { fault_source_ = &source; }
+
   void sync();
   /// Waits for the work before something is freed. It needs no memory, and ignores errors.
   void settle() noexcept;
@@ -165,6 +186,7 @@ private:
   Hints hints_;
   std::vector<std::pair<uint64_t, Recorder *>> recorders_;
   std::array<std::atomic<ContextPart *>, 32> parts_{};
+  std::atomic<FaultSource *> fault_source_{nullptr};
   std::once_flag spoiling_;
   Error spoiled_by_{GA_NO_ERROR, ""};
 };

@@ -11,6 +11,7 @@ double Event::seconds_since(const Event &start) const {
     fail(GA_VALUE_ERROR, "the two events belong to different contexts");
   start.wait();
   wait();
+  context_->raise_faults();
   const auto alive = context_->keep_alive();
   double seconds = 0;
   context_->call(&ga_backend::event_elapsed, start.fence_.event->get(), fence_.event->get(),
@@ -19,7 +20,12 @@ double Event::seconds_since(const Event &start) const {
 }
 
 void Event::notify(gpucallback callback, void *user) {
-  when([self = Ref(this)] { return self->poll(0); }, [=](int status) { callback(user, status); });
+  const auto has_ended = [self = Ref(this)] {
+    const bool is_done = self->poll(0);
+    if (is_done) self->context().raise_faults();
+    return is_done;
+  };
+  when(has_ended, [=](int status) { callback(user, status); });
 }
 
 void Event::hold_back(Lane &lane) const {

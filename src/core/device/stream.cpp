@@ -72,6 +72,7 @@ void Stream::sync() {
   const Fence fence{{&lane_, lane_.last}, nullptr, lane_.stream};
   held.unlock();
   wait_for(context_, fence);
+  context_.raise_faults();
 }
 
 void Stream::wait(Event &event) {

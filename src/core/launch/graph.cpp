@@ -6,6 +6,14 @@
 
 namespace ga {
 
+ga_launch Graph::KernelStep::native() {
+  ga_launch made = native_launch(*entry.function, launch, arguments.values());
+  if (entry.function->signature.checks != GA_CHECKS_NONE)
+    entry.module->context().part<Checker>().extend(made, *entry.function, arguments.values(),
+                                                   checked);
+  return made;
+}
+
 Graph::Graph(Context &context) : context_(&context) {
   table_ = context.device().plugin().table<ga_graph_table>(GA_GRAPH_TABLE);
   const auto held = context.lock();
@@ -19,6 +27,7 @@ void Graph::record(const Move &move) { steps_.emplace_back(move); }
 void Graph::record(const Entry &entry, const Launch &launch, const Hints &hints,
                    const Arguments &arguments) {
   steps_.emplace_back(KernelStep{entry, launch, hints, KeptArguments(arguments)});
+  checks_ = std::max(checks_.load(), entry.function->signature.checks);
 }
 
 void Graph::record(const Graph &inner) {
@@ -31,6 +40,7 @@ void Graph::record(const Graph &inner) {
   }
   for (size_t step = before; step < steps_.size(); ++step)
     if (auto *kernel = std::get_if<KernelStep>(&steps_[step])) kernel->is_changed = false;
+  checks_ = std::max(checks_.load(), inner.checks_.load());
 }
 
 void Graph::end() {
@@ -243,6 +253,10 @@ void Graph::queue(ga_stream stream) {
 
 void Graph::launch(const gpuorder &order) {
   await_foreign_events(*context_, order);
+  const size_t checks = checks_.load(std::memory_order_relaxed);
+  Checker *checker = checks == GA_CHECKS_NONE ? nullptr : &context_->part<Checker>();
+  std::unique_lock<std::mutex> allocations;
+  if (checks == GA_CHECKS_WITH_ALLOCATIONS) allocations = checker->hold_allocations();
   const auto held = context_->lock();
   check_ended();
   if (auto *outer = static_cast<Graph *>(context_->recorder())) {
@@ -251,16 +265,19 @@ void Graph::launch(const gpuorder &order) {
   }
   prepare();
   Submission work(context_->stream(), order, accesses_);
+  if (checker) checker->expect_launch(work.stream().lane());
   try {
     queue(work.stream().native());
   } catch (...) {
     // The steps before the failure are in the stream.
     gpuorder without_event = order;
     without_event.done = nullptr;
-    Submission(context_->stream(), without_event, accesses_).commit({});
+    const Mark mark = Submission(context_->stream(), without_event, accesses_).commit({});
+    if (checker) checker->note_launch(mark);
     throw;
   }
-  work.commit({"launch", "graph"});
+  const Mark mark = work.commit({"launch", "graph"});
+  if (checker) checker->note_launch(mark);
 }
 
 } // namespace ga

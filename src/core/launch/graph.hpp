@@ -34,8 +34,10 @@ private:
     Hints hints;
     KeptArguments arguments;
     bool is_changed = false;
+    CheckedArguments checked{};
 
-    ga_launch native() const { return native_launch(*entry.function, launch, arguments.values()); }
+    /// It lasts until the next call.
+    ga_launch native();
   };
   using Step = std::variant<KernelStep, Move>;
 
@@ -50,6 +52,7 @@ private:
 
   Ref<Context> context_;
   const ga_graph_table *table_ = nullptr;
+  std::atomic<size_t> checks_{GA_CHECKS_NONE}; ///< The greatest of its steps'.
 
   // The context's lock guards these.
   std::deque<Step> steps_;

@@ -96,6 +96,7 @@ void Kernel::prepare_arguments() {
   stored_ = std::make_unique<KeptArguments>(scratch_);
   accesses_.assign(scratch_.count() + 2, entry_.module->access(entry_.function->reach));
   if (may_reach_anywhere(*entry_.function)) all_memory_ = &all_memory(context_);
+  if (signature().checks != GA_CHECKS_NONE) checker_ = &Checker::admit(entry_);
 }
 
 void Kernel::declare_no_addresses() {
@@ -237,6 +238,9 @@ const Arguments &Kernel::arguments_for(const GivenArguments &given) {
     scratch_.set_list(given.list);
   } else if (given.packed) {
     if (given.natives != 0) context_.refuse_recording("memory that is not a buffer");
+    if (given.natives != 0 && checker_)
+      fail(GA_INVALID_ERROR, "{} is checked, and a bare address has no size; wrap it as a buffer",
+           name());
     scratch_.set_packed(given.packed, given.packed_size, given.natives);
   } else {
     stored_->values().check_complete();
@@ -258,22 +262,53 @@ void Kernel::submit(const Launch &launch, const Arguments &arguments, const gpuo
   apply_hints(context_, *entry_.function, hints_in_force());
   Submission work(stream_ ? *stream_ : program_stream_, order, {accesses_.begin(), accesses_end});
   const ga_launch native = native_launch(*entry_.function, launch, arguments);
+  if (checker_) [[unlikely]]
+    return submit_checked(work, native, arguments);
   if (const int code =
           context_.backend().launch(context_.native(), work.stream().native(), &native))
     fail(code, "{}: {}", name(), context_.backend().error());
   work.commit({"launch", name()});
 }
 
+[[gnu::noinline]] void Kernel::submit_checked(Submission &work, ga_launch native,
+                                              const Arguments &arguments) {
+  CheckedArguments storage;
+  checker_->extend(native, *entry_.function, arguments, storage);
+  Lane &lane = work.stream().lane();
+  checker_->expect_launch(lane);
+  if (const int code =
+          context_.backend().launch(context_.native(), work.stream().native(), &native))
+    fail(code, "{}: {}", name(), context_.backend().error());
+  checker_->note_launch(work.commit({"launch", name()}));
+}
+
+inline std::unique_lock<std::mutex> Kernel::hold_allocations() {
+  if (checker_ && signature().checks == GA_CHECKS_WITH_ALLOCATIONS) [[unlikely]]
+    return checker_->hold_allocations();
+  return {};
+}
+
 [[gnu::noinline]] void Kernel::launch_captured(const Launch &launch, const GivenArguments &given,
                                                const gpuorder &order) {
   check(launch);
+  if (signature().checks == GA_CHECKS_WITH_ALLOCATIONS)
+    fail(
+        GA_DEVSUP_ERROR,
+        "{} cannot be checked in another library's graph, as it follows pointers, and which arrays "
+        "are live at a replay is not known",
+        name());
   auto &stream = static_cast<Stream &>(*order.stream);
   const KeptArguments arguments = keep_arguments(given);
   prepare_capture(stream, order, *entry_.module, arguments.values());
   const auto held = context_.lock();
   context_.refuse_recording("a launch that another library captures");
   apply_hints(context_, *entry_.function, hints_in_force());
-  const ga_launch native = native_launch(*entry_.function, launch, arguments.values());
+  ga_launch native = native_launch(*entry_.function, launch, arguments.values());
+  CheckedArguments storage;
+  if (checker_) {
+    checker_->extend(native, *entry_.function, arguments.values(), storage);
+    checker_->note_capture();
+  }
   context_.call(&ga_backend::launch, stream.native(), &native);
 }
 
@@ -284,6 +319,7 @@ void Kernel::submit(const Launch &launch, const Arguments &arguments, const gpuo
   if (order.stream && static_cast<Stream *>(order.stream)->is_captured()) [[unlikely]]
     return launch_captured(launch, given, order);
   await_foreign_events(context_, order);
+  const auto allocations = hold_allocations();
   const auto held = context_.lock();
   if (!checked_ || launch != *checked_) {
     check(launch);
@@ -300,6 +336,7 @@ KeptArguments Kernel::keep_arguments(const GivenArguments &given) {
 void Kernel::launch_checked(const Launch &launch, const Arguments &arguments,
                             const gpuorder &order) {
   check(launch);
+  const auto allocations = hold_allocations();
   const auto held = context_.lock();
   submit(launch, arguments, order);
 }
@@ -317,6 +354,7 @@ void Kernel::stage(const Launch &launch, const GivenArguments &given) {
 
 [[gnu::flatten]] void Kernel::launch_staged(const gpuorder &order) {
   await_foreign_events(context_, order);
+  const auto allocations = hold_allocations();
   const auto held = context_.lock();
   if (!staged_)
     fail(GA_VALUE_ERROR, "{}: the launch is NULL, and none was staged with GpuKernel_stage",

@@ -3,6 +3,7 @@
 
 #include "core/compile/program.hpp"
 #include "core/launch/arguments.hpp"
+#include "core/launch/checks/checker.hpp"
 #include "core/launch/scheduler.hpp"
 #include "core/launch/tuning/tuned_shapes.hpp"
 
@@ -49,6 +50,7 @@ public:
   static void check_flags(const Context &context, int flags);
 
   Context &context() const { return context_; }
+  Program &program() const { return *program_; }
   const Entry &entry() const { return entry_; }
   const Signature &signature() const { return entry_.function->signature; }
   const char *name() const { return signature().name.c_str(); }
@@ -92,6 +94,8 @@ private:
   const Arguments &arguments_for(const GivenArguments &given);
   void launch_captured(const Launch &launch, const GivenArguments &given, const gpuorder &order);
   void submit(const Launch &launch, const Arguments &arguments, const gpuorder &order);
+  void submit_checked(Submission &work, ga_launch native, const Arguments &arguments);
+  std::unique_lock<std::mutex> hold_allocations();
   Hints hints_in_force() const;
 
   Ref<Program> program_;
@@ -102,6 +106,7 @@ private:
   std::vector<int> types_;
   KernelFacts facts_;
   TunedShapes tuned_;
+  Checker *checker_ = nullptr; ///< Null unless the kernel was built with checks.
 
   // The context's lock guards these.
   std::unique_ptr<KeptArguments> stored_;

@@ -48,8 +48,22 @@ bool Buffer::exists(const void *address) {
   return all.set.contains(address);
 }
 
+std::vector<AddressRange> Buffer::live_ranges(const Plugin &plugin) {
+  std::vector<AddressRange> ranges;
+  auto &all = immortal<AllBuffers>();
+  const std::lock_guard lock(all.mutex);
+  for (const void *address : all.set) {
+    const auto &buffer = static_cast<const Buffer &>(*static_cast<const gpudata *>(address));
+    const size_t size = buffer.live_size_.load(std::memory_order_acquire);
+    if (size != 0 && &buffer.context_.device().plugin() == &plugin)
+      ranges.push_back({buffer.position(), size});
+  }
+  return ranges;
+}
+
 Ref<Buffer> Buffer::hand_out(std::unique_ptr<Buffer> buffer, size_t size, int flags) noexcept {
   buffer->size_ = size;
+  if (!buffer->whole_) buffer->live_size_.store(size, std::memory_order_release);
   buffer->flags_ = flags;
   buffer->context_.add_user();
   return Ref<Buffer>::adopt(buffer.release());
@@ -114,6 +128,7 @@ Ref<Buffer> Buffer::share(Stream *stream, int flags) {
 
 void Buffer::destroy(Buffer *buffer) noexcept {
   Context &context = buffer->context_;
+  buffer->live_size_.store(0, std::memory_order_relaxed);
   const bool was_lent = std::exchange(buffer->is_lent_, false);
   if (buffer->is_exported_) {
     buffer->is_exported_ = false;
@@ -185,11 +200,20 @@ std::vector<Fence> Buffer::fences(bool pollable) {
   return fences_after(context_, *history_, pollable);
 }
 
-void Buffer::sync() {
+void Buffer::wait() {
   for (const Fence &fence : fences(false)) wait_for(context_, fence);
 }
 
-bool Buffer::poll(double timeout) { return are_reached(context_, fences(true), timeout); }
+void Buffer::sync() {
+  wait();
+  context_.raise_faults();
+}
+
+bool Buffer::poll(double timeout) {
+  const bool is_done = are_reached(context_, fences(true), timeout);
+  if (is_done) context_.raise_faults();
+  return is_done;
+}
 
 void Buffer::use_on(Stream &stream, bool writes) {
   stream.check_context(context_);

@@ -14,6 +14,11 @@ struct _gpudata {
 
 namespace ga {
 
+struct AddressRange {
+  uintptr_t start;
+  size_t size;
+};
+
 class Buffer : public _gpudata, public Counted<Buffer> {
 public:
   /// `flags` are GA_BUFFER_* bits, without GA_BUFFER_INIT.
@@ -32,6 +37,8 @@ public:
 
   /// Whether an address is that of a buffer.
   static bool exists(const void *address);
+  /// The memory of all buffers that are in use on the devices of a backend with addresses.
+  static std::vector<AddressRange> live_ranges(const Plugin &plugin);
 
   Context &context() const { return context_; }
   size_t size() const { return size_; }
@@ -73,9 +80,11 @@ private:
   friend class Pool;
   static Ref<Buffer> hand_out(std::unique_ptr<Buffer> buffer, size_t size, int flags) noexcept;
   std::vector<Fence> fences(bool pollable);
+  void wait();
 
   Context &context_;
   size_t size_ = 0;
+  std::atomic<size_t> live_size_{0}; ///< 0 for a view, and while it is idle.
   int flags_ = 0;
   History *history_ = &own_history_;
   bool is_lent_ = false;

@@ -27,6 +27,12 @@ void PinnedMemory::free(void *address) {
   context_.drop_user();
 }
 
+void PinnedMemory::list_ranges(std::vector<AddressRange> &ranges) {
+  const std::lock_guard lock(mutex_);
+  for (const auto &[address, block] : blocks_)
+    ranges.push_back({reinterpret_cast<uintptr_t>(address), block->size()});
+}
+
 bool PinnedMemory::contains(const void *address) {
   const auto *byte = static_cast<const char *>(address);
   std::unique_lock lock(mutex_);

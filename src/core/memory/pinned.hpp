@@ -1,7 +1,7 @@
 // Page-locked host memory.
 #pragma once
 
-#include "core/device/context.hpp"
+#include "core/memory/buffer.hpp"
 
 #include <map>
 
@@ -29,6 +29,7 @@ public:
   void free(void *address);
   /// Whether the driver reaches this memory directly, whoever pinned it.
   bool contains(const void *address);
+  void list_ranges(std::vector<AddressRange> &ranges);
 
 private:
   Context &context_;

@@ -21,7 +21,9 @@ Pool::Pool(Context &context)
 
 std::unique_ptr<Buffer> Pool::take(size_t size) {
   const size_t most = context_.info().max_allocation;
-  const Bin bin = bin_for(std::min(size, most));
+  // Where a checked kernel has only an address to go by, a gap keeps it out of the next array.
+  const size_t gap = context_.options().checks ? 256 : 0;
+  const Bin bin = bin_for(std::min(std::min(size, most) + gap, most));
   std::unique_lock lock(mutex_);
   if (Buffer *idle = bins_[bin.index]; idle && idle->capacity_ >= size) {
     bins_[bin.index] = idle->next_idle_;
@@ -33,7 +35,8 @@ std::unique_ptr<Buffer> Pool::take(size_t size) {
   lock.unlock();
   // Rounding up must not be what makes an allocation fail.
   size_t capacity = std::min(bin.capacity, most);
-  auto block = capacity >= size ? try_allocate(GA_MEMORY_DEVICE, capacity) : nullptr;
+  const bool is_rounded = capacity >= size && context_.options().pools;
+  auto block = is_rounded ? try_allocate(GA_MEMORY_DEVICE, capacity) : nullptr;
   if (!block) {
     capacity = std::max<size_t>(size, 1);
     block = allocate(GA_MEMORY_DEVICE, capacity);
@@ -58,7 +61,7 @@ void Pool::give_back(std::unique_ptr<Buffer> block) noexcept {
     clear();
     lock.lock();
   }
-  if (capacity > limit_ || info_.idle_bytes > limit_ - capacity) {
+  if (!context_.options().pools || capacity > limit_ || info_.idle_bytes > limit_ - capacity) {
     lock.unlock();
     return free(std::move(block));
   }
@@ -113,7 +116,7 @@ void Pool::free(std::unique_ptr<Buffer> block) noexcept {
   if (!(context_.backend().flags & GA_BACKEND_ADDRESSES)) return;
   const bool has_waited = succeeds([&] {
     if (block->history_->was_lent) block->use_on(context_.stream(), true);
-    block->sync();
+    block->wait();
   });
   if (!has_waited) context_.settle();
 }

@@ -125,7 +125,9 @@ bool can_follow_borrowers(const Context &context) {
 void pay_owed_waits() {
   if (owed_waits.empty()) return;
   --threads_owing_waits;
-  for (const OwedWait &wait : std::exchange(owed_waits, {})) wait_for(*wait.context, wait.fence);
+  const std::vector<OwedWait> waits = std::exchange(owed_waits, {});
+  for (const OwedWait &wait : waits) wait_for(*wait.context, wait.fence);
+  for (const OwedWait &wait : waits) wait.context->raise_faults();
 }
 
 } // namespace ga

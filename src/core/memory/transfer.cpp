@@ -116,6 +116,7 @@ void write(Buffer &dst, size_t offset, const void *src, size_t size) {
 
 void read(void *dst, Buffer &src, size_t offset, size_t size) {
   submit_host_copy(src, to_host(dst, src, offset, size), default_order, true);
+  src.context().raise_faults();
 }
 
 void write_async(Buffer &dst, size_t offset, const void *src, size_t size, const gpuorder &order) {

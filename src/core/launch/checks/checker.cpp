@@ -1,0 +1,164 @@
+#include "core/launch/checks/checker.hpp"
+
+#include "core/launch/checks/fault_message.hpp"
+#include "core/memory/pinned.hpp"
+
+#include <algorithm>
+
+namespace ga {
+namespace {
+
+/// Graphs keep the table's address, so it cannot grow.
+constexpr size_t most_allocations = (size_t{1} << 18) - 1;
+
+/// As a ga_allocations. Memory that is wrapped may overlap other memory.
+std::vector<uint64_t> allocation_table(Context &context) {
+  std::vector<AddressRange> ranges = Buffer::live_ranges(context.device().plugin());
+  context.part<PinnedMemory>().list_ranges(ranges);
+  std::ranges::sort(ranges, {}, &AddressRange::start);
+  std::vector<uint64_t> table{0, 0};
+  for (const auto &[start, size] : ranges)
+    if (const uint64_t last = table[table.size() - 2];
+        table.size() > 2 && start < last + table.back())
+      table.back() = std::max(table.back(), start + size - last);
+    else
+      table.insert(table.end(), {start, size});
+  table[0] = table.size() / 2 - 1;
+  if (table[0] > most_allocations)
+    fail(GA_XLARGE_ERROR, "{} arrays are live, and checked mode follows pointers among {} at most",
+         table[0], most_allocations);
+  return table;
+}
+
+ga_bounds bounds_of(Buffer *buffer) {
+  if (!buffer) return {};
+  const Buffer &whole = buffer->whole();
+  return {buffer->position() - whole.position(), whole.size(), buffer->size()};
+}
+
+} // namespace
+
+std::shared_ptr<Resource> Checker::new_memory(size_t bytes) {
+  auto memory = context_.new_resource(context_.backend().memory_free[GA_MEMORY_DEVICE]);
+  void *host = nullptr;
+  context_.call(&ga_backend::memory_new, GA_MEMORY_DEVICE, bytes, memory->out(), &host);
+  return memory;
+}
+
+void Checker::clear(const Resource &memory, size_t bytes) {
+  context_.call(&ga_backend::fill, stream_->get(), memory.get(), 0, bytes, 0);
+  context_.call(&ga_backend::stream_sync, stream_->get());
+}
+
+Checker &Checker::admit(const Entry &entry) {
+  Context &context = entry.module->context();
+  auto &self = context.part<Checker>();
+  const Signature &signature = entry.function->signature;
+  const std::lock_guard lock(self.mutex_);
+  const auto alive = context.keep_alive();
+  if (!self.report_) {
+    self.stream_ = context.new_resource(context.backend().stream_free);
+    context.call(&ga_backend::stream_new, 0, false, self.stream_->out());
+    auto report = self.new_memory(sizeof(ga_fault_report));
+    self.clear(*report, sizeof(ga_fault_report));
+    self.report_ = std::move(report);
+  }
+  std::shared_ptr<Resource> allocations = self.allocations_;
+  if (!allocations && signature.checks == GA_CHECKS_WITH_ALLOCATIONS &&
+      (context.backend().flags & GA_BACKEND_ADDRESSES))
+    allocations = self.new_memory((most_allocations + 1) * sizeof(ga_allocation));
+  const Binary &binary = *entry.module->binary();
+  const std::string name = binary.key + signature.symbol;
+  if (!self.numbers_.contains(name)) {
+    self.known_.push_back({signature, binary.texts});
+    self.numbers_[name] = self.known_.size() - 1;
+  }
+  const auto held = context.lock();
+  entry.function->checked_number = self.numbers_[name];
+  self.allocations_ = allocations;
+  self.hidden_ = {self.report_->get(), allocations ? allocations->get() : nullptr};
+  context.report_faults_through(self);
+  return self;
+}
+
+void Checker::await_launches() {
+  std::vector<Fence> fences;
+  auto held = context_.lock();
+  for (const Mark &mark : unread_)
+    if (!mark.is_done()) fences.push_back(context_.timeline().fence(mark, false));
+  held.unlock();
+  for (const Fence &fence : fences) wait_for(context_, fence);
+}
+
+std::unique_lock<std::mutex> Checker::hold_allocations() {
+  std::unique_lock lock(mutex_);
+  if (!allocations_) return lock;
+  std::vector<uint64_t> table = allocation_table(context_);
+  if (table == uploaded_) return lock;
+  // Earlier launches may follow pointers to memory that has been released since.
+  await_launches();
+  const auto alive = context_.keep_alive();
+  uploaded_.clear();
+  context_.call(&ga_backend::write, stream_->get(), allocations_->get(), 0, table.data(),
+                table.size() * sizeof table[0], true);
+  uploaded_ = std::move(table);
+  return lock;
+}
+
+void Checker::extend(ga_launch &launch, const Function &function, const Arguments &arguments,
+                     CheckedArguments &storage) {
+  const Signature &signature = function.signature;
+  auto &[addresses, sizes, facts] = storage;
+  addresses.assign(arguments.addresses(), arguments.addresses() + arguments.count());
+  sizes.assign(arguments.sizes(), arguments.sizes() + arguments.count());
+  facts = {function.checked_number, launch.shared};
+  if (arguments.passed_count() < arguments.count()) {
+    if (launch.shared == 0)
+      fail(GA_VALUE_ERROR, "{}: the kernel takes dynamic shared memory, and `shared` is 0 bytes",
+           signature.name);
+    sizes.back() = std::exchange(launch.shared, 0);
+  }
+  for (size_t i = 0; i < arguments.count(); ++i) {
+    if (!signature.params[i].has_bounds()) continue;
+    const ga_bounds bounds = signature.params[i].is_local() ? ga_bounds{0, sizes[i], sizes[i]}
+                                                            : bounds_of(arguments.buffer(i));
+    facts.insert(facts.end(), {bounds.before, bounds.total, bounds.size});
+  }
+  addresses.insert(addresses.end(), {hidden_.data(), &hidden_[1], facts.data()});
+  sizes.insert(sizes.end(), {sizeof(ga_memory), sizeof(ga_memory), facts.size() * sizeof facts[0]});
+  launch.arg_count = addresses.size();
+  launch.args = addresses.data();
+  launch.arg_sizes = sizes.data();
+}
+
+void Checker::expect_launch(const Lane &lane) {
+  if (unread_.size() <= lane.number) unread_.resize(lane.number + 1);
+}
+
+void Checker::raise_faults() {
+  const std::lock_guard lock(mutex_);
+  auto held = context_.lock();
+  bool may_have_one = is_captured_;
+  for (Mark &mark : unread_) {
+    may_have_one |= mark.lane != nullptr;
+    if (mark.is_done()) mark = {};
+  }
+  held.unlock();
+  ga_fault_report report{};
+  const auto read = [&](size_t bytes) {
+    const auto alive = context_.keep_alive();
+    context_.call(&ga_backend::read, stream_->get(), &report, report_->get(), 0, bytes, true);
+  };
+  if (may_have_one) read(sizeof report.state);
+  if (report.state == GA_REPORT_EMPTY) return;
+  // The kernel may still be running, and would report its fault again.
+  await_launches();
+  read(sizeof report);
+  const Known &kernel = known_.at(report.kernel);
+  const Error error(GA_KERNEL_ERROR, fault_message(report, kernel.signature, kernel.texts));
+  const auto alive = context_.keep_alive();
+  clear(*report_, sizeof report);
+  throw Error(error);
+}
+
+} // namespace ga
