@@ -18,7 +18,7 @@ constexpr std::string_view header_folder = "<built-in>";
 
 /// These come from the host's C++ library, as <NAME> and as <cuda/std/NAME>.
 constexpr std::string_view standard_headers =
-    "algorithm array bit bitset complex concepts cstddef functional initializer_list iterator "
+    "algorithm array bit bitset complex concepts cstddef cstdlib functional initializer_list iterator "
     "limits numbers numeric optional ratio span tuple type_traits utility variant";
 
 /// That library must find ours under these names.
@@ -103,10 +103,10 @@ HeaderFiles make_header_files() {
   for (const std::string_view name : names_in(replaced_headers))
     files.emplace(name, "#include <gpuarray/c_library.h>\n");
   for (const std::string_view name : names_in(standard_headers))
-    files[fmt::format("gpuarray/std/{}", name)] =
+    files[std::string(name)] =
         fmt::format("#include <gpuarray/cpp_library.h>\n"
                     "#pragma clang force_cuda_host_device begin\n"
-                    "#include <{}>\n"
+                    "#include_next <{}>\n"
                     "#pragma clang force_cuda_host_device end\n",
                     name);
   return files;
@@ -124,11 +124,10 @@ const char *stand_in_for(std::string_view name) {
   for (const auto &[header, aliases] : header_aliases)
     if (is_listed(name, aliases)) return header;
   const std::string_view plain = name.starts_with("cuda/std/") ? name.substr(9) : name;
-  if (const auto found = header_files().find(fmt::format("gpuarray/std/{}", plain));
+  if (const auto found = header_files().find(plain);
       found != header_files().end())
     return found->first.c_str();
-  const bool is_ours = name.starts_with("gpuarray/") && header_files().contains(name);
-  return is_ours || is_listed(name, refused_headers) ? "" : nullptr;
+  return is_listed(name, refused_headers) ? "gpuarray/cuda_libraries.h" : nullptr;
 }
 
 /// The core writes all other includes with quotes.
@@ -142,22 +141,13 @@ std::vector<std::string_view> included_by(std::string_view text) {
   return names;
 }
 
-/// The name becomes a path in the workspace, and a part of a string.
-bool is_plain_path(std::string_view name) {
-  const auto is_plain = [](unsigned char c) {
-    return std::isalnum(c) || c == '_' || c == '/' || c == '.';
-  };
-  return std::ranges::all_of(name, is_plain) && name.find("..") == name.npos && name.size() < 200 &&
-         (name.back() != '/' && name.back() != '.');
-}
-
 } // namespace
 
 void own_header(const char *name, ga_own_header *header) {
   header->name = stand_in_for(name);
   header->has_host_code = is_listed(name, plugin::host_headers) ||
                           is_listed(name, plugin::library_headers) ||
-                          is_listed(name, "cuda.h cufft* curand.h");
+                          is_listed(name, "cuda.h cufft* curand.h thrust/*");
 }
 
 std::string headers_identity() {
@@ -185,8 +175,6 @@ std::vector<std::string> provide_headers(std::vector<std::string_view> texts,
     if (const auto found = header_files().find(name); found != header_files().end()) {
       workspace.write(path, found->second);
       texts.emplace_back(found->second);
-    } else if (is_listed(name, refused_headers) && is_plain_path(name)) {
-      workspace.write(path, fmt::format("#error <{}> runs only on CUDA devices\n", name));
     }
   };
   while (!texts.empty()) {

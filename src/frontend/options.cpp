@@ -85,7 +85,7 @@ std::vector<std::string> cuda_arguments(const ga_build &build) {
       "-Wno-unknown-pragmas", "-Wno-unknown-attributes", "-Wno-ignored-attributes",
       "-Wno-deprecated", "-Wno-cuda-compat", "-Wno-pass-failed", "-Wno-unused-value",
       "-Wno-unused-command-line-argument"};
-  if (build.flags & GA_BUILD_DEVICE_CODE) arguments.emplace_back("-D__GA_DEFAULT_DEVICE");
+  if (build.flags & GA_BUILD_DEVICE_CODE) arguments.emplace_back("-D__GA_WITHOUT_HOST_CODE");
   for (const char *const *option = build.options; *option; ++option) add_option(*option, arguments);
   return arguments;
 }

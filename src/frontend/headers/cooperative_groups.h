@@ -174,6 +174,7 @@ coalesced_group labeled_partition(const thread_group &__parent, __T __label) {
 
 template <class __Group>
 void sync(const __Group &__group) { __group.sync(); }
+__GA_ONLY_ON_CUDA("a whole grid synchronises") void sync(const grid_group &);
 template <class __Group>
 auto thread_rank(const __Group &__group) -> decltype(__group.thread_rank()) { return __group.thread_rank(); }
 template <class __Group>

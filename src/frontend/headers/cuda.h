@@ -56,6 +56,13 @@ struct __ga_is {
                         __integer = __is_integral(__T) || __is_enum(__T);
 };
 
+// Clang takes no attribute of C++'s after one of its own, as in `__shared__ alignas(16) float`.
+template <class __T>
+char (&__ga_alignment())[alignof(__T)];
+template <size_t __bytes>
+char (&__ga_alignment())[__bytes ? __bytes : 1];
+#define alignas(...) __align__(sizeof(::__ga_alignment<__VA_ARGS__>()))
+
 struct uint3 {
   unsigned x, y, z;
 };

@@ -52,7 +52,7 @@ __GA_UNARY(nearbyint, return rint(__x))
 __GA_BINARY(fdim, return __x <= __y ? 0 : __x - __y)
 
 // As NVRTC has it. With the host's headers, it is computed in double.
-#ifndef __GA_DEFAULT_DEVICE
+#ifndef __GA_WITHOUT_HOST_CODE
 inline float pow(float __x, int __n) { return pow(__x, (float)__n); }
 #endif
 

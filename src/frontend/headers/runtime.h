@@ -21,7 +21,8 @@ typedef cudaError cudaError_t;
 typedef struct CUstream_st *cudaStream_t;
 typedef struct CUevent_st *cudaEvent_t;
 typedef struct cudaArray *cudaArray_t;
-typedef unsigned long long cudaTextureObject_t, cudaSurfaceObject_t, CUdeviceptr;
+typedef unsigned long long cudaTextureObject_t, cudaSurfaceObject_t, CUdeviceptr, CUtexObject,
+    CUsurfObject;
 struct cudaPitchedPtr { void *ptr; size_t pitch, xsize, ysize; };
 struct cudaExtent { size_t width, height, depth; };
 struct cudaPos { size_t x, y, z; };
