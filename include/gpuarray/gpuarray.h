@@ -12,6 +12,7 @@
 #include <gpuarray/device.h>
 #include <gpuarray/elemwise.h>
 #include <gpuarray/error.h>
+#include <gpuarray/expr.h>
 #include <gpuarray/extension.h>
 #include <gpuarray/graph.h>
 #include <gpuarray/kernel.h>

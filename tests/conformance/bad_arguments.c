@@ -105,6 +105,7 @@ static struct {
   GpuArray array, other_array;
   GpuElemwise *elemwise;
   GpuReduction *reduction;
+  gpuexpr *expr;
   void *pinned;
   int code;
   size_t anything[64];
@@ -125,6 +126,7 @@ static void release_made(void) {
   GpuArray_clear(&made.other_array);
   GpuElemwise_free(made.elemwise);
   GpuReduction_free(made.reduction);
+  gpuexpr_free(made.expr);
   OK(gpucontext_free_pinned(context, made.pinned));
   memset(&made, 0, sizeof made);
 }
@@ -491,6 +493,44 @@ static void probe_expressions(void) {
   PROBE(GpuReduction_call(P(sum), P(ARGS(A(row), A(a))), N(1), P(AXES(N(1), 5))));
 }
 
+/** The value 0 is its input, a matrix, which is its output too. */
+static gpuexpr *identity(void) {
+  gpuvalue value;
+  OK(gpuexpr_new(&made.expr, context));
+  OK(gpuexpr_array(made.expr, &value, GA_UINT, 2));
+  OK(gpuexpr_output(made.expr, value));
+  return made.expr;
+}
+
+#define STEP P(identity()), P(out)
+#define NUMBER P(&((gpuoperand){.typecode = T(GA_UINT)}))
+#define TWO_VALUES N(2), P(((gpuvalue[]){N(0), 0}))
+#define ONE_INPUT N(1), P(&((gpuoperand){.array = ANY_A(a)}))
+
+static void probe_fusion(void) {
+  GpuArray *a = twos(GA_UINT, 2);
+  PROBE(gpuexpr_new(P(&made.expr), P(context)));
+  PROBE(gpuexpr_array(STEP, T(GA_UINT), N(1)));
+  PROBE(gpuexpr_number(STEP, NUMBER));
+  PROBE(gpuexpr_constant(STEP, NUMBER));
+  PROBE(gpuexpr_apply(STEP, P("add"), TWO_VALUES));
+  PROBE(gpuexpr_apply_into(P(identity()), N(0), P("add"), TWO_VALUES));
+  PROBE(gpuexpr_cast(STEP, N(0), T(GA_INT), N(GA_C_ORDER)));
+  PROBE(gpuexpr_empty_like(STEP, N(0), T(GA_INT)));
+  PROBE(gpuexpr_reduce(STEP, N(0), N(GA_REDUCE_SUM), N(1), P(AXES(N(1), 5)), ANY_N(0), T(GA_INT)));
+  PROBE(gpuexpr_index(STEP, N(0), N(1),
+                      P((&(gpuindex){N(GA_INDEX_SLICE), ANY_Z(0), ANY_Z(2), ANY_Z(1)}))));
+  PROBE(gpuexpr_transpose(STEP, N(0), ANY_P(AXES(N(1), 0))));
+  PROBE(gpuexpr_reshape(STEP, N(0), N(1), P((ssize_t[]){ANY_Z(4)})));
+  PROBE(gpuexpr_broadcast(STEP, N(0), N(2), P(SIZES(Z(2), 2))));
+  PROBE(gpuexpr_store(P(identity()), N(0), N(0)));
+  PROBE(gpuexpr_output(P(identity()), N(0)));
+  PROBE(gpuexpr_type(P(identity()), N(0), P(out), P(out)));
+  PROBE(gpuexpr_shape(P(identity()), N(0), ONE_INPUT, P(out)));
+  PROBE(gpuexpr_compile(P(identity()), ONE_INPUT, NULL, NULL));
+  PROBE(gpuexpr_run(P(identity()), ONE_INPUT, N(1), P(&made.array)));
+}
+
 // Everything is checked, and nothing needs a kernel: with an alpha of 0 and a beta of 1, or else
 // with an output that is found last to be read-only.
 static int unless_read_only(int code) { return code == GA_READONLY_ERROR ? GA_NO_ERROR : code; }
@@ -606,6 +646,7 @@ static void probe_lifetimes(void) {
   PROBE_VOID(gpucomm_free(NULL));
   PROBE_VOID(GpuElemwise_free(NULL));
   PROBE_VOID(GpuReduction_free(NULL));
+  PROBE_VOID(gpuexpr_free(NULL));
   PROBE_VOID(GpuKernel_clear(ANY_P(&made.k)));
   PROBE_VOID(GpuArray_clear(ANY_P(&made.array)));
   PROBE(gpuprogram_cache_clear());
@@ -632,6 +673,7 @@ CHILD(probes_every_export) {
   probe_graphs();
   probe_arrays();
   probe_expressions();
+  probe_fusion();
   probe_blas();
   probe_types_and_messages();
 #ifdef __SANITIZE_ADDRESS__

@@ -1,6 +1,6 @@
 // The planners' choices, and that NVRTC compiles each kind of them. No device is needed.
+#include "array/codegen/folds.hpp"
 #include "array/codegen/generator.hpp"
-#include "array/run/reductions.hpp"
 #include "core/compile/program.hpp"
 
 #include <gpuarray/reduction.h>

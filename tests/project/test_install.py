@@ -55,6 +55,11 @@ class MovedInstallation(unittest.TestCase):
         program = self.built_with_pkg_config("axpy")
         self.expect_right_results(program, LD_LIBRARY_PATH=str(self.library.parent))
 
+    def test_c_fuses_a_softmax_into_one_kernel(self):
+        program = self.built_with_pkg_config("softmax")
+        output = self.expect_right_results(program, LD_LIBRARY_PATH=str(self.library.parent))
+        self.assertRegex(output, r"^rows.*max subtract exp sum divide\n\d+ of")
+
     def test_c_across_processes_that_each_have_a_device(self):
         job = ROOT / "scripts/mpirun-here", "2", self.built_with_pkg_config("histogram")
         output = self.expect_right_results(
@@ -96,6 +101,9 @@ class MovedInstallation(unittest.TestCase):
 
     def test_luajit_through_its_ffi(self):
         self.expect_right_results("luajit", EXAMPLES / "scale.lua", self.library)
+
+    def test_luajit_fuses_and_calls_a_named_operation(self):
+        self.expect_right_results("luajit", EXAMPLES / "centre.lua", self.library)
 
 
 if __name__ == "__main__":

@@ -225,6 +225,19 @@ GA_TYPE_ERROR = 19
 GA_INDEX_ERROR = 20
 GA_OVERFLOW_ERROR = 21
 GA_KERNEL_ERROR = 22
+GA_REDUCE_SUM = 0
+GA_REDUCE_PROD = 1
+GA_REDUCE_MAX = 2
+GA_REDUCE_MIN = 3
+GA_REDUCE_ARGMIN = 4
+GA_REDUCE_ARGMAX = 5
+GA_REDUCE_ANY = 6
+GA_REDUCE_ALL = 7
+GA_REDUCE_MEAN = 8
+GA_INDEX_SLICE = 0
+GA_INDEX_POSITION = 1
+GA_INDEX_NEW_AXIS = 2
+GA_INDEX_ELLIPSIS = 3
 GA_PARAM_POINTER = 1
 GA_PARAM_CONST = 2
 GA_PARAM_NARROWED = 4
@@ -245,19 +258,6 @@ GA_LAUNCH_COOPERATIVE = 2
 GA_SHARE_LENT = 1
 GA_SHARE_ANY_STREAM = 2
 GA_SHARE_HOST = 4
-GA_REDUCE_SUM = 0
-GA_REDUCE_PROD = 1
-GA_REDUCE_MAX = 2
-GA_REDUCE_MIN = 3
-GA_REDUCE_ARGMIN = 4
-GA_REDUCE_ARGMAX = 5
-GA_REDUCE_ANY = 6
-GA_REDUCE_ALL = 7
-GA_REDUCE_MEAN = 8
-GA_INDEX_SLICE = 0
-GA_INDEX_POSITION = 1
-GA_INDEX_NEW_AXIS = 2
-GA_INDEX_ELLIPSIS = 3
 GA_PROGRAM_DEBUG = 1
 GA_PROGRAM_OWN_STREAM = 2
 GA_TRIAL_TIMED = 0
@@ -374,6 +374,40 @@ class gpucommCliqueId(c.Structure):
     )
 
 
+class gpureduction_source(Sized):
+    _fields_ = (
+        ("struct_size", c.c_size_t),
+        ("args", c.POINTER(gpuelemwise_arg)),
+        ("arg_count", c.c_uint),
+        ("total_type", c.c_int),
+        ("map", c.c_char_p),
+        ("combine", c.c_char_p),
+        ("identity", c.c_char_p),
+        ("finish", c.c_char_p),
+        ("preamble", c.c_char_p),
+    )
+
+
+class gpuoperand(c.Structure):
+    _fields_ = (
+        ("array", c.POINTER(GpuArray)),
+        ("typecode", c.c_int),
+        ("weak", c.c_int),
+        ("integer", c.c_int64),
+        ("real", c.c_double),
+        ("imag", c.c_double),
+    )
+
+
+class gpuindex(c.Structure):
+    _fields_ = (
+        ("kind", c.c_int),
+        ("start", c.c_int64),
+        ("stop", c.c_int64),
+        ("step", c.c_int64),
+    )
+
+
 class GpuArrayIpcMemHandle(c.Structure):
     _fields_ = (
         ("priv", c.c_char * 64),
@@ -479,40 +513,6 @@ class gpupool_info(Sized):
         ("peak_bytes", c.c_size_t),
         ("hits", c.c_size_t),
         ("misses", c.c_size_t),
-    )
-
-
-class gpureduction_source(Sized):
-    _fields_ = (
-        ("struct_size", c.c_size_t),
-        ("args", c.POINTER(gpuelemwise_arg)),
-        ("arg_count", c.c_uint),
-        ("total_type", c.c_int),
-        ("map", c.c_char_p),
-        ("combine", c.c_char_p),
-        ("identity", c.c_char_p),
-        ("finish", c.c_char_p),
-        ("preamble", c.c_char_p),
-    )
-
-
-class gpuoperand(c.Structure):
-    _fields_ = (
-        ("array", c.POINTER(GpuArray)),
-        ("typecode", c.c_int),
-        ("weak", c.c_int),
-        ("integer", c.c_int64),
-        ("real", c.c_double),
-        ("imag", c.c_double),
-    )
-
-
-class gpuindex(c.Structure):
-    _fields_ = (
-        ("kind", c.c_int),
-        ("start", c.c_int64),
-        ("stop", c.c_int64),
-        ("step", c.c_int64),
     )
 
 

@@ -59,6 +59,18 @@ std::string_view device_code(std::string_view name) {
 #include "reduce_short.cluda.inc"
       },
       {
+          "rows",
+#include "rows.cluda.inc"
+      },
+      {
+          "rows_serial",
+#include "rows_serial.cluda.inc"
+      },
+      {
+          "rows_team",
+#include "rows_team.cluda.inc"
+      },
+      {
           "scan",
 #include "scan.cluda.inc"
       },

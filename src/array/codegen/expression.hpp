@@ -57,6 +57,29 @@ struct Fold {
   std::string preamble = {};
   /// A cheaper `combine` for when all of `a` has lower positions than all of `b`, or empty.
   std::string combine_in_order = {};
+  std::string before_map = {}; ///< Statements that declare variables for `map`.
+
+  bool has_positions() const {
+    return map.find("ga_position") != std::string::npos ||
+           preamble.find("ga_position") != std::string::npos;
+  }
+};
+
+/// Work on rows, in the macros of device/rows.cluda.
+struct RowWork {
+  /// A run through a row's elements.
+  struct Pass {
+    std::vector<size_t> reads; ///< The arrays.
+    std::vector<size_t> writes;
+    std::vector<size_t> totals; ///< The folds that it adds to.
+    std::string before;         ///< Statements that run once for the row,
+    std::string each;           ///< and those for each element.
+  };
+
+  Variables variables;
+  std::vector<Fold> folds;
+  std::vector<Pass> passes; ///< The last has no totals.
+  std::string preamble;
 };
 
 } // namespace ga::array

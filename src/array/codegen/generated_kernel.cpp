@@ -20,15 +20,21 @@ std::string_view chosen_plans() {
 
 } // namespace
 
-GeneratedKernel::GeneratedKernel(Context &context, KernelSource source) {
+Ref<Program> program_of(Context &context, const KernelSource &source) {
   // pygpu looks for these very words.
   if ((source.flags & GA_USE_DOUBLE) && !context.info().has_double)
     fail(GA_DEVSUP_ERROR, "{}: This device does not support double precision",
          context.device().id());
   Source text;
-  text.text = std::move(source.text);
-  kernel_ = make_ref<Kernel>(*make_ref<Program>(Target::of(context), std::move(text)), source.name,
-                             source.flags);
+  text.text = source.text;
+  return make_ref<Program>(Target::of(context), std::move(text));
+}
+
+GeneratedKernel::GeneratedKernel(Context &context, const KernelSource &source)
+    : GeneratedKernel(*program_of(context, source), source) {}
+
+GeneratedKernel::GeneratedKernel(Program &program, const KernelSource &source)
+    : kernel_(make_ref<Kernel>(program, source.name, source.flags)) {
   kernel_->declare_no_addresses();
 }
 
@@ -59,8 +65,9 @@ Machine machine_of(const Context &context) {
       chosen == "gpu" || number_if_known(context.device(), GA_DEVICE_COOPERATIVE_LAUNCH) == 1;
   machine.loop_limit = device.loop_limit;
   machine.doubles = device.has_double != 0;
-  machine.block =
-      std::bit_floor(std::min({machine.block, device.threads_per_block, device.max_block[0]}));
+  machine.largest_block = std::bit_floor(
+      std::min({machine.largest_block, device.threads_per_block, device.max_block[0]}));
+  machine.block = std::min(machine.block, machine.largest_block);
   machine.shared_bytes = std::min(device.shared_per_block, machine.shared_bytes);
   machine.resident_threads =
       device.multiprocessors * std::max(device.threads_per_mp, machine.block);

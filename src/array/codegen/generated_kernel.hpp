@@ -8,15 +8,20 @@
 
 namespace ga {
 class Kernel;
-}
+class Program;
+} // namespace ga
 
 namespace ga::array {
+
+/// Its build has not started.
+Ref<Program> program_of(Context &context, const KernelSource &source);
 
 /// Its first parameter is its plan, and the others are buffers. Threads may share it.
 class GeneratedKernel {
 public:
   /// Blocks for the build.
-  GeneratedKernel(Context &context, KernelSource source);
+  GeneratedKernel(Context &context, const KernelSource &source);
+  GeneratedKernel(Program &program, const KernelSource &source);
   ~GeneratedKernel();
 
   /// Runs at least `threads` threads. With a `block` of 0, the scheduler chooses its size.

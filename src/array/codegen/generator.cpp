@@ -212,6 +212,51 @@ std::string around(const Text &kernel, const std::string &preamble, const Text &
   return (first ? users.str() + kernel.str() : kernel.str() + users.str()) + functions.str();
 }
 
+/// What comes before an expression, and a closing bracket, to return it as a total.
+std::string returning(const Element &total) {
+  return total.kind == Kind::other ? "return ("
+                                   : formatted("return ({})(", variable_type(total, false));
+}
+
+/// The functions of fold `k` that device/rows.cluda asks for.
+void define_row_fold(Text &text, const Fold &fold, size_t k) {
+  // Each search has its own copy of device/extremum.cluda.
+  const auto names = {"ga_candidate", "ga_candidate_at", "ga_displaces",
+                      "ga_choose",    "ga_best",         "ga_best_in_order"};
+  if (!fold.preamble.empty()) {
+    for (const char *name : names) text.line("#define {0} {0}{1}", name, k);
+    text.line("{}", fold.preamble);
+  }
+  const std::string giving = returning(fold.total);
+  const std::string &in_order =
+      fold.combine_in_order.empty() ? fold.combine : fold.combine_in_order;
+  const auto type = [&](size_t array) {
+    return variable_type(fold.variables.arrays[array].type, false);
+  };
+  text.line("typedef {} ga_total{};", fold.total.name, k);
+  text.line("#define GA_PUT_TOTAL{} GA_PUT_{}", k,
+            fold.total.kind == Kind::other ? "STRUCT" : "NUMBER");
+  text.line("GA_INLINE ga_total{0} ga_identity{0}(void) {{ {1}{2}); }}", k, giving, fold.identity);
+  text.line("GA_INLINE ga_total{0} ga_map{0}({3} x, ga_offset ga_position) {{ {1}{2}); }}", k,
+            giving, fold.map, type(1));
+  for (const auto &[name, body] : {std::pair("combine", fold.combine), {"extend", in_order}})
+    text.line("GA_INLINE ga_total{0} ga_{3}{0}(ga_total{0} a, ga_total{0} b) {{ {1}{2}); }}", k,
+              giving, body, name);
+  text.line("GA_INLINE {1} ga_finish{0}(ga_total{0} a, ga_offset ga_count) {{\n"
+            "  {1} out;\n  {2};\n  return out;\n}}",
+            k, type(0), fold.finish);
+  if (fold.preamble.empty()) return;
+  for (const char *name : names) text.line("#undef {}", name);
+  for (const char *name : {"GA_VALUE_TYPE", "GA_VALUE_SIZE", "GA_BEATS"})
+    text.line("#undef {}", name);
+}
+
+std::string as_one_macro(std::string_view lines) {
+  std::string macro;
+  for (const char c : lines) macro += c == '\n' ? " \\\n" : std::string(1, c);
+  return macro + "\n";
+}
+
 } // namespace
 
 KernelSource elementwise_source(const Expression &expression, const ElementwiseVariant &variant,
@@ -261,9 +306,7 @@ KernelSource fold_source(const Fold &fold, const FoldVariant &variant, const Mac
   kernel.line("typedef {} ga_total;", fold.total.name);
   kernel.line("#define GA_PUT_TOTAL GA_PUT_{}", put_name(fold.total));
   define_operands(kernel, fold.variables, variant.routes, variant.width);
-  const std::string giving = fold.total.kind == Kind::other
-                                 ? "return ("
-                                 : formatted("return ({})(", variable_type(fold.total, false));
+  const std::string giving = returning(fold.total);
 
   Function("ga_total", "ga_identity")
       .define(kernel, functions, "identity", giving, fold.identity, ")");
@@ -282,7 +325,7 @@ KernelSource fold_source(const Fold &fold, const FoldVariant &variant, const Mac
   map.take_operands(fold.variables,
                     [](const Variable &variable, bool) { return !variable.writes; });
   map.take("ga_ssize ga_position", "(ga_index)(position)");
-  map.define(kernel, functions, "map", giving, fold.map, ")");
+  map.define(kernel, functions, "map", fold.before_map + giving, fold.map, ")");
   kernel.line("#define GA_MAP(V, position) {}", map.call());
 
   Function finish("void", "ga_finish");
@@ -317,6 +360,54 @@ KernelSource fold_source(const Fold &fold, const FoldVariant &variant, const Mac
   types.push_back(fold.total);
   const std::string body = around(kernel, fold.preamble, functions, types);
   return {with_prelude(body, operands, variant.narrow, machine), name, flags_for(types)};
+}
+
+KernelSource rows_source(const RowWork &work, const RowsVariant &variant, const Machine &machine) {
+  const size_t arrays = work.variables.arrays.size();
+  std::vector<Element> types = types_of(work.variables);
+  Text kernel;
+  kernel.line("{}", work.preamble);
+  define_operands(kernel, work.variables, variant.routes, variant.width);
+  for (size_t k = 0; k < work.folds.size(); ++k) {
+    define_row_fold(kernel, work.folds[k], k);
+    types.push_back(work.folds[k].total);
+  }
+  kernel.define_list("GA_TOTALS", work.folds.size(), [](size_t) { return true; });
+  kernel.define_list("GA_CONTIGUOUS", arrays,
+                     [&](size_t k) { return variant.routes[k] == Route::whole; });
+  kernel.define("GA_KEPT_RANK", variant.kept_rank);
+  kernel.define("GA_IN_ORDER", variant.in_order);
+  kernel.define("GA_RESIDENT", variant.resident);
+  kernel.define("GA_ONE_THREAD", variant.block == 1);
+  kernel.define("GA_BLOCK", variant.block);
+  kernel.define("GA_STEPS", variant.steps);
+  name_plan(kernel, RowsPlan::fields, arrays + 2, variant.kept_rank + 1, work.variables.scalars);
+  kernel.include("rows");
+  kernel.include(variant.teams ? "rows_team" : "rows_serial");
+
+  Text body;
+  std::vector<bool> held(arrays);
+  for (size_t k = 0; k < work.passes.size(); ++k) {
+    const RowWork::Pass &pass = work.passes[k];
+    const auto listed = [](const std::vector<size_t> &list) {
+      return [&](size_t item) { return std::ranges::find(list, item) != list.end(); };
+    };
+    body.line("{}", pass.before);
+    if (pass.totals.empty() && pass.writes.empty()) continue;
+    kernel.define_list(formatted("GA_READS{}", k), arrays,
+                       [&](size_t array) { return listed(pass.reads)(array) && !held[array]; });
+    for (const size_t array : pass.reads) held[array] = variant.resident;
+    const bool writes = pass.totals.empty();
+    kernel.define_list(formatted("GA_RESULTS{}", k), writes ? arrays : work.folds.size(),
+                       listed(writes ? pass.writes : pass.totals));
+    kernel.line("#define GA_EACH{} \\\n{}", k, as_one_macro(pass.each));
+    body.line("GA_{0}_PASS(GA_READS{1}, GA_RESULTS{1}, GA_EACH{1})",
+              writes ? "WRITING" : "REDUCING", k);
+  }
+  kernel.line("GA_ROWS_KERNEL {{\nGA_DECLARE_SHARED\nGA_FOR_MY_ROWS {{\nGA_FIND_ROW\n{}}}\n}}",
+              body.str());
+  return {with_prelude(kernel.str(), arrays + 2, variant.narrow, machine), "rows",
+          flags_for(types)};
 }
 
 KernelSource take_source(const Element &unit, const Element &index, size_t rank, bool narrow,

@@ -4,6 +4,7 @@
 #include "array/codegen/elementwise_plan.hpp"
 #include "array/codegen/expression.hpp"
 #include "array/codegen/fold_plan.hpp"
+#include "array/codegen/rows_plan.hpp"
 
 namespace ga::array {
 
@@ -17,6 +18,8 @@ KernelSource elementwise_source(const Expression &expression, const ElementwiseV
                                 const Machine &machine);
 
 KernelSource fold_source(const Fold &fold, const FoldVariant &variant, const Machine &machine);
+
+KernelSource rows_source(const RowWork &work, const RowsVariant &variant, const Machine &machine);
 
 KernelSource take_source(const Element &unit, const Element &index, size_t rank, bool narrow,
                          const Machine &machine);

@@ -21,6 +21,7 @@ struct Machine {
   bool doubles = true;
   bool blocks_can_wait = false;   ///< A block that has started goes on while others wait for it.
   size_t block = 256;             ///< Threads per block, a power of two.
+  size_t largest_block = 1024;    ///< For a block that holds a long row. A power of two.
   size_t shared_bytes = 48 << 10; ///< That a block may declare.
   size_t resident_threads = 0;    ///< On all its multiprocessors together.
   size_t loop_limit = 0;          ///< See ga_device_info.

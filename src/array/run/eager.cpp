@@ -1,6 +1,6 @@
 #include "array/run/eager.hpp"
 
-#include "array/ops/formulas.hpp"
+#include "array/codegen/render.hpp"
 #include "array/run/assign.hpp"
 #include "array/run/elementwise.hpp"
 #include "array/run/reductions.hpp"
@@ -23,22 +23,24 @@ struct EagerCall {
   Elementwise runner;
 };
 
-Expression expression_of(const Loop &loop, std::span<const ArrayOrNumber> operands,
-                         const Element &stored) {
-  Variables variables{{{"x", stored, false, true, true}}, {}};
-  std::vector<std::string> values;
+/// The kernel of a graph with one operation, whatever the layouts.
+FusedKernel one_operation(const Loop &loop, std::span<const ArrayOrNumber> operands,
+                          const Element &stored) {
+  FusedKernel kernel;
+  Term result{Term::Form::apply, loop.result, {}, 0, &loop};
   for (size_t k = 0; k < operands.size(); ++k) {
-    const Array *array = std::get_if<Array>(&operands[k]);
-    const Variable given{formatted("given{}", k), array ? array->type : loop.operands[k], true,
-                         false, true};
-    (array ? variables.arrays : variables.scalars).push_back(given);
-    values.push_back(converted(given.type, loop.operands[k], given.name));
+    if (const Array *array = std::get_if<Array>(&operands[k])) {
+      kernel.terms.push_back({Term::Form::load, array->type, {}, kernel.loads.size()});
+      kernel.loads.push_back({k, array->type, {}});
+    } else {
+      kernel.terms.push_back({Term::Form::scalar, loop.operands[k], {}, kernel.scalars.size()});
+      kernel.scalars.push_back(k);
+    }
+    result.operands.push_back(k);
   }
-  Formulas formulas;
-  std::string value = formulas.call(loop, values);
-  if (stored.typecode != loop.result.typecode)
-    value = converted(loop.result, stored, rounded(loop.result, value));
-  return {variables, "x = " + value, formulas.preamble()};
+  kernel.terms.push_back(result);
+  kernel.stores.push_back({{operands.size(), stored, {}}, operands.size()});
+  return kernel;
 }
 
 EagerCall &eager_call(Context &context, const Operation &operation,
@@ -58,7 +60,8 @@ EagerCall &eager_call(Context &context, const Operation &operation,
     if (out && !casts_within_kind(loop.result, out->type))
       fail(GA_TYPE_ERROR, "{} gives {}, which cannot go in an output of {}", operation.name,
            numpy_name(loop.result), numpy_name(out->type));
-    Expression expression = expression_of(loop, operands, out ? out->type : loop.result);
+    Expression expression =
+        expression_of(one_operation(loop, operands, out ? out->type : loop.result));
     return std::make_unique<EagerCall>(context, std::move(loop), std::move(expression));
   });
 }

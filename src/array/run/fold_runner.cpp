@@ -31,73 +31,16 @@ Layout spread(Layout layout, const Sizes &shape, std::span<const unsigned> axes,
   return layout;
 }
 
-FoldSpace space_of(std::span<const Array> arrays, std::span<const unsigned> axes,
-                   bool has_positions) {
-  const Sizes &shape = arrays[0].layout.shape;
-  const Layout spans{shape, Strides(shape.size()), 0, 1};
-  Layout positions = spans;
-  size_t stride = has_positions ? 1 : 0;
-  for (size_t listed = axes.size(); listed-- > 0; stride *= shape[axes[listed]])
-    positions.strides[axes[listed]] = static_cast<int64_t>(stride);
-
-  std::vector<const Layout *> layouts = layouts_of(arrays);
-  layouts.insert(layouts.end(), {&spans, &positions});
-  FoldSpace space{starts_of(layouts), {}, {}};
-  size_t axis = shape.size();
-  for (Axis &each : axes_of(layouts))
-    (contains(axes, --axis) ? space.folded : space.kept).push_back(std::move(each));
-  return space;
-}
-
-/// A space whose arrays are these operands of another.
-FoldSpace with_operands(FoldSpace space, const std::vector<size_t> &operands) {
-  const auto select = [&](Strides &values) {
-    Strides selected(operands.size() + 2);
-    std::ranges::transform(operands, selected.begin(),
-                           [&](size_t operand) { return values[operand]; });
-    values = std::move(selected);
-  };
-  select(space.starts);
-  for (Axes *axes : {&space.kept, &space.folded})
-    for (Axis &axis : *axes) {
-      select(axis.strides);
-      axis.parts = axis.size;
-    }
-  return space;
-}
-
-/// The space of a plan's totals, in which the spans are what is folded.
-FoldSpace over_spans(FoldSpace space) {
-  space.folded = {space.kept.back()};
-  space.kept.pop_back();
-  return space;
-}
-
 } // namespace
 
 FoldRunner::FoldRunner(Context &context, Fold fold)
     : context_(&context), machine_(machine_of(context)), fold_(std::move(fold)) {}
 
-Variables FoldRunner::variables_of(Pass pass) const {
-  Variables variables = fold_.variables;
-  auto &arrays = variables.arrays;
-  const auto outputs = static_cast<ptrdiff_t>(variables.output_count());
-  if (pass.from_totals) {
-    arrays.erase(arrays.begin() + outputs, arrays.end());
-    arrays.push_back(input("ga_given", fold_.total));
-  }
-  if (pass.to_totals) {
-    arrays.erase(arrays.begin(), arrays.begin() + outputs);
-    arrays.insert(arrays.begin(), output("ga_kept", fold_.total));
-  }
-  return variables;
-}
-
 std::vector<Operand> FoldRunner::operands_for(const Work &work) const {
-  return operands_of(variables_of(work.pass).arrays, work.buffers);
+  return operands_of(variables_of(fold_, work.pass).arrays, work.buffers);
 }
 
-GeneratedKernel &FoldRunner::kernel_for(Pass pass, const FoldVariant &variant) {
+GeneratedKernel &FoldRunner::kernel_for(FoldPass pass, const FoldVariant &variant) {
   // A fold whose own arrays hold plain totals needs no further builds for its later passes.
   if (const auto &arrays = variables().arrays; arrays.size() == 2 && !fold_.total.is_half()) {
     const auto holds_totals = [&](size_t k) {
@@ -107,12 +50,8 @@ GeneratedKernel &FoldRunner::kernel_for(Pass pass, const FoldVariant &variant) {
     if (holds_totals(0) && fold_.finish == arrays[0].name + " = a") pass.to_totals = false;
   }
   return kernels_.get({pass, variant}, [&] {
-    Fold fold = fold_;
-    fold.variables = variables_of(pass);
-    if (pass.from_totals) fold.map = "ga_given";
-    if (pass.to_totals) fold.finish = "ga_kept = a";
-    if (pass.from_totals) fold.combine_in_order.clear();
-    return std::make_unique<GeneratedKernel>(*context_, fold_source(fold, variant, machine_));
+    return std::make_unique<GeneratedKernel>(*context_,
+                                             fold_source(fold_of(fold_, pass), variant, machine_));
   });
 }
 
@@ -153,14 +92,9 @@ void FoldRunner::reduce(const Work &work) {
 
   Work next{{true, work.pass.to_totals}, {}, {}, work.count, work.scalars, plan.variant.narrow};
   const size_t outputs = work.pass.to_totals ? 1 : variables().output_count();
-  std::vector<size_t> operands;
-  for (size_t k = 0; k < outputs; ++k) {
-    operands.push_back(k);
-    next.buffers.push_back(work.buffers[k]);
-  }
-  operands.push_back(plan.space.spans_operand());
+  next.buffers.assign(work.buffers.data(), work.buffers.data() + outputs);
   next.buffers.push_back(totals.get());
-  next.space = with_operands(over_spans(plan.space), operands);
+  next.space = over_totals(plan, outputs);
   reduce(next);
 }
 
@@ -207,9 +141,7 @@ void FoldRunner::reduce(std::vector<Array> arrays, std::span<const unsigned> axe
 
   const StandIns stand_ins(arrays, variables().arrays, false);
   for (size_t k = 0; k < outputs; ++k) arrays[k].layout = spread_output(k);
-  const FoldSpace space = space_of(arrays, axes,
-                                   fold_.map.find("ga_position") != std::string::npos ||
-                                       fold_.preamble.find("ga_position") != std::string::npos);
+  const FoldSpace space = space_of(layouts_of(arrays), axes, fold_.has_positions());
   reduce({{}, space, buffers_of(arrays), element_count(space.folded), scalars});
   stand_ins.write_back();
 }
@@ -222,7 +154,7 @@ void FoldRunner::scan(Array output, Array input, unsigned axis) {
   if (input.layout.count() == 0) return;
   Array arrays[] = {std::move(output), std::move(input)};
   const StandIns stand_ins(arrays, variables().arrays, true);
-  scan({{}, space_of(arrays, {&axis, 1}, false), buffers_of(arrays)});
+  scan({{}, space_of(layouts_of(arrays), {&axis, 1}, false), buffers_of(arrays)});
   stand_ins.write_back();
 }
 

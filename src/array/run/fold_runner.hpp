@@ -1,6 +1,7 @@
 // Runs a fold as a reduction or as a scan.
 #pragma once
 
+#include "array/codegen/fold_passes.hpp"
 #include "array/codegen/generated_kernel.hpp"
 #include "array/codegen/memo.hpp"
 
@@ -24,15 +25,8 @@ public:
   void scan(Array output, Array input, unsigned axis);
 
 private:
-  /// One launch, which may read or write running totals in place of the fold's own arrays.
-  struct Pass {
-    bool from_totals = false;
-    bool to_totals = false;
-
-    auto operator<=>(const Pass &) const = default;
-  };
   struct Work {
-    Pass pass;
+    FoldPass pass;
     FoldSpace space;
     std::vector<Buffer *> buffers;
     size_t count = 0;
@@ -40,9 +34,8 @@ private:
     bool may_narrow = true; ///< Totals can hold indices, so passes must agree on their width.
   };
 
-  Variables variables_of(Pass pass) const;
   std::vector<Operand> operands_for(const Work &work) const;
-  GeneratedKernel &kernel_for(Pass pass, const FoldVariant &variant);
+  GeneratedKernel &kernel_for(FoldPass pass, const FoldVariant &variant);
   std::pair<FoldPlan, GeneratedKernel *> plan_for(const Work &work, decltype(&plan_scan) planner);
   void launch(const Work &work, const FoldPlan &plan, GeneratedKernel &kernel, Buffer &totals);
   void reduce(const Work &work);
@@ -51,7 +44,7 @@ private:
   Ref<Context> context_;
   Machine machine_;
   Fold fold_;
-  Memo<std::pair<Pass, FoldVariant>, GeneratedKernel> kernels_;
+  Memo<std::pair<FoldPass, FoldVariant>, GeneratedKernel> kernels_;
 };
 
 } // namespace ga::array

@@ -1,13 +1,9 @@
 // NumPy's reductions and running totals.
 #pragma once
 
-#include "array/codegen/expression.hpp"
 #include "array/ops/array.hpp"
 
 namespace ga::array {
-
-/// The fold of a gpureduce_op.
-Fold fold_for(int op, const Element &from, const Element &to);
 
 void reduce(int op, const Array &output, const Array &input, std::span<const unsigned> axes);
 

@@ -24,6 +24,8 @@ bool conflict(const Array &output, const Array &other, bool in_step) {
 
 } // namespace
 
+bool may_share_bytes(const Array &a, const Array &b) { return conflict(a, b, false); }
+
 StandIns::StandIns(std::span<Array> arrays, std::span<const Variable> variables, bool in_step) {
   for (size_t k = 0; k < arrays.size(); ++k) {
     const bool updates = variables[k].reads && variables[k].writes;

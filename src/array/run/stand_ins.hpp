@@ -6,6 +6,9 @@
 
 namespace ga::array {
 
+/// False only if the two have no byte in common.
+bool may_share_bytes(const Array &a, const Array &b);
+
 /// Replaces arrays that are not aligned, and one of any two whose overlap would change the result.
 class StandIns {
 public:
