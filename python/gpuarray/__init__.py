@@ -62,6 +62,7 @@ if _typing.TYPE_CHECKING:
     from ._kernels.signature import Occupancy, Signature
     from ._kernels.tuning import Trial, Tuning
     from ._runtime.cache import CacheInfo, cache_info, clear_cache
+    from ._tracing.decorator import fuse
 
 # The module of each name that is imported when it is first used, since few programs need them all.
 _ON_FIRST_USE = {
@@ -79,6 +80,7 @@ _ON_FIRST_USE = {
     "Tuning": "._kernels.tuning",
     "cache_info": "._runtime.cache",
     "clear_cache": "._runtime.cache",
+    "fuse": "._tracing.decorator",
     "local": "._kernels.local",
 }
 
@@ -124,6 +126,7 @@ __all__ = [
     "empty",
     "find_device",
     "from_dlpack",
+    "fuse",
     "inf",
     "local",
     "memset_async",

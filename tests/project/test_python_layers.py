@@ -8,7 +8,7 @@ from tree import ROOT
 
 PACKAGE = ROOT / "python/gpuarray"
 # "" is the public modules, which name what the layers below them define.
-LAYERS = ["__main__", "cli", "", "_kernels", "_interop", "_arrays", "_runtime", "_capi"]
+LAYERS = ["__main__", "cli", "", "_kernels", "_tracing", "_interop", "_arrays", "_runtime", "_capi"]
 
 
 def name_of(path):

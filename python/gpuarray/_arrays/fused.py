@@ -16,6 +16,7 @@ from .._capi.library import lib, unchecked
 from .._capi.values import Extent, c_string, extent
 from .._runtime.context import Context, ContextLike, as_context
 from .._runtime.dtypes import SCALARS, device_dtype, is_struct, kind_of, typecode, variable_type
+from .._runtime.interception import traceable
 from .array import Array, allocate, uploaded
 from .expressions import Expression, Variable, addresses, built, c_value, declarations
 from .indexing import Axis, c_axes, chosen_axes
@@ -186,6 +187,7 @@ class ElementwiseKernel(_Fused):
         super().__init__(inputs, outputs, name, preamble, context)
         self._operation = operation
 
+    @traceable
     def __call__(
         self, *args: Any, out: Array | tuple[Array, ...] | None = None, size: Extent | None = None
     ) -> Any:
@@ -251,6 +253,7 @@ class ReductionKernel(_Fused):
         texts = {"map": map, "combine": combine, "finish": finish, "identity": identity}
         self._texts = {field: c_string(value, field) for field, value in texts.items()}
 
+    @traceable
     def __call__(
         self,
         *args: Any,

@@ -48,6 +48,10 @@ class ElementwiseHandle(ctypes.c_void_p):
     __del__ = _finalizer("GpuElemwise_free")
 
 
+class ExpressionHandle(ctypes.c_void_p):
+    __del__ = _finalizer("gpuexpr_free")
+
+
 class ReductionHandle(ctypes.c_void_p):
     __del__ = _finalizer("GpuReduction_free")
 

@@ -12,6 +12,7 @@ from .._capi.handles import GraphHandle, create
 from .._capi.library import lib, output
 from .._capi.values import natural
 from .._runtime.context import ContextLike, as_context
+from .._runtime.interception import traceable
 from .._runtime.stream import Stream, order_on
 from .arguments import checked_buffer
 from .parameters import NULL_BUFFER, Parameter, described
@@ -35,12 +36,14 @@ class Graph:
         self.context = as_context(context)
         self._recording: GraphHandle | None = None
 
+    @traceable
     def __enter__(self) -> Graph:
         if self._recording is not None:
             raise ValueError("a graph is recorded once; make a new one")
         self._recording = create(GraphHandle, lib.gpugraph_begin, self.context._handle)
         return self
 
+    @traceable
     def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
         handle, self._recording = self._handle, None
         try:
@@ -65,6 +68,7 @@ class Graph:
     def __repr__(self) -> str:
         return f"<Graph of {len(self)} steps on {self.context.device.id}>"
 
+    @traceable
     def launch(self, *, stream: Stream | None = None) -> None:
         """Queues all the steps."""
         lib.gpugraph_launch(

@@ -10,6 +10,7 @@ from .._capi import abi
 from .._capi.handles import ContextHandle, EventHandle, create
 from .._capi.library import lib, output
 from .device import Device, find_device
+from .interception import traceable
 from .settings import SETTINGS, Settings
 from .waiting import wait
 
@@ -63,6 +64,7 @@ class Context:
             self._handle, SETTINGS, lib.gpucontext_get_setting, lib.gpucontext_set_setting
         )
 
+    @traceable
     def synchronize(self) -> None:
         """Waits for the work on all its streams."""
         with self.device._lock:

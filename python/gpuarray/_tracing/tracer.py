@@ -1,0 +1,337 @@
+"""Fuses a traced function's device work, or runs it in its place, and writes both down."""
+
+from __future__ import annotations
+
+import contextlib
+import weakref
+from collections.abc import Callable, Iterator, Sequence
+from threading import get_ident
+from typing import Any
+
+import numpy as np
+
+from .._arrays.array import Array
+from .._runtime.context import Context
+from .._runtime.interception import tracers
+from . import effects
+from .numbers import TracedNumber, plain
+from .places import users_place
+from .purity import is_constant, is_pure
+from .rules import RULES
+from .script import Script
+from .segment import Launch, Output, Segment
+from .structures import is_container, items_of, keys_of, leaves, made
+from .values import TracedArray
+
+
+class Explanation:
+    """What a call launches. The arrays that it may write are saved first, to be put back."""
+
+    def __init__(self) -> None:
+        self.launches: list[Launch] = []
+        self._saved: dict[int, tuple[Array, Array]] = {}
+
+    def save(self, arrays: Sequence[Any]) -> None:
+        for array in arrays:
+            if isinstance(array, Array) and array.writeable and id(array) not in self._saved:
+                self._saved[id(array)] = array, array.copy("K")
+
+    def restore(self) -> None:
+        for array, copy in reversed(self._saved.values()):
+            array[...] = copy
+
+
+class Tracer:
+    """The traced call is a real one: work that waits is run as soon as something needs it."""
+
+    def __init__(
+        self, title: str, script: Script, names: dict[int, str], explanation: Explanation | None
+    ) -> None:
+        """`names` has what the script's checks call each object that they found."""
+        self.title, self.script, self._names, self._explanation = title, script, names, explanation
+        self._segment: Segment | None = None
+        self._pending: list[weakref.ref[TracedArray]] = []
+        self._arguments: dict[str, Array] = {}
+        self._sizes: list[TracedNumber] = []
+        # After memory has been shown to code that is not traced, no work may wait.
+        self._is_exposed = False
+
+    def argument(self, array: Array) -> TracedArray:
+        name = self._names[id(array)]
+        self._arguments[name] = array
+        return self._wrapped(array, name)
+
+    def kept(self, array: Array) -> Array:
+        """An array that only the trace has, and that nothing writes."""
+        self._names[id(array)] = self.script.constant(array)
+        return array
+
+    def name_of(self, array: Array) -> str:
+        if id(array) not in self._names:
+            self.script.distrust(f"it uses an array of unknown origin at {users_place()}")
+            self.kept(array)
+        return self._names[id(array)]
+
+    @contextlib.contextmanager
+    def running(self) -> Iterator[None]:
+        """This thread's device work comes here."""
+        tracers[get_ident()] = self
+        try:
+            yield
+        finally:
+            del tracers[get_ident()]
+
+    @contextlib.contextmanager
+    def _paused(self) -> Iterator[None]:
+        del tracers[get_ident()]
+        try:
+            yield
+        except BaseException:
+            # The function may catch it, and would then depend on whether it is raised.
+            self.script.distrust(f"an operation raised an exception at {users_place()}")
+            raise
+        finally:
+            tracers[get_ident()] = self
+
+    def call(
+        self, function: Callable[..., Any], args: tuple[Any, ...], options: dict[str, Any]
+    ) -> Any:
+        given = list(leaves((args, options)))
+        for each in given:
+            if type(each) is TracedArray:
+                each._current_tracer()
+        with self._paused():
+            rule = RULES.get(function)
+            result = NotImplemented if rule is None else rule(self, *args, **options)
+            if result is NotImplemented:
+                result = self._run_in_place(function, args, options, given)
+            if self._is_exposed:
+                self.flush()
+            return result
+
+    def step(
+        self,
+        function: Callable[..., None],
+        operands: Sequence[Any],
+        arranged: Callable[..., Sequence[Any]],
+        context: Context | None = None,
+    ) -> TracedArray:
+        """Adds a gpuexpr function's value. `arranged` makes its arguments from the operands'."""
+        arrays = [each for each in operands if isinstance(each, Array)]
+        segment = self._segment_in(context or arrays[0].context)
+        value = segment.value(function, *arranged(*map(self.value_of, operands)))
+        result = TracedArray(self, *segment.type_of(value), segment.context)
+        result._value, result._has_regular_shape = value, _are_regular(arrays)
+        self._pending.append(weakref.ref(result))
+        return result
+
+    def store(
+        self,
+        function: Callable[..., None],
+        target: Array,
+        operands: Sequence[Any],
+        arranged: Callable[..., Sequence[Any]],
+    ) -> None:
+        """The same for a gpuexpr function that writes to `target`."""
+        target._require_writeable()
+        segment = self._segment_in(target.context)
+        function(segment.handle, self.value_of(target), *arranged(*map(self.value_of, operands)))
+        segment.has_stores = True
+
+    def value_of(self, operand: Any) -> int:
+        if type(operand) is TracedArray and operand._real is None:
+            return operand._value
+        if isinstance(operand, Array):
+            return self._segment_in(operand.context).input(*reversed(self.described(operand)))
+        assert self._segment is not None
+        is_variable = type(operand) is TracedNumber and operand._script is self.script
+        # An integer past 64 bits is of another type to the library.
+        if is_variable and (operand.__class__ is not int or -(1 << 63) <= operand < 1 << 63):
+            return self._segment.input(operand._name, operand._value)
+        return self._segment.constant(plain(operand))
+
+    def shape_of(self, array: TracedArray) -> tuple[int, ...]:
+        """Python gets real numbers, so the trace holds only for the shapes that they come from."""
+        if array._name in self._arguments:
+            self._require_shape(array._name)
+        elif array._has_regular_shape:
+            self._require_sizes()
+        else:
+            self.script.distrust(f"it reads a shape that values may decide, at {users_place()}")
+        with self._paused():
+            if array._real is not None:
+                return array._real.shape
+            return self._segment_in(array.context).shape_of(array._value)
+
+    def layout_attribute(self, array: TracedArray, attribute: str) -> Any:
+        if array._name not in self._arguments:
+            return getattr(self.exposed(array), attribute)
+        value = getattr(array._real, attribute)
+        self.script.require(f"{array._name}.{attribute} == {value}")
+        return value
+
+    def exposed(self, array: TracedArray) -> Array:
+        """The real array, for code of which nothing is known."""
+        self._expose(f"it looks at an array's memory at {users_place()}")
+        with self._paused():
+            self.flush()
+        real: Array = self.described(array)[0]
+        return real
+
+    def flush(self, wanted: Sequence[TracedArray] | None = None) -> None:
+        """Runs the work that waits. The `wanted` arrays become real, or else all in use."""
+        segment, self._segment = self._segment, None
+        alive = (each() for each in self._pending) if wanted is None else wanted
+        found = {id(each): each for each in alive if each is not None and each._real is None}
+        arrays, self._pending = list(found.values()), []
+        if segment is None or not (arrays or segment.has_stores):
+            return
+        inputs, names = list(segment.inputs.values()), ", ".join(segment.inputs)
+        run = segment.finished(
+            [Output(a._value, a.dtype, a._is_scalar, a._is_read_only, a._source) for a in arrays]
+        )
+        if self._explanation:
+            self._explanation.launches += segment.launches(inputs)
+            if wanted is not None:
+                return
+            self._explanation.save(inputs if segment.has_stores else ())
+        for array, real in zip(arrays, run(*inputs), strict=True):
+            array._become(real, self.script.register())
+        results = ", ".join(array._name for array in arrays)
+        self.script.step(f"[{results}] = {self.script.constant(run)}({names})")
+
+    def close(self) -> None:
+        """An array that escapes must not keep the others' memory."""
+        self.script.is_closed = True
+        self._segment, self._arguments, self._names = None, {}, {}
+
+    def described(self, value: Any) -> tuple[Any, str]:
+        """What `value` stands for, and the script's expression for that."""
+        script = self.script
+        if type(value) is TracedArray:
+            if value._tracer is not self:
+                value._current_tracer()
+            return value._real, value._name
+        if type(value) is TracedNumber:
+            is_ours = value._script is script
+            return (value._value, value._name) if is_ours else self.described(plain(value))
+        if isinstance(value, Array):
+            return value, self.name_of(value)
+        if id(value) in self._names:
+            return value, self._names[id(value)]
+        if is_container(value):
+            return self.rebuilt(value, self.described)
+        if type(value) is slice:
+            bounds, text = self.described((value.start, value.stop, value.step))
+            return slice(*bounds), f"slice(*{text})"
+        is_own = type(value).__name__ == "_Launcher"
+        if not (is_constant(value) or is_pure(value) or is_own):
+            self._expose(f"it passes on a {type(value).__name__}, which a later call cannot reuse")
+        return value, script.constant(value)
+
+    def rebuilt(self, nest: Any, describe: Callable[[Any], tuple[Any, str]]) -> tuple[Any, str]:
+        pairs, keys = list(map(describe, items_of(nest))), plain(keys_of(nest))
+        items, listed = [item for item, _ in pairs], "".join(f"{text}, " for _, text in pairs)
+        if type(nest) is tuple:
+            return tuple(items), f"({listed})"
+        known = ", ".join(map(self.script.constant, (type(nest), keys)))
+        return made(type(nest), keys, items), f"{self.script.constant(made)}({known}, [{listed}])"
+
+    def _run_in_place(
+        self,
+        function: Callable[..., Any],
+        args: tuple[Any, ...],
+        options: dict[str, Any],
+        given: list[Any],
+    ) -> Any:
+        script, arrays = self.script, [each for each in given if isinstance(each, Array)]
+        only_reads = effects.only_reads(function, args, options)
+        awaits_stores = bool(arrays) and self._segment is not None and self._segment.has_stores
+        is_pending = any(type(each) is TracedArray and each._real is None for each in arrays)
+        if not only_reads or awaits_stores or is_pending:
+            self.flush()
+
+        def described(value: Any) -> tuple[Any, str]:
+            if type(value) is np.ndarray and effects.is_regular(function):
+                return value, script.constant(value.copy())
+            if type(value) is np.ndarray:
+                script.distrust(f"a NumPy array may be written at {users_place()}")
+            return self.rebuilt(value, described) if is_container(value) else self.described(value)
+
+        (real_args, real_options), text = described((args, options))
+        if self._explanation:
+            name = function.__qualname__.replace("_Launcher.call", "Kernel").removesuffix(
+                ".__call__"
+            )
+            self._explanation.launches.append(Launch(f"{name}, not fused, at {users_place()}"))
+            self._explanation.save(() if only_reads else list(leaves((real_args, real_options))))
+        result = function(*real_args, **real_options)
+        register = script.register()
+        script.step(
+            f"{register} = {script.constant(_called)}({script.constant(function)}, *{text})"
+        )
+        if result is None:
+            return None
+        self._sizes += [
+            each
+            for each in given
+            if type(each) is TracedNumber and isinstance(each, (int, np.integer))
+        ]
+        if not effects.is_regular(function):
+            self._require_sizes()
+        same = (
+            {}
+            if effects.may_copy_or_not(function)
+            else {id(self.described(a)[0]): a for a in arrays}
+        )
+        return self._received(
+            result, register, same, effects.is_regular(function) and _are_regular(arrays)
+        )
+
+    def _received(self, result: Any, name: str, same: dict[int, Array], is_regular: bool) -> Any:
+        """A stand-in for what a function gave. `same` has those for its own arguments."""
+        if isinstance(result, Array):
+            if id(result) in same:
+                return same[id(result)]
+            array = self._wrapped(result, name)
+            array._has_regular_shape = is_regular
+            return array
+        if is_container(result) and not isinstance(result, dict):
+            names = [self.script.register() for _ in result]
+            self.script.step(f"[{', '.join(names)}] = {name}")
+            pairs = zip(result, names, strict=True)
+            return made(
+                type(result), None, [self._received(*pair, same, is_regular) for pair in pairs]
+            )
+        self._expose(f"it is given a {type(result).__name__} at {users_place()}")
+        return result
+
+    def _wrapped(self, array: Array, name: str) -> TracedArray:
+        return TracedArray(self, array.dtype, array.ndim, array.context)._become(array, name)
+
+    def _segment_in(self, context: Context) -> Segment:
+        if self._segment is not None and self._segment.context is not context:
+            self.flush()
+        if self._segment is None:
+            self._segment = Segment(context)
+        return self._segment
+
+    def _expose(self, reason: str) -> None:
+        self._is_exposed = True
+        self.script.distrust(reason)
+
+    def _require_shape(self, name: str) -> None:
+        self.script.require(f"{name}.shape == {self._arguments[name].shape}")
+
+    def _require_sizes(self) -> None:
+        for name in self._arguments:
+            self._require_shape(name)
+        plain(self._sizes)
+
+
+def _are_regular(arrays: Sequence[Array]) -> bool:
+    return all(each._has_regular_shape for each in arrays if type(each) is TracedArray)
+
+
+def _called(function: Callable[..., Any], args: Sequence[Any], options: dict[str, Any]) -> Any:
+    return function(*args, **options)
