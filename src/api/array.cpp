@@ -1,4 +1,5 @@
 #include "api/array_struct.hpp"
+#include "api/classic_codes.hpp"
 #include "api/handles.hpp"
 #include "array/algorithms/print.hpp"
 #include "array/algorithms/take.hpp"
@@ -47,7 +48,8 @@ int reshape_into(GpuArray *res, const GpuArray *a, unsigned nd, const size_t *di
     const Array array = unwrap(a, "the array");
     const Order order = order_of(ord, array.layout.own_order());
     const Sizes shape = shape_of(nd, dims);
-    if (auto layout = reshaped(array.layout, shape, order)) return array.with(std::move(*layout));
+    auto layout = wrong_value_is_invalid([&] { return reshaped(array.layout, shape, order); });
+    if (layout) return array.with(std::move(*layout));
     if (must_view)
       fail(GA_COPY_ERROR, "this view of shape {} needs a copy to get the shape {}",
            describe(array.layout.shape), describe(shape));
@@ -220,7 +222,12 @@ int GpuArray_move(GpuArray *dst, const GpuArray *src) {
 }
 
 int GpuArray_setarray(GpuArray *a, const GpuArray *v) {
-  return guard([&] { assign(unwrap(a, "the destination"), unwrap(v, "the source")); });
+  return guard([&] {
+    const Array target = unwrap(a, "the destination");
+    const Array source = unwrap(v, "the source");
+    wrong_value_is_invalid([&] { source.check_context(target.buffer->context(), "the source"); });
+    assign(target, source);
+  });
 }
 
 int GpuArray_copy(GpuArray *res, const GpuArray *a, ga_order order) {
@@ -242,8 +249,9 @@ int GpuArray_concatenate(GpuArray *r, const GpuArray **as, size_t n, unsigned in
 
 int GpuArray_take1(GpuArray *a, const GpuArray *v, const GpuArray *i, int check_error) {
   return guard([&] {
-    take(unwrap(a, "the result"), unwrap(v, "the source"), unwrap(i, "the indices"),
-         check_error != 0);
+    const Array target = unwrap(a, "the result");
+    target.check_writeable("the result");
+    take(target, unwrap(v, "the source"), unwrap(i, "the indices"), check_error != 0);
   });
 }
 

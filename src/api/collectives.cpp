@@ -1,8 +1,11 @@
 #include "api/array_struct.hpp"
+#include "api/classic_codes.hpp"
 #include "api/handles.hpp"
 #include "array/collectives/collective.hpp"
 
 #include <gpuarray/collectives.h>
+
+#include <climits>
 
 using namespace ga;
 using namespace ga::collectives;
@@ -25,10 +28,12 @@ Getter whole(const GpuArray *given) {
 Getter range(gpudata *handle, size_t offset, size_t count, int typecode) {
   return [=](const char *name, size_t parts) {
     auto &buffer = static_cast<Buffer &>(required(handle, name));
-    const array::Element type = array::element_of(typecode);
+    const array::Element type = wrong_value_is_invalid([&] { return array::element_of(typecode); });
     array::check_size({parts, count}, type.size);
     array::Layout layout = array::contiguous({parts * count}, type.size, array::Order::c);
-    buffer.check_range(name, offset, layout.bytes());
+    const int too_long = count > INT_MAX ? GA_XLARGE_ERROR : GA_VALUE_ERROR;
+    with_classic_code(GA_VALUE_ERROR, too_long,
+                      [&] { buffer.check_range(name, offset, layout.bytes()); });
     layout.offset = static_cast<int64_t>(offset);
     return Array{Ref(&buffer), std::move(layout), type};
   };

@@ -1,3 +1,4 @@
+#include "api/classic_codes.hpp"
 #include "api/handles.hpp"
 #include "core/device/selection.hpp"
 #include "core/memory/pool.hpp"
@@ -37,8 +38,10 @@ int gpucontext_init(gpucontext **res, const char *name, gpucontext_props *props)
   return guard([&] {
     auto &context = result(res, "res");
     const gpucontext_props given = props ? *props : gpucontext_props{};
-    context = open_context(
-        find_device(plugin_named(required_text(name, "the backend's name")), given.address), given);
+    Plugin &plugin = plugin_named(required_text(name, "the backend's name"));
+    const int missing = plugin.devices().empty() ? GA_NODEV_ERROR : GA_VALUE_ERROR;
+    const auto find = [&]() -> Device & { return find_device(plugin, given.address); };
+    context = open_context(with_classic_code(GA_NODEV_ERROR, missing, find), given);
   });
 }
 
@@ -74,7 +77,7 @@ int gpucontext_props_sched(gpucontext_props *p, int sched) {
     constexpr int flags[] = {GA_DEVICE_FLAG_WAIT_AUTO, GA_DEVICE_FLAG_WAIT_SPIN,
                              GA_DEVICE_FLAG_WAIT_BLOCKING};
     if (sched < GA_CTX_SCHED_AUTO || sched > GA_CTX_SCHED_MULTI)
-      fail(GA_VALUE_ERROR, "{} is no GA_CTX_SCHED_* value", sched);
+      fail(GA_INVALID_ERROR, "{} is no GA_CTX_SCHED_* value", sched);
     props_of(p).wait_flag = flags[sched];
   });
 }

@@ -1,20 +1,30 @@
+#include "api/classic_codes.hpp"
 #include "api/handles.hpp"
 #include "core/device/properties.hpp"
 #include "core/device/selection.hpp"
 
 using namespace ga;
 
+namespace {
+
+Plugin &counted_plugin(const char *name) {
+  required_text(name, "the backend's name");
+  return wrong_value_is_invalid([&]() -> Plugin & { return plugin_named(name); });
+}
+
+} // namespace
+
 int gpu_get_platform_count(const char *name, unsigned *platcount) {
   return guard([&] {
     auto &count = result(platcount, "platcount");
-    count = plugin_named(required_text(name, "the backend's name")).platform_count();
+    count = counted_plugin(name).platform_count();
   });
 }
 
 int gpu_get_device_count(const char *name, unsigned platform, unsigned *devcount) {
   return guard([&] {
     auto &count = result(devcount, "devcount");
-    Plugin &plugin = plugin_named(required_text(name, "the backend's name"));
+    Plugin &plugin = counted_plugin(name);
     if (platform >= plugin.platform_count())
       fail(GA_VALUE_ERROR, "platform {} is out of range: {} has {}", platform, name,
            plugin.platform_count());

@@ -5,31 +5,32 @@
 #include <iterator>
 
 const char *gpuarray_error_str(int err) {
-  static constexpr const char *descriptions[] = {"no error",
-                                                 "out of memory",
-                                                 "an argument has a wrong value",
-                                                 "the compiler or the driver failed",
-                                                 "not possible in this state",
-                                                 "the library does not support this",
-                                                 "a system call failed",
-                                                 "work failed on the device",
-                                                 "the device does not support this",
-                                                 "the memory is read-only",
-                                                 "the memory is write-only",
-                                                 "the BLAS library failed",
-                                                 "the data is not aligned",
-                                                 "a copy is needed, and was forbidden",
-                                                 "there is no such device",
-                                                 "an error of no other kind",
-                                                 "the collectives library failed",
-                                                 "the input is too large",
-                                                 "a library could not be loaded",
-                                                 "the types do not suit",
-                                                 "an index is out of range",
-                                                 "a number does not fit its type",
-                                                 "a kernel made a mistake"};
+  // Clients of 0.7.6 may match its words. For GA_SYS_ERROR it had those of errno.
+  static constexpr const char *descriptions[] = {"No error",
+                                                 "Out of memory",
+                                                 "Value invalid or out of range",
+                                                 "Unknown device error",
+                                                 "Invalid value or operation",
+                                                 "Unsupported operation",
+                                                 "A system call failed",
+                                                 "Could not execute helper program",
+                                                 "Device does not support operation",
+                                                 "Buffer is read-only",
+                                                 "Buffer is write-only",
+                                                 "Error in BLAS call",
+                                                 "Unaligned array",
+                                                 "Copy is needed but disallowed by parameters",
+                                                 "No devices are available",
+                                                 "Undeterminate error",
+                                                 "Error in collectives call",
+                                                 "Input size too large for operation",
+                                                 "Error loading library",
+                                                 "The types do not suit",
+                                                 "An index is out of range",
+                                                 "A number does not fit its type",
+                                                 "A kernel made a mistake"};
   static_assert(std::size(descriptions) == GA_KERNEL_ERROR + 1);
-  return err >= 0 && err <= GA_KERNEL_ERROR ? descriptions[err] : "unknown error code";
+  return err >= 0 && err <= GA_KERNEL_ERROR ? descriptions[err] : "Unknown GA error";
 }
 
 const char *gpucontext_error(gpucontext *, int err) {

@@ -62,7 +62,12 @@ void context_property(Context &context, int property, void *res) {
                           std::min(info.max_allocation,
                                    free_memory(context) + context.part<Pool>().info().idle_bytes));
   case GA_CTX_PROP_QUEUED_WRITE: return answer<size_t>(res, largest_ring_copy(context));
-  default: fail(GA_VALUE_ERROR, "{} is no property of this kind of handle", property);
+  default:
+    // As in 0.7.6, the code tells one of another kind of handle from one that does not exist.
+    const bool exists = (property >= GA_BUFFER_PROP_START && property <= GA_BUFFER_PROP_SIZE) ||
+                        (property >= GA_KERNEL_PROP_START && property <= GA_KERNEL_PROP_TYPES);
+    fail(exists ? GA_VALUE_ERROR : GA_INVALID_ERROR, "{} is no property of this kind of handle",
+         property);
   }
 }
 

@@ -1,3 +1,4 @@
+#include "api/classic_codes.hpp"
 #include "api/elemwise_args.hpp"
 #include "api/handles.hpp"
 #include "array/run/fold_runner.hpp"
@@ -54,8 +55,11 @@ int GpuArray_reduce_axes(GpuArray *out, const GpuArray *a, int op, unsigned int 
 int GpuArray_maxandargmax(GpuArray *dstMax, GpuArray *dstArgmax, const GpuArray *src,
                           unsigned reduxLen, const unsigned *reduxList) {
   return guard([&] {
-    max_and_argmax(unwrap(dstMax, "dstMax"), unwrap(dstArgmax, "dstArgmax"), unwrap(src, "src"),
-                   listed(reduxList, reduxLen, "reduxList"));
+    const Array largest = unwrap(dstMax, "dstMax");
+    const Array places = unwrap(dstArgmax, "dstArgmax");
+    const Array source = unwrap(src, "src");
+    const auto axes = listed(reduxList, reduxLen, "reduxList");
+    wrong_value_is_invalid([&] { max_and_argmax(largest, places, source, axes); });
   });
 }
 

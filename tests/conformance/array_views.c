@@ -96,7 +96,7 @@ TEST(reshape_is_a_view_where_strides_allow) {
   OK(GpuArray_reshape(view, a, SHAPE(2, 1, 2, 3), GA_C_ORDER, 1));
   HOLDS(view, 0, 4, 8, 1, 5, 9, 2, 6, 10, 3, 7, 11);
   FAILS(GpuArray_reshape_inplace(a, SHAPE(12), GA_C_ORDER), GA_COPY_ERROR, "(4, 3)");
-  FAILS(GpuArray_reshape_inplace(a, SHAPE(5, 2), GA_C_ORDER), GA_VALUE_ERROR, "(5, 2)");
+  FAILS(GpuArray_reshape_inplace(a, SHAPE(5, 2), GA_C_ORDER), GA_INVALID_ERROR, "(5, 2)");
   OK(GpuArray_reshape_inplace(a, SHAPE(12), GA_ANY_ORDER));
   assert_memory_equal(elements(a), counting, sizeof counting);
 }

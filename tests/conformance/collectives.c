@@ -150,7 +150,8 @@ RANKS(add_complex_numbers) {
   gpudata *pair = buffer_of((float[]){1, -2}, 8);
   OK(gpucomm_all_reduce(pair, 0, pair, 0, 1, GA_CFLOAT, GA_SUM, comm));
   assert_memory_equal(contents(pair), ((float[]){(float)ranks, -2.0F * (float)ranks}), 8);
-  FAILS(gpucomm_all_reduce(pair, 0, pair, 0, 1, GA_CFLOAT, GA_MAX, comm), GA_VALUE_ERROR, "no max");
+  FAILS(gpucomm_all_reduce(pair, 0, pair, 0, 1, GA_CFLOAT, GA_MAX, comm), GA_INVALID_ERROR,
+        "no max");
 }
 
 RANKS(reduce_to_and_broadcast_from_each_root) {
@@ -293,10 +294,11 @@ RANKS(refuse_mistakes_before_anything_is_sent) {
     FAILS(GpuArray_broadcast(a, ranks, comm), GA_VALUE_ERROR, "root", "out of range");
     FAILS(GpuArray_reduce(a, a, GA_SUM, -1, comm), GA_VALUE_ERROR, "root -1");
     FAILS(GpuArray_reduce_from(a, GA_SUM, 0, comm), GA_VALUE_ERROR, "destination", "NULL");
-    FAILS(GpuArray_all_reduce(a, a, 4, comm), GA_VALUE_ERROR, "GA_SUM");
+    FAILS(GpuArray_all_reduce(a, a, 4, comm), GA_INVALID_ERROR, "GA_SUM");
     FAILS(gpucomm_all_reduce(data, 4, data, 0, 6, GA_INT, GA_SUM, comm), GA_VALUE_ERROR, "source");
     FAILS(gpucomm_all_gather(data, 0, data, 0, 6, GA_INT, comm), GA_VALUE_ERROR, "destination");
-    FAILS(gpucomm_broadcast(data, 0, 6, 9999, 0, comm), GA_VALUE_ERROR, "9999");
+    FAILS(gpucomm_broadcast(data, 0, 6, 9999, 0, comm), GA_INVALID_ERROR, "9999");
+    FAILS(gpucomm_broadcast(data, 0, 2 * GIB, GA_BYTE, 0, comm), GA_XLARGE_ERROR);
     assert_int_not_equal(gpucomm_all_gather(data, 0, data, 0, SIZE_MAX / 2 + 2, GA_INT, comm), 0);
     gpudata *foreign = buffer_in(new_context(device_id), 24, NULL, 0);
     FAILS(gpucomm_broadcast(foreign, 0, 6, GA_INT, 0, comm), GA_VALUE_ERROR, "context");

@@ -25,7 +25,7 @@ HOST_TEST(every_error_code_has_its_own_description) {
   for (int code = GA_NO_ERROR; code <= GA_KERNEL_ERROR; code++)
     for (int other = -1; other < code; other++)
       assert_string_not_equal(gpuarray_error_str(code), gpuarray_error_str(other));
-  assert_non_null(gpuarray_error_str(1000));
+  assert_string_equal(gpuarray_error_str(1000), "Unknown GA error");
 }
 
 HOST_TEST(unknown_backend_is_refused) {
@@ -33,8 +33,8 @@ HOST_TEST(unknown_backend_is_refused) {
   unsigned int count = 0;
   FAILS(gpucontext_open(&ctx, "metal0"), GA_VALUE_ERROR, "metal");
   FAILS(gpucontext_init(&ctx, "metal", NULL), GA_VALUE_ERROR, "metal");
-  FAILS(gpu_get_platform_count("metal", &count), GA_VALUE_ERROR, "metal");
-  FAILS(gpu_get_device_count("metal", 0, &count), GA_VALUE_ERROR, "metal");
+  FAILS(gpu_get_platform_count("metal", &count), GA_INVALID_ERROR, "metal");
+  FAILS(gpu_get_device_count("metal", 0, &count), GA_INVALID_ERROR, "metal");
   assert_null(ctx);
 }
 
@@ -145,7 +145,7 @@ TEST(init_takes_null_options) {
 TEST(init_consumes_its_options_when_it_fails) {
   gpucontext *ctx = NULL;
   gpucontext_props *props = props_for_device();
-  FAILS(gpucontext_props_sched(props, 9), GA_VALUE_ERROR, "9");
+  FAILS(gpucontext_props_sched(props, 9), GA_INVALID_ERROR, "9");
   FAILS(gpucontext_props_alloc_cache(props, 200, 100), GA_VALUE_ERROR, "200", "100");
   FAILS(gpucontext_init(&ctx, "metal", props), GA_VALUE_ERROR);
   gpucontext_props_del(props_for_device());
@@ -169,7 +169,7 @@ TEST(context_properties_answer_through_buffers_and_kernels) {
     OK(gpukernel_property(k->k, pairs[i][0], &answers[2]));
     for (int way = 0; way < 3; way++) assert_int_equal(answers[way], property(pairs[i][1]));
   }
-  FAILS(gpucontext_property(context, 99, SIZE(0)), GA_VALUE_ERROR, "99");
+  FAILS(gpucontext_property(context, 99, SIZE(0)), GA_INVALID_ERROR, "99");
   FAILS(gpucontext_property(context, GA_BUFFER_PROP_SIZE, SIZE(0)), GA_VALUE_ERROR);
 }
 

@@ -27,7 +27,7 @@ set(environment
   "CXX=${CMAKE_CXX_COMPILER}"
   "GPUARRAY_CACHE_PATH=off")
 
-foreach(subject abi binaries cuda_kernels headers install layers runners)
+foreach(subject abi binaries cuda_kernels headers install layers python_layers runners)
   add_test(NAME project.${subject}
     COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${subject}.py)
   set_tests_properties(project.${subject} PROPERTIES ENVIRONMENT "${environment}" LABELS project)

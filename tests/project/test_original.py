@@ -3,7 +3,9 @@
 It needs the unpacked packages, so it runs in `scripts/test pygpu`, and not under ctest.
 """
 
+import os
 import re
+import tempfile
 import unittest
 
 from test_binaries import LIBRARY, dynamic_entries, exports
@@ -15,6 +17,15 @@ ORIGINAL = ROOT / "build/original/usr"
 ORIGINAL_LIBRARY = ORIGINAL / "lib/libgpuarray.so.3"
 ORIGINAL_HEADERS = sorted((ORIGINAL / "include/gpuarray").glob("*.h"))
 ORIGINAL_FLAGS = ["-I", ORIGINAL / "include", "-isystem", CUDA_INCLUDE]
+# What 0.7.6 refuses, and this library does.
+ACCEPTED = [
+    "GpuArray_empty(&made, context, GA_SIZE, 1, SIZES(4), GA_C_ORDER)",
+    "GpuArray_move(&vector, &unaligned)",
+    "GpuArray_rdot(&vector, &unaligned, &scalar, 0)",
+    "GpuArray_setarray(&vector, &unaligned)",
+    "GpuArray_take1(&gaps, &vector, &indices, 1)",
+    "GpuArray_take1(&vector, &unaligned, &indices, 1)",
+]
 
 
 def preprocessed(header, flags, *options):
@@ -64,6 +75,22 @@ class Original(unittest.TestCase):
             with self.subTest(header.name):
                 missing = names_from(header, ORIGINAL_FLAGS) - names_from(header, INCLUDE_FLAGS)
                 self.assertEqual(missing, set())
+
+    def test_mistakes_have_the_same_codes_and_codes_the_same_texts(self):
+        with tempfile.TemporaryDirectory() as folder:
+            program = f"{folder}/refusals"
+            source = ROOT / "tests/project/refusals.c"
+            run(CC, *ORIGINAL_FLAGS, source, ORIGINAL_LIBRARY, "-o", program)
+
+            def answers(library):
+                variables = {"LD_LIBRARY_PATH": str(library.parent), "GPUARRAY_CACHE_PATH": "off"}
+                lines = run(program, env=os.environ | variables).splitlines()
+                return dict(line.split(": ") for line in lines)
+
+            theirs, ours = answers(ORIGINAL_LIBRARY), answers(LIBRARY)
+        self.assertGreater(len(theirs), 80)
+        self.assertNotIn("0", theirs.values())
+        self.assertEqual(ours, theirs | dict.fromkeys(ACCEPTED, "0"))
 
 
 if __name__ == "__main__":

@@ -230,6 +230,8 @@ class Array(Operators, Reductions, NumpyProtocols):
                 return
             value = uploaded(host, self.context)
         check_cast(value.dtype, self.dtype)
+        if value._context is not self._context:
+            raise ValueError(f"{value!r} is of another context than {self!r}; see asarray")
         lib.GpuArray_setarray(target._pointer, value._pointer)
 
     @property

@@ -54,7 +54,8 @@ class Communicator:
     @traceable
     def all_reduce(self, array: Array, op: str = "sum", *, out: Array | None = None) -> Array:
         """Combines the ranks' arrays by "sum", "prod", "max" or "min". `out` may be `array`."""
-        code, source = choice(op, _OPERATORS, "op"), _device_array(array, "the array")
+        source = _device_array(array, "the array")
+        code = _operator(op, source)
         result = self._result(source, source.shape, out)
         lib.GpuArray_all_reduce(source._pointer, result._pointer, code, self._handle)
         return result
@@ -64,7 +65,8 @@ class Communicator:
         self, array: Array, op: str = "sum", *, root: int = 0, out: Array | None = None
     ) -> Array | None:
         """`all_reduce` for `root` alone. The other ranks get None, and their `out` is unused."""
-        code, source = choice(op, _OPERATORS, "op"), _device_array(array, "the array")
+        source = _device_array(array, "the array")
+        code = _operator(op, source)
         if (root := self._rank_of(root)) != self.rank:
             lib.GpuArray_reduce(source._pointer, None, code, root, self._handle)
             return None
@@ -75,7 +77,8 @@ class Communicator:
     @traceable
     def reduce_scatter(self, array: Array, op: str = "sum", *, out: Array | None = None) -> Array:
         """Combines the ranks' arrays, and gives each rank an equal part of the first axis."""
-        code, source = choice(op, _OPERATORS, "op"), _device_array(array, "the array")
+        source = _device_array(array, "the array")
+        code = _operator(op, source)
         if not source.ndim or len(source) % self.size:
             raise ValueError(
                 f"the first axis of shape {source.shape} cannot be cut into {self.size} equal parts"
@@ -131,6 +134,14 @@ def _fortran_handle(mpi_comm: Any) -> Any:
     if not hasattr(mpi_comm, "py2f") or not hasattr(mpi_comm, "Allreduce"):
         raise TypeError(f"expected an mpi4py communicator, or None for the job, got {mpi_comm!r}")
     return ctypes.byref(ctypes.c_int(mpi_comm.py2f()))
+
+
+def _operator(op: str, array: Array) -> int:
+    """The library's code for a type that has no such operator does not say that it is a mistake."""
+    code = choice(op, _OPERATORS, "op")
+    if array.dtype.kind == "V" or (array.dtype.kind == "c" and code != abi.GA_SUM):
+        raise ValueError(f"there is no {op} of {array.dtype}")
+    return code
 
 
 def _device_array(value: object, what: str) -> Array:

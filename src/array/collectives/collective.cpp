@@ -16,7 +16,7 @@ void check_operand(const Communicator &comm, const Operation &operation, const A
                    bool is_written) {
   const char *name = is_written ? "the destination" : "the source";
   array.check_context(comm.context(), name);
-  if (is_written) array.check_writeable(name);
+  if (is_written && !array.writeable) fail(GA_INVALID_ERROR, "{} is read-only", name);
   array.buffer->check_device_access(operation.name(), is_written);
 }
 
@@ -79,7 +79,7 @@ Place place_of(const Operand &array) {
 
 void check_operation(const Communicator &comm, const Operation &operation) {
   if (operation.opcode < GA_SUM || operation.opcode > GA_MIN)
-    fail(GA_VALUE_ERROR, "{}: {} is none of GA_SUM, GA_PROD, GA_MAX and GA_MIN", operation.name(),
+    fail(GA_INVALID_ERROR, "{}: {} is none of GA_SUM, GA_PROD, GA_MAX and GA_MIN", operation.name(),
          operation.opcode);
   if (operation.root < 0 || operation.root >= comm.size())
     fail(GA_VALUE_ERROR, "{}: root {} is out of range: the ranks are 0 to {}", operation.name(),

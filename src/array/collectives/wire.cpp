@@ -67,7 +67,7 @@ Wire wire_for(const Engine &engine, const Operation &operation, const Element &t
   if (type.kind == Kind::complex && type.size <= 16 && operation.opcode == GA_SUM)
     return {type, element_of(type.size == 8 ? GA_FLOAT : GA_DOUBLE)};
   if (type.kind == Kind::complex || type.kind == Kind::other || type.size > 2)
-    fail(GA_VALUE_ERROR, "{}: there is no {} of {}", operation.name(), operation.operator_name(),
+    fail(GA_INVALID_ERROR, "{}: there is no {} of {}", operation.name(), operation.operator_name(),
          type.name);
   const Element wider = element_of(type.is_half() ? GA_FLOAT : GA_INT);
   return {wider, wider};

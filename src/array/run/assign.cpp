@@ -87,7 +87,8 @@ void transfer(const Array &target, Array source) {
   target.check_writeable("the destination");
   if (source.type.typecode != target.type.typecode ||
       source.layout.count() != target.layout.count())
-    fail(GA_VALUE_ERROR, "cannot transfer {} of shape {} into {} of shape {}", source.type.name,
+    fail(source.type.typecode != target.type.typecode ? GA_UNSUPPORTED_ERROR : GA_VALUE_ERROR,
+         "cannot transfer {} of shape {} into {} of shape {}", source.type.name,
          describe(source.layout.shape), target.type.name, describe(target.layout.shape));
   const size_t bytes = target.layout.bytes();
   const size_t to = segment_start(target, bytes, "a transfer");
