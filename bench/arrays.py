@@ -26,6 +26,9 @@ class Library(NamedTuple):
     flat_cumsum: Callable[[Any], Any] = lambda a: a.cumsum()
 
 
+NUMPY = Library(lambda host: host.astype("float64"), np.copy)
+
+
 class Row(NamedTuple):
     name: str
     run: Callable[[Library, Any, Any], Any]
@@ -118,6 +121,20 @@ def operands(library: Library, dtype: str, side: int, shifted: bool) -> list[Any
     ]
 
 
+def check(name: str, found: Any, expected: Any) -> None:
+    """The tolerance is for float32 sums of millions of numbers."""
+    host = (
+        found.cpu().numpy()
+        if hasattr(found, "cpu")
+        else found.get()
+        if hasattr(found, "get")
+        else found.numpy()
+    )
+    tolerance = 1e-3 if host.dtype.kind == "f" else 0
+    if host.shape != expected.shape or not np.allclose(host, expected, tolerance, 0):
+        raise SystemExit(f"{name} gave a wrong result")
+
+
 def bandwidth_table(side: int, shifted: bool, only: str) -> None:
     found, wait = libraries()
     print(f"\n{side} x {side}{', off alignment' * shifted}, GB/s".ljust(36), end="")
@@ -130,6 +147,9 @@ def bandwidth_table(side: int, shifted: bool, only: str) -> None:
             functools.partial(row.run, each, *map(row.shaped, data(each, row.dtype)))
             for each in found.values()
         ]
+        expected = row.run(NUMPY, *map(row.shaped, data(NUMPY, row.dtype)))
+        for name, run in zip(found, runs, strict=True):
+            check(f"{row.name} in {name}", run(), expected)
         size = row.passes * side**2 * np.dtype(row.dtype).itemsize
         ours, *others = (size / seconds for seconds in seconds_each(runs, wait))
         best = f"{ours / max(others):.3f}" if others else "-"
@@ -141,6 +161,8 @@ def tiny_table() -> None:
     found, wait = libraries()
     print("\na + b on 4 x 4, microseconds")
     pairs = [operands(library, "float32", 4, False) for library in found.values()]
+    for name, pair in zip(found, pairs, strict=True):
+        check(name, operator.add(*pair), operator.add(*operands(NUMPY, "float32", 4, False)))
     times = seconds_each([functools.partial(operator.add, *pair) for pair in pairs], wait, 0.1)
     for name, seconds in zip(found, times, strict=True):
         print(f"{name:<34} {seconds * 1e6:9.2f}")

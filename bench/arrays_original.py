@@ -10,9 +10,9 @@ import time
 from collections.abc import Callable
 from ctypes import byref, c_size_t, c_void_p
 
-from gpuarray._capi import abi
+import numpy as np
 
-FLOAT = 11
+from gpuarray._capi import abi
 
 
 def addition(path: str, device: str, side: int, transposed: bool) -> Callable[[], float]:
@@ -29,11 +29,22 @@ def addition(path: str, device: str, side: int, transposed: bool) -> Callable[[]
     call("gpucontext_props_opencl_dev", options, *map(int, device.split(":")))
     call("gpucontext_init", byref(context), b"opencl", options)
     arrays = [abi.GpuArray() for _ in "abc"]
-    for array, order in zip(arrays, (0, int(transposed), 0), strict=True):
-        call("GpuArray_empty", byref(array), context, FLOAT, 2, (c_size_t * 2)(side, side), order)
-        call("GpuArray_memset", byref(array), 0x41)
+    hosts = np.random.default_rng(0).random((3, side, side), "float32")
+    for array, host, order in zip(arrays, hosts, (0, int(transposed), 0), strict=True):
+        call(
+            "GpuArray_empty",
+            byref(array),
+            context,
+            abi.GA_FLOAT,
+            2,
+            (c_size_t * 2)(side, side),
+            order,
+        )
+        call("GpuArray_write", byref(array), c_void_p(host.ctypes.data), c_size_t(host.nbytes))
     variables = (abi.gpuelemwise_arg * 3)(
-        (b"a", FLOAT, abi.GE_READ), (b"b", FLOAT, abi.GE_READ), (b"c", FLOAT, abi.GE_WRITE)
+        (b"a", abi.GA_FLOAT, abi.GE_READ),
+        (b"b", abi.GA_FLOAT, abi.GE_READ),
+        (b"c", abi.GA_FLOAT, abi.GE_WRITE),
     )
     add = c_void_p(library.GpuElemwise_new(context, b"", b"c = a + b", 3, variables, 2, 0))
 
@@ -43,6 +54,11 @@ def addition(path: str, device: str, side: int, transposed: bool) -> Callable[[]
         call("GpuArray_sync", byref(arrays[2]))
         return time.perf_counter() - started
 
+    timed()
+    a, b, c = hosts
+    call("GpuArray_read", c_void_p(c.ctypes.data), c_size_t(c.nbytes), byref(arrays[2]))
+    if not np.array_equal(c, a + (b.T if transposed else b)):
+        raise SystemExit(f"{path} gave a wrong sum")
     return timed
 
 

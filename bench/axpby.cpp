@@ -5,8 +5,8 @@
 namespace bench {
 
 Axpby::Axpby(const Device &device, const ClassicApi &api)
-    : api_(api), x_(api.buffer(size * sizeof(float), std::vector<float>(size, 3).data())),
-      y_(api.buffer(size * sizeof(float), std::vector<float>(size, 4).data())) {
+    : api_(api), x_(api.buffer(size * sizeof(float), std::vector<float>(size, 1).data())),
+      y_(api.buffer(size * sizeof(float), std::vector<float>(size, 0).data())) {
   const std::string text =
       read_text(resource(device.is_cuda() ? "kernels/axpby.cu" : "kernels/axpby.cl"));
   const char *source = text.c_str();
@@ -16,15 +16,18 @@ Axpby::Axpby(const Device &device, const ClassicApi &api)
                      types.data(), 0, nullptr));
 
   run(1);
-  std::vector<float> y(size);
-  api.check(api.read(y.data(), y_.get(), 0, size * sizeof(float)));
-  if (y != std::vector<float>(size, 2 * 3 + 0.5 * 4))
-    throw std::runtime_error("axpby gave a wrong result");
+  require(launches_run() == 1, "axpby");
+}
+
+size_t Axpby::launches_run() {
+  std::array<float, size> y{};
+  api_.check(api_.read(y.data(), y_.get(), 0, sizeof y));
+  return static_cast<size_t>(y.back());
 }
 
 void Axpby::queue(size_t count) {
   unsigned int n = size;
-  float a = 2, b = 0.5;
+  float a = 1, b = 1;
   const size_t grid = 1, block = size;
   for (size_t i = 0; i < count; i++) {
     // 0.7.6 may write to the list.
@@ -38,11 +41,14 @@ void Axpby::run(size_t count) {
   api_.check(api_.sync(y_.get()));
 }
 
-void Axpby::schedule(const std::vector<size_t> &sizes) {
+size_t Axpby::schedule(const std::vector<size_t> &sizes) {
+  size_t covered = 0;
   for (const size_t n : sizes) {
     size_t grid = 0, block = 0;
     api_.check(api_.sched(&kernel_, n, &grid, &block));
+    covered += grid * block >= n;
   }
+  return covered;
 }
 
 } // namespace bench

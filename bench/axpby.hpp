@@ -1,6 +1,7 @@
 #pragma once
 
 #include "device.hpp"
+#include "timing.hpp"
 
 namespace bench {
 
@@ -11,6 +12,7 @@ struct ClassicApi {
   decltype(&gpudata_alloc) alloc = gpudata_alloc;
   decltype(&gpudata_release) release = gpudata_release;
   decltype(&gpudata_read) read = gpudata_read;
+  decltype(&gpudata_write) write = gpudata_write;
   decltype(&gpudata_sync) sync = gpudata_sync;
   decltype(&GpuKernel_init) init = GpuKernel_init;
   decltype(&GpuKernel_clear) clear = GpuKernel_clear;
@@ -31,7 +33,8 @@ struct ClassicApi {
   }
 };
 
-/// The small kernel of five arguments that every launch is timed with, in either library.
+/// The small kernel of five arguments that every launch is timed with, in either library. Each
+/// launch adds 1 to its output.
 class Axpby {
 public:
   static constexpr unsigned int size = 32;
@@ -46,13 +49,26 @@ public:
   void queue(size_t count);
   /// The same, and waits for them.
   void run(size_t count);
-  /// Asks for the shape of each size.
-  void schedule(const std::vector<size_t> &sizes);
+  /// As the output tells, which stops counting at 2^24.
+  size_t launches_run();
+  /// Asks for the shape of each size, and counts the shapes that cover theirs.
+  size_t schedule(const std::vector<size_t> &sizes);
 
 private:
   ClassicApi api_;
   ClassicApi::Buffer x_, y_;
   GpuKernel kernel_{};
 };
+
+/// A sample that also checks, off the clock, that `launcher` ran `count` launches.
+Sample counted(auto &launcher, size_t count, const Sample &sample) {
+  return [&launcher, count, sample] {
+    const size_t before = launcher.launches_run();
+    const double measured = sample();
+    require(launcher.launches_run() == std::min(before + count, size_t{1} << 24),
+            "not every launch ran once");
+    return measured;
+  };
+}
 
 } // namespace bench

@@ -6,11 +6,17 @@
 #include <memory>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
 namespace bench {
 
 inline void check(int code) {
   if (code != GA_NO_ERROR) throw std::runtime_error(gpucontext_error(nullptr, code));
+}
+
+/// For a result of the work that was timed.
+inline void require(bool is_right, const std::string &what) {
+  if (!is_right) throw std::runtime_error("wrong result: " + what);
 }
 
 template <auto release>
@@ -49,6 +55,13 @@ Buffer upload(gpucontext *context, const auto &values) {
   check(code);
   check(gpudata_write(buffer.get(), 0, values.data(), bytes));
   return buffer;
+}
+
+template <class Value>
+std::vector<Value> download(const Buffer &buffer, size_t count) {
+  std::vector<Value> values(count);
+  check(gpudata_read(values.data(), buffer.get(), 0, count * sizeof(Value)));
+  return values;
 }
 
 /// The CUdeviceptr or cl_mem.

@@ -1,5 +1,6 @@
 #include "shape_cases.hpp"
 
+#include <bit>
 #include <cmath>
 #include <random>
 #include <span>
@@ -7,10 +8,50 @@
 namespace bench {
 namespace {
 
+constexpr size_t bin_count = 256;
+
 std::vector<uint32_t> random_keys(size_t count) {
   std::vector<uint32_t> keys(count);
   std::generate(keys.begin(), keys.end(), std::mt19937(1));
   return keys;
+}
+
+struct Inputs {
+  const Device &device;
+  std::span<const float> values;
+  const Buffer &x, &keys;
+};
+
+/// The bits of y and then the bins, after one launch from a `start` for y.
+std::vector<uint32_t> outcome(const Inputs &inputs, Kernel &kernel, const Buffer &x,
+                              std::span<const float> start, const Shape &shape) {
+  size_t n = start.size();
+  const Buffer y = upload(inputs.device.context(), start);
+  const Buffer bins = upload(inputs.device.context(), std::vector<uint32_t>(bin_count));
+  std::array<void *, 5> arguments{&n, x.get(), inputs.keys.get(), y.get(), bins.get()};
+  check(
+      GpuKernel_call(kernel.get(), 1, shape.grid.data(), shape.block.data(), 0, arguments.data()));
+  auto words = download<uint32_t>(y, n);
+  std::ranges::copy(download<uint32_t>(bins, bin_count), std::back_inserter(words));
+  return words;
+}
+
+/// The order of a sum follows the shape, so it gets numbers that floats add exactly.
+bool sums_rightly(const Inputs &inputs, Kernel &kernel, size_t n, const Shape &shape) {
+  std::vector<float> sparse(n);
+  for (size_t i = 0; i < n; i += 8) sparse[i] = 1;
+  const Buffer x = upload(inputs.device.context(), sparse);
+  size_t total = 0;
+  for (const uint32_t word : outcome(inputs, kernel, x, std::vector<float>(n), shape))
+    total += static_cast<size_t>(std::bit_cast<float>(word));
+  return total == (n + 7) / 8;
+}
+
+bool agrees_with_plain_shape(const Inputs &inputs, Kernel &kernel, size_t n, const Shape &shape) {
+  const auto in = [&](const Shape &each) {
+    return outcome(inputs, kernel, inputs.x, inputs.values.first(n), each);
+  };
+  return in(shape) == in({1, {(n + 31) / 32}, {32}});
 }
 
 } // namespace
@@ -59,9 +100,14 @@ void for_each_case(const Device &device, const KernelSet &set, bool loops,
     Kernel kernel(program, name, loops ? GA_USE_GRID_STRIDE : 0);
     for (size_t n : sizes) {
       const Buffer y = upload(device.context(), std::span(values).first(n));
-      const Buffer bins = upload(device.context(), std::vector<uint32_t>(256));
+      const Buffer bins = upload(device.context(), std::vector<uint32_t>(bin_count));
       kernel.set({&n, x.get(), keys.get(), y.get(), bins.get()});
-      visit({name + "," + form_name(loops) + "," + std::to_string(n), kernel, n});
+      const std::string label = name + "," + form_name(loops) + "," + std::to_string(n);
+      const auto is_right = name.ends_with("_sum") ? sums_rightly : agrees_with_plain_shape;
+      visit({label, kernel, n, [&](const Shape &shape) {
+               require(is_right({device, values, x, keys}, kernel, n, shape),
+                       label + " in " + shape_text(shape));
+             }});
     }
   }
 }

@@ -17,6 +17,8 @@ struct ShapeCase {
   std::string label; ///< The kernel, its form and n, with commas between them.
   Kernel &kernel;    ///< Its arguments are set.
   size_t n;
+  /// Fails unless a launch in this shape gives the right result.
+  std::function<void(const Shape &)> check;
 };
 
 std::vector<std::string> kernel_names(const Program &program);

@@ -5,7 +5,7 @@
 #define SALT 1
 #endif
 
-KERNEL void salted(ga_size n, float a, GLOBAL_MEM const float *x, GLOBAL_MEM float *y) {
+KERNEL void salted(ga_size n, float a, GLOBAL_MEM const float *x, GLOBAL_MEM ga_uint *y) {
   ga_size i = ga_global_id(0);
-  if (i < n) y[i] += a * x[i ^ SALT];
+  if (i < n) y[i] = (ga_uint)(a * x[i]) ^ SALT;
 }

@@ -6,6 +6,7 @@
 #include <cuda.h>
 
 #include <array>
+#include <bit>
 #include <cstdio>
 
 namespace bench {
@@ -64,7 +65,8 @@ public:
     CU(cuModuleGetFunction, &axpby_, loaded, "axpby");
     for (CUdeviceptr *buffer : {&x_, &y_}) {
       CU(cuMemAlloc, buffer, Axpby::size * sizeof(float));
-      CU(cuMemsetD32Async, *buffer, 0, Axpby::size, stream_);
+      CU(cuMemsetD32Async, *buffer, buffer == &x_ ? std::bit_cast<unsigned int>(1.0F) : 0,
+         Axpby::size, stream_);
     }
     CU(cuEventCreate, &start_, CU_EVENT_DEFAULT);
     CU(cuEventCreate, &end_, CU_EVENT_DEFAULT);
@@ -76,7 +78,7 @@ public:
   void queue(size_t count) override {
     const CurrentContext current(context_);
     unsigned int n = Axpby::size;
-    float a = 2, b = 0.5;
+    float a = 1, b = 1;
     std::array<void *, 5> arguments{&n, &a, &x_, &b, &y_};
     for (size_t i = 0; i < count; i++)
       CU(cuLaunchKernel, axpby_, 1, 1, 1, n, 1, 1, 0, stream_, arguments.data(), nullptr);
@@ -85,6 +87,14 @@ public:
   void wait() override {
     const CurrentContext current(context_);
     CU(cuStreamSynchronize, stream_);
+  }
+
+  size_t launches_run() override {
+    wait();
+    const CurrentContext current(context_);
+    float count = 0;
+    CU(cuMemcpyDtoH, &count, y_, sizeof count);
+    return static_cast<size_t>(count);
   }
 
   void reserve(size_t bytes) override {

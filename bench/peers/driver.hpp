@@ -16,6 +16,8 @@ public:
   /// Queues `count` launches of axpby, with all five arguments each.
   virtual void queue(size_t count) = 0;
   virtual void wait() = 0;
+  /// Waits, and counts them as Axpby does.
+  virtual size_t launches_run() = 0;
 
   /// Makes the device memory for write() and read().
   virtual void reserve(size_t bytes) = 0;

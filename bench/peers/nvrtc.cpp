@@ -25,10 +25,10 @@ void check_nvrtc(const char *call, nvrtcResult result) {
 
 #define NVRTC(name, ...) check_nvrtc(#name, BENCH_CALL(compiler(), name, __VA_ARGS__))
 
-bool has_own_cache() {
+bool is_at_least(std::pair<int, int> version) {
   int major = 0, minor = 0;
   NVRTC(nvrtcVersion, &major, &minor);
-  return std::pair(major, minor) >= std::pair(12, 9);
+  return std::pair(major, minor) >= version;
 }
 
 } // namespace
@@ -38,7 +38,9 @@ std::string nvrtc_cubin(const std::string &source, const std::string &architectu
   const char *header = cluda.c_str(), *header_name = "cluda.h";
   const std::string target = "--gpu-architecture=" + architecture;
   std::vector<const char *> options{target.c_str()};
-  if (has_own_cache()) options.push_back("--no-cache");
+  // The library gives it these too.
+  if (is_at_least({12, 4})) options.push_back("-minimal");
+  if (is_at_least({12, 9})) options.push_back("--no-cache");
 
   nvrtcProgram program = nullptr;
   NVRTC(nvrtcCreateProgram, &program, source.c_str(), "kernel.cu", 1, &header, &header_name);

@@ -40,17 +40,18 @@ public:
     cl_program program = CL_CREATE(clCreateProgramWithSource, context_, 1, &source, nullptr);
     CL(clBuildProgram, program, 1, &id, "", nullptr, nullptr);
     axpby_ = CL_CREATE(clCreateKernel, program, "axpby");
-    std::vector<float> zeros(Axpby::size);
-    for (cl_mem *buffer : {&x_, &y_})
+    for (cl_mem *buffer : {&x_, &y_}) {
+      std::vector<float> values(Axpby::size, buffer == &x_ ? 1 : 0);
       *buffer = CL_CREATE(clCreateBuffer, context_, CL_MEM_COPY_HOST_PTR,
-                          zeros.size() * sizeof(float), zeros.data());
+                          values.size() * sizeof(float), values.data());
+    }
   }
 
   const char *launch_name() const override { return "set and enqueue"; }
 
   void queue(size_t count) override {
     const cl_uint n = Axpby::size;
-    const float a = 2, b = 0.5;
+    const float a = 1, b = 1;
     const size_t threads = n;
     for (size_t i = 0; i < count; i++) {
       CL(clSetKernelArg, axpby_, 0, sizeof n, &n);
@@ -64,6 +65,12 @@ public:
   }
 
   void wait() override { CL(clFinish, queue_); }
+
+  size_t launches_run() override {
+    float count = 0;
+    CL(clEnqueueReadBuffer, queue_, y_, CL_TRUE, 0, sizeof count, &count, 0, nullptr, nullptr);
+    return static_cast<size_t>(count);
+  }
 
   void reserve(size_t bytes) override {
     reserved_ = CL_CREATE(clCreateBuffer, context_, CL_MEM_READ_WRITE, bytes, nullptr);

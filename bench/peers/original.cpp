@@ -40,6 +40,7 @@ ClassicApi open_original(const Device &device) {
                  BENCH_FUNCTION(library, gpudata_alloc),
                  BENCH_FUNCTION(library, gpudata_release),
                  BENCH_FUNCTION(library, gpudata_read),
+                 BENCH_FUNCTION(library, gpudata_write),
                  BENCH_FUNCTION(library, gpudata_sync),
                  BENCH_FUNCTION(library, GpuKernel_init),
                  BENCH_FUNCTION(library, GpuKernel_clear),

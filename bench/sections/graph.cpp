@@ -13,15 +13,16 @@ void graph_section(const Device &device, const Options &) {
   check(gpugraph_end(graph.get()));
 
   const auto driver = open_driver(device);
-  const auto repeated = [&](const Work &work) {
-    return each_of(replays, [&, work] {
-      for (size_t i = 0; i < replays; i++) work();
-      driver->wait();
-    });
+  const auto repeated = [&](auto &launcher, const Work &work) {
+    return counted(launcher, steps * replays, each_of(replays, [&, work] {
+                     for (size_t i = 0; i < replays; i++) work();
+                     driver->wait();
+                   }));
   };
-  const auto times = race(31, {repeated([&] { check(gpugraph_launch(graph.get(), nullptr)); }),
-                               repeated(driver->record([&] { driver->queue(steps); })),
-                               repeated([&] { axpby.queue(steps); })});
+  const auto times =
+      race(31, {repeated(axpby, [&] { check(gpugraph_launch(graph.get(), nullptr)); }),
+                repeated(*driver, driver->record([&] { driver->queue(steps); })),
+                repeated(axpby, [&] { axpby.queue(steps); })});
   const std::string what = "a replayed graph of 100 small kernels";
   const bool cuda = device.is_cuda();
   compare(what, times[0], cuda ? "a CUDA graph by hand" : driver->launch_name(), times[1],

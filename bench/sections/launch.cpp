@@ -11,7 +11,8 @@ namespace {
 constexpr size_t launch_batch = 1000;
 
 Sample launches_of(auto &launcher) {
-  return each_of(launch_batch, [&launcher] { launcher.run(launch_batch); });
+  return counted(launcher, launch_batch,
+                 each_of(launch_batch, [&launcher] { launcher.run(launch_batch); }));
 }
 
 void compare_with_driver(const std::string &what, const Device &device, Axpby &ours) {
@@ -55,6 +56,8 @@ void sched_section(const Device &device, const Options &) {
   Axpby original(device, open_original(device));
   const auto times = race(15, {each_of(sizes.size(), [&] { ours.schedule(sizes); }),
                                each_of(sizes.size(), [&] { original.schedule(sizes); })});
+  // The shapes of 0.7.6 often do not, and leave the looping to the kernel.
+  require(ours.schedule(sizes) == sizes.size(), "a shape does not cover its size");
   compare("GpuKernel_sched, n from 2^8 to 2^28", times[0], original_name, times[1],
           faster_by(3).only_if(device.is_cuda()));
 }

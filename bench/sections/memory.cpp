@@ -36,11 +36,13 @@ void memory_section(const Device &device, const Options &options) {
   const size_t usual = device.is_cuda() ? 10'000'000 : 1'000'000;
   const size_t launches = options.launches ? options.launches : usual;
   for (int warming = 0; warming < 20; warming++) ours.run(launches_between_waits);
-  const double before = resident_mebibytes();
-  for (size_t done = 0; done < launches; done += launches_between_waits)
-    ours.run(std::min(launches_between_waits, launches - done));
-  state("MiB of growth over " + std::to_string(launches) + " launches",
-        resident_mebibytes() - before, at_most(1));
+  const Sample growth = counted(ours, launches, [&] {
+    const double before = resident_mebibytes();
+    for (size_t done = 0; done < launches; done += launches_between_waits)
+      ours.run(std::min(launches_between_waits, launches - done));
+    return resident_mebibytes() - before;
+  });
+  state("MiB of growth over " + std::to_string(launches) + " launches", growth(), at_most(1));
 }
 
 } // namespace bench

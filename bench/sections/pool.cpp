@@ -30,6 +30,16 @@ public:
     })();
   }
 
+  /// A block that was given out twice would hold another's number.
+  void check_blocks() {
+    for (size_t i = 0; i < live_.size(); i++)
+      api_.check(api_.write(live_[i].get(), 0, &i, sizeof i));
+    for (size_t i = 0, found = 0; i < live_.size(); i++) {
+      api_.check(api_.read(&found, live_[i].get(), 0, sizeof found));
+      require(found == i, "two live blocks share their memory");
+    }
+  }
+
 private:
   size_t random_size() {
     return static_cast<size_t>(std::exp2(std::uniform_real_distribution<>(8, 18)(engine_)));
@@ -48,6 +58,8 @@ void pool_section(const Device &device, const Options &) {
   Churn original(open_original(device));
   const auto times = race(
       11, {[&] { return ours.seconds_per_step(); }, [&] { return original.seconds_per_step(); }});
+  ours.check_blocks();
+  original.check_blocks();
   compare("free and allocate among 2,000 live blocks", times[0], original_name, times[1],
           faster_by(5).only_if(device.is_cuda()));
 }

@@ -36,6 +36,8 @@ void measure_set(const Device &device, const Options &options, const KernelSet &
     std::vector<double> chosen, fullest;
     for_each_case(device, set, loops, [&](const ShapeCase &item) {
       const Sweep sweep = sweep_shapes(device, *driver, item.kernel, item.n, loops);
+      item.check(sweep.chosen.shape);
+      item.check(sweep.best.shape);
       compare(item.label + ": " + shape_text(sweep.chosen.shape), sweep.chosen.seconds,
               "best: " + shape_text(sweep.best.shape), sweep.best.seconds, no_target);
       if (!options.csv.empty())

@@ -43,6 +43,16 @@ void measure_axes_set(const Device &device, const AxesSet &set) {
              depth = static_cast<int>(size[2]);
         kernel.set({&width, &height, &depth, a.get(), b.get(), out.get()});
         const Sweep sweep = sweep_blocks(device, *driver, kernel, set.nd, n);
+        const auto outcome = [&](const Shape &shape) {
+          const size_t count = 4 * size[0] * size[1] * size[2];
+          check(gpudata_move(out.get(), 0, a.get(), 0, count * sizeof(float)));
+          check(GpuKernel_call(kernel.get(), set.nd, shape.grid.data(), shape.block.data(), 0,
+                               nullptr));
+          return download<uint32_t>(out, count);
+        };
+        const auto expected = outcome(sweep.rival.shape);
+        require(outcome(sweep.chosen.shape) == expected && outcome(sweep.best.shape) == expected,
+                name + " depends on its block");
         compare(name + "," + "xyz"[axes[0]] + "," + extent_text(n, set.nd) + ": " +
                     extent_text(sweep.chosen.shape.block, set.nd),
                 sweep.chosen.seconds, "best: " + extent_text(sweep.best.shape.block, set.nd),

@@ -3,6 +3,7 @@
 #include "timing.hpp"
 
 #include <array>
+#include <cmath>
 
 namespace bench {
 
@@ -31,6 +32,10 @@ void streams_section(const Device &device, const Options &) {
     device.sync();
   };
   const auto times = race(11, {each_of(1, [&] { run_on(2); }), each_of(1, [&] { run_on(1); })});
+  // The steps close on 1, as far as floats resolve them.
+  for (const Buffer &output : outputs)
+    for (const float value : download<float>(output, threads))
+      require(std::abs(value - 1) < 1e-3F, "spin");
   compare("two kernels that share an input, on two streams", times[0], "one of them", times[1],
           at_most(1.2).only_if(!device.is_cpu()));
 }

@@ -2,6 +2,8 @@
 #include "report.hpp"
 #include "sections/sections.hpp"
 
+#include <span>
+
 namespace bench {
 namespace {
 
@@ -15,17 +17,18 @@ std::string size_text(size_t bytes) {
 
 void transfer_section(const Device &device, const Options &) {
   constexpr size_t largest = size_t{512} << 20;
-  const auto source = random_floats(largest / sizeof(float));
+  auto source = random_floats(largest / sizeof(float));
   std::vector<float> returned(source.size());
   const Buffer buffer = upload(device.context(), source);
-  check(gpudata_read(returned.data(), buffer.get(), 0, largest));
-  if (returned != source) throw std::runtime_error("the bytes that came back are different");
   const auto driver = open_driver(device);
   driver->reserve(largest);
 
   const auto measure = [&](size_t bytes, Target up, Target down) {
     const size_t count = std::clamp<size_t>((size_t{4} << 20) / bytes, 1, 100);
     const size_t rounds = bytes > (size_t{16} << 20) ? 5 : 21;
+    // Neither side's memory may hold these numbers already.
+    const auto moved = std::span(source).first(bytes / sizeof(float));
+    for (float &value : moved) value += 1;
     const Work write = [&] {
       for (size_t i = 0; i < count; i++) {
         check(gpudata_write(buffer.get(), 0, source.data(), bytes));
@@ -44,6 +47,12 @@ void transfer_section(const Device &device, const Options &) {
     const Work read_by_hand = [&] { driver->read(returned.data(), bytes, count); };
     row(" from pageable memory", write, write_by_hand, up);
     row(" to pageable memory", read, read_by_hand, down);
+    for (const Work &each : {read, read_by_hand}) {
+      std::fill_n(returned.begin(), moved.size(), 0);
+      each();
+      require(std::equal(moved.begin(), moved.end(), returned.begin()),
+              "a copy of " + size_text(bytes));
+    }
   };
 
   const bool gpu = !device.is_cpu();

@@ -39,6 +39,8 @@ void tune_section(const Device &device, const Options & /*options*/) {
         Sweep sweep;
         const double theirs =
             seconds([&] { sweep = sweep_shapes(device, *driver, item.kernel, item.n, loops); });
+        item.check(tuned);
+        item.check(sweep.best.shape);
         compare(item.label + ": " + shape_text(tuned), sweep.chosen.seconds,
                 "best: " + shape_text(sweep.best.shape), sweep.best.seconds, no_target);
         compare("  time to find it", ours, "the sweep", theirs, no_target);
