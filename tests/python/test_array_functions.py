@@ -24,6 +24,7 @@ ARRANGEMENTS = {
     "tile": lambda a, k: (np.tile(a, (2, 1, abs(k))), np.tile(a, 2)),
     "repeat": lambda a, k: (np.repeat(a, 2), np.repeat(a, 3, k)),
     "broadcast": lambda a, k: (np.broadcast_to(a, (2, *a.shape)), np.broadcast_to(a, abs(k))),
+    "methods": lambda a, k: (a.clip(2, 5), a.round(), a.squeeze(), a.repeat(2), np.take(a, [0, k])),
     "ravel": lambda a, k: (np.ravel(a), a.flatten("F")),
     "triangles": lambda a, k: (np.tril(a, k), np.triu(a, k)),
     "diff": lambda a, k: np.diff(a, 2, k, prepend=a),
@@ -92,6 +93,13 @@ def test_clip_round_and_closeness(context):
     a = values[1]
     assert (np.allclose(a, a), np.allclose(a, a, equal_nan=True)) == (False, True)
     assert (np.array_equal(a[:3], values[0][:3]), np.array_equal(a, a[:3])) == (True, False)
+
+
+def test_integer_kernels_build_without_warnings(device, python):
+    program = "import gpuarray as ga; a = ga.ones(3, 'i4'); print((a // a).max())"
+    uncached = {"GPUARRAY_CACHE_PATH": "off", "POCL_KERNEL_CACHE": 0}
+    result = python("-c", program, GPUARRAY_DEVICE=device.id, **uncached)
+    assert (result.stdout, result.stderr) == ("1\n", "")
 
 
 def test_the_error_function(context):

@@ -265,7 +265,6 @@ def test_what_numpy_refuses_is_refused(context, refused):
         np.linalg.inv,
         lambda a: np.concatenate([a, a], casting="no"),
         lambda a: np.sum(a, initial=1),
-        lambda a: np.take([1, 2], 0, out=a),
         np.add.accumulate,
         lambda a: np.sin(a, where=True),
         lambda a: np.cbrt(a.view("c8")),

@@ -5,11 +5,14 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable
 from types import ModuleType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from .operands import is_operand
+
+if TYPE_CHECKING:
+    from .array import Array
 
 API_VERSIONS = "2021.12", "2022.12", "2023.12", "2024.12", "2025.12"
 
@@ -44,10 +47,22 @@ def _call(ours: Callable[..., Any], name: str, args: Any, options: dict[str, Any
         raise
 
 
+def _method(name: str) -> Callable[..., Array]:
+    def method(self: Array, *args: Any, **options: Any) -> Array:
+        result: Array = getattr(self.__array_namespace__(), name)(self, *args, **options)
+        return result
+
+    method.__name__, method.__doc__ = name, f"`gpuarray.{name}` of the array."
+    return method
+
+
 class NumpyProtocols:
     """The part of Array through which NumPy, and code written for the array API, reach ours."""
 
     __slots__ = ()
+
+    clip, conj, dot, repeat, round = map(_method, ("clip", "conj", "dot", "repeat", "round"))
+    squeeze, std, swapaxes, var = map(_method, ("squeeze", "std", "swapaxes", "var"))
 
     def __array_namespace__(self, /, *, api_version: str | None = None) -> ModuleType:
         if api_version is not None and api_version not in API_VERSIONS:

@@ -109,11 +109,3 @@ class Reductions:
     ) -> Array:
         """The running products along an axis, or through all the elements in C order."""
         return _running(self, abi.GA_REDUCE_PROD, axis, dtype, out)
-
-    def var(self: Any, *args: Any, **options: Any) -> Array:
-        """See `gpuarray.var`."""
-        return cast("Array", self.__array_namespace__().var(self, *args, **options))
-
-    def std(self: Any, *args: Any, **options: Any) -> Array:
-        """See `gpuarray.std`."""
-        return cast("Array", self.__array_namespace__().std(self, *args, **options))
