@@ -26,7 +26,7 @@ class CudaKernels(unittest.TestCase):
 
     def test_examples(self):
         examples = [path for path in (ROOT / "examples").iterdir() if path.suffix in (".c", ".lua")]
-        examples = [path for path in examples if "gpuexpr" not in path.read_text()]
+        examples = [path for path in examples if "source =" in path.read_text()]
         self.assertTrue(examples)
         with tempfile.TemporaryDirectory() as folder:
             for example in examples:

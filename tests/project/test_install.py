@@ -55,6 +55,10 @@ class MovedInstallation(unittest.TestCase):
         program = self.built_with_pkg_config("axpy")
         self.expect_right_results(program, LD_LIBRARY_PATH=str(self.library.parent))
 
+    def test_c_calls_operations_by_name(self):
+        program = self.built_with_pkg_config("standardize")
+        self.expect_right_results(program, LD_LIBRARY_PATH=str(self.library.parent))
+
     def test_c_fuses_a_softmax_into_one_kernel(self):
         program = self.built_with_pkg_config("softmax")
         output = self.expect_right_results(program, LD_LIBRARY_PATH=str(self.library.parent))
@@ -101,6 +105,9 @@ class MovedInstallation(unittest.TestCase):
 
     def test_luajit_through_its_ffi(self):
         self.expect_right_results("luajit", EXAMPLES / "scale.lua", self.library)
+
+    def test_luajit_gives_its_operators_to_arrays(self):
+        self.expect_right_results("luajit", EXAMPLES / "arrays.lua", self.library)
 
     def test_luajit_fuses_and_calls_a_named_operation(self):
         self.expect_right_results("luajit", EXAMPLES / "centre.lua", self.library)
