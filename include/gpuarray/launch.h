@@ -57,6 +57,8 @@ typedef struct gpukernel_info {
   size_t packed_size;       /**< The bytes of a packed buffer of arguments. */
   size_t required_block[3]; /**< Zeros, unless the source fixes the block's shape. */
   size_t has_last_local;    /**< 1 if there is such a parameter. Its index is param_count. */
+  const char *problem;      /**< NULL, or why the kernel cannot be run. */
+  size_t is_translated;     /**< 1 for CUDA C++ on OpenCL. Its types have CUDA's layout. */
 } gpukernel_info;
 
 typedef enum gpukernel_attribute {

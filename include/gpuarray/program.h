@@ -34,6 +34,11 @@ typedef struct gpusource {
   int flags;                       /**< gpuprogram_flag bits. */
   /** Further sources to link with it: each the name of one of `headers`, or else a file's path. */
   const char *const *link;
+  /**
+   * "cuda" or "opencl". With NULL it is the device's own, but on an OpenCL device a source whose
+   * kernels are __global__ is CUDA C++. That is translated, which needs Clang.
+   */
+  const char *language;
 } gpusource;
 
 /**
@@ -62,6 +67,12 @@ GPUARRAY_PUBLIC int gpuprogram_load(gpuprogram **program, gpucontext *ctx, const
 
 /** Writes the built program and its signatures to one file, which appears whole or not at all. */
 GPUARRAY_PUBLIC int gpuprogram_save(gpuprogram *program, const char *path);
+
+/**
+ * The OpenCL C, borrowed, of CUDA C++ that was built for the target "opencl". Such a program can
+ * also be saved, and then loads on any OpenCL device, with no need of Clang.
+ */
+GPUARRAY_PUBLIC int gpuprogram_translation(gpuprogram *program, const char **text);
 
 /** Gives up the caller's reference, without waiting. Its kernels and callbacks still work. */
 GPUARRAY_PUBLIC void gpuprogram_release(gpuprogram *program);

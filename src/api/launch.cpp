@@ -73,7 +73,8 @@ Ref<Buffer> checked_buffer(const Kernel &kernel, size_t index, const array::Arra
   const array::Layout &layout = given.layout;
   check_elements(signature, index, given.type.typecode,
                  layout.rank() == 0 ? 1 : layout.shape[layout.rank() - 1],
-                 kernel.context().backend().language == GA_USE_OPENCL);
+                 kernel.context().backend().language == GA_USE_OPENCL &&
+                     !signature.is_translated());
   if (!given.writeable && !(flags & GA_PARAM_CONST))
     fail(GA_VALUE_ERROR, "{}, which may be written, got a read-only array",
          signature.describe(index));

@@ -49,6 +49,10 @@ int gpuprogram_save(gpuprogram *program, const char *path) {
   return guard([&] { unwrap(program).save(required_text(path, "the path")); });
 }
 
+int gpuprogram_translation(gpuprogram *program, const char **text) {
+  return guard([&] { required(text, "text") = unwrap(program).translation().c_str(); });
+}
+
 void gpuprogram_release(gpuprogram *program) { release_handle<Program>(program); }
 
 int gpuprogram_poll(gpuprogram *program, double timeout, int *done) {

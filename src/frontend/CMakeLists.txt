@@ -22,7 +22,8 @@ set_target_properties(gpuarray_frontend PROPERTIES PREFIX "" OUTPUT_NAME clang
 add_dependencies(gpuarray gpuarray_frontend)
 install(TARGETS gpuarray_frontend LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}/gpuarray/frontend")
 
-file(GLOB support CONFIGURE_DEPENDS host/*.h host/*.ll opencl/*.h opencl/*.cl)
+file(GLOB support CONFIGURE_DEPENDS host/*.h host/*.ll opencl/*.txt opencl/*.cl
+     "${PROJECT_SOURCE_DIR}/src/backends/cuda/cluda.h")
 file(GLOB headers CONFIGURE_DEPENDS headers/*.h
      "${PROJECT_SOURCE_DIR}/src/backends/cuda/headers/constants.h")
 set(table "")

@@ -193,6 +193,7 @@ DeviceCode compile_cuda(const ga_build &build, const ga_sink &sink, const Texts 
       LLVM(SetExternallyInitialized)(global, true);
       if (!(build.flags & GA_BUILD_USED_VARIABLES)) kept.push_back(global);
     }
+  code.library_calls = LibraryCalls(module);
   inline_everything(module, kept, build.debug);
   for (const std::string &symbol : variables)
     if (LLVMValueRef global = LLVM(GetNamedGlobal)(module, symbol.c_str())) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backends/cuda_types.hpp"
+#include "frontend/library_calls.hpp"
 #include "frontend/llvm.hpp"
 
 #include <gpuarray/backend.h>
@@ -41,6 +42,7 @@ struct DeviceCode {
   Module module;
   std::vector<Kernel> kernels;
   std::vector<Variable> variables;
+  LibraryCalls library_calls;
 };
 
 /// The sink gets the log. `macros` are defined for the headers, as primitives.h describes.

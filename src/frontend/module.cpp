@@ -2,6 +2,7 @@
 #include "frontend/clang.hpp"
 #include "frontend/device_code.hpp"
 #include "frontend/headers.hpp"
+#include "frontend/opencl/translation.hpp"
 
 #include <gpuarray/backend_frontend.h>
 
@@ -35,6 +36,12 @@ ga_frontend make_table() {
   table.compiler_info = entry<compiler_info>;
   table.own_header = entry<own_header>;
   table.describe = entry<describe>;
+  table.dialect =
+#include "cluda.h.inc"
+      "\n"
+#include "constants.h.inc"
+      ;
+  table.to_opencl = entry<opencl::translate>;
   return table;
 }
 

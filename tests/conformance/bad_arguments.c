@@ -296,6 +296,7 @@ static void probe_programs(const char *text) {
   PROBE(gpuprogram_wait(P(program)));
   PROBE(gpuprogram_notify(P(program), P(ignore_callback), ANY_P(out)));
   PROBE(gpuprogram_log(P(program), P(out)));
+  PROBE_VOID(gpuprogram_translation(ANY_P(program), ANY_P(out)));
   PROBE(gpuprogram_kernel_count(P(program), P(out)));
   PROBE(gpuprogram_kernel_info(P(program), N(0), VARIED(gpukernel_info)));
   PROBE(gpuprogram_kernel_param(P(program), N(0), N(0), VARIED(gpuparam)));

@@ -16,7 +16,9 @@ def run(command, kernels_file, device):
     return lambda *words: command("run", kernels_file, "--device", device.id, *words)
 
 
-@pytest.mark.parametrize("words", [[], ["devices"], ["run"], ["tune"], ["check"], ["cache"]])
+@pytest.mark.parametrize(
+    "words", [[], ["devices"], ["run"], ["tune"], ["check"], ["translate"], ["cache"]]
+)
 def test_help_gives_the_exit_statuses(command, words):
     status, out, _ = command(*words, "--help")
     assert status == 0 and "exit status" in out
@@ -150,10 +152,10 @@ def test_check_prints_errors_as_compilers_do(command, device):
     assert command("run", "put.cu", "put", "zeros:1", "--device", device.id)[0] == 1
 
 
-def test_plain_cuda_is_checked_for_cuda_alone(command):
+def test_plain_cuda_is_described_for_cuda_alone(command):
     pathlib.Path("plain.cu").write_text("__global__ void f(int *p) { *p = threadIdx.x; }")
     status, out, _ = command("check", "plain.cu", "--arch", "sm_80")
-    assert status == 0 and "sm_80" in out and "opencl" not in out
+    assert status == 0 and "sm_80" in out and out.count("f(int *p)") == 1
 
 
 def test_a_missing_device_has_a_status_of_its_own(command, kernels_file):

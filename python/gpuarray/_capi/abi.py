@@ -466,6 +466,8 @@ class gpukernel_info(Sized):
         ("packed_size", c.c_size_t),
         ("required_block", c.c_size_t * 3),
         ("has_last_local", c.c_size_t),
+        ("problem", c.c_char_p),
+        ("is_translated", c.c_size_t),
     )
 
 
@@ -531,6 +533,7 @@ class gpusource(Sized):
         ("target", c.c_char_p),
         ("flags", c.c_int),
         ("link", c.POINTER(c.c_char_p)),
+        ("language", c.c_char_p),
     )
 
 

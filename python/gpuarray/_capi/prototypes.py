@@ -266,6 +266,7 @@ PROTOTYPES: dict[str, list[Any]] = {
     "gpuprogram_save": [c.c_int, c.c_void_p, c.c_void_p],
     "gpuprogram_stream": [c.c_int, c.c_void_p, c.c_void_p],
     "gpuprogram_stream_count": [c.c_int, c.c_void_p, c.c_void_p],
+    "gpuprogram_translation": [c.c_int, c.c_void_p, c.c_void_p],
     "gpuprogram_variable": [c.c_int, c.c_void_p, c.c_void_p, c.c_void_p],
     "gpuprogram_wait": [c.c_int, c.c_void_p],
     "gpusource_files": [c.c_int, c.c_void_p, c.c_void_p, c.c_void_p],

@@ -59,6 +59,8 @@ class Parameter:
     `local` means OpenCL's `__local` pointer, which takes a `local`.
     """
 
+    _is_translated = False
+
     def __init__(self, kernel: str, index: int, param: abi.gpuparam) -> None:
         self.name, self.type = text(param.name), text(param.type)
         self.pointer = bool(param.flags & abi.GA_PARAM_POINTER)
@@ -153,7 +155,8 @@ class Parameter:
 
     def _is_padded_on(self, device: Device) -> bool:
         """Whether it is a vector of three in the room of four. A struct tells its own size."""
-        return self.lanes == 3 and device._pads_triples and not self._layout
+        is_opencl_c = device._pads_triples and not self._is_translated
+        return self.lanes == 3 and is_opencl_c and not self._layout
 
     def _check_padding(self, dtype: np.dtype[Any], shape: tuple[int, ...]) -> None:
         assert self.dtype is not None

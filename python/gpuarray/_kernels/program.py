@@ -50,6 +50,9 @@ class Program:
     gives its kernels a stream of their own. With a `target` such as "sm_90" it needs no GPU, and
     can be described and saved, but not run.
 
+    `language` is "cuda" or "opencl". Without it, an OpenCL device takes a source whose kernels are
+    `__global__` as CUDA C++, and translates it. The target "opencl" does only that step.
+
     It can be awaited. Whatever needs the result raises CompileError if the build failed.
     """
 
@@ -73,6 +76,7 @@ class Program:
         debug: bool = False,
         own_stream: bool = False,
         target: str | None = None,
+        language: str | None = None,
     ) -> None:
         if target is not None and context is not None:
             raise TypeError("a program is built for a context or for a target, not for both")
@@ -92,6 +96,7 @@ class Program:
             instances=c_strings(instances, "instances"),
             link=c_strings(link, "link", paths=True),
             target=None if target is None else c_string(target, "target"),
+            language=None if language is None else c_string(language, "language"),
             flags=_flags(debug, own_stream),
         )
         code = source.encode(errors="surrogateescape") if isinstance(source, str) else source
@@ -218,6 +223,12 @@ class Program:
 
         log = output(ctypes.c_char_p, lib.gpuprogram_log, self._handle).value
         return with_source_lines(text(log), self._source, self._path or "<source>")
+
+    @property
+    def translation(self) -> str:
+        """The OpenCL C of a program that was built for the target "opencl"."""
+        self.wait()
+        return text(output(ctypes.c_char_p, lib.gpuprogram_translation, self._handle).value)
 
     @property
     def signatures(self) -> dict[str, Signature]:

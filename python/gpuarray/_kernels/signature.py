@@ -13,7 +13,9 @@ from .._capi.values import natural
 from .parameters import Parameter
 
 _ATTRIBUTES = {
-    name: code for name, code in constants("GA_KERNEL_").items() if not name.startswith("prop_")
+    name: code
+    for name, code in constants("GA_KERNEL_").items()
+    if not name.startswith(("prop_", "error"))
 }
 _LIMITS = names_of("GA_LIMITED_BY_")
 
@@ -31,7 +33,7 @@ class Signature:
     """A kernel's description, which needs no device. `str()` gives its declaration.
 
     `last_local` is a last `__local` parameter, or None. It is not among the `parameters`, since a
-    launch may leave it to `shared`.
+    launch may leave it to `shared`. `problem` is why the kernel cannot be run, or None.
     """
 
     def __init__(self, handle: object, index: int | None = None) -> None:
@@ -44,6 +46,9 @@ class Signature:
             Parameter(self.name, position, self._ask(abi.gpuparam, "param", position))
             for position in range(info.param_count)
         )
+        for parameter in self.parameters:
+            parameter._is_translated = bool(info.is_translated)
+        self.problem = text(info.problem) if info.problem else None
         self.last_local: Parameter | None = None
         if info.has_last_local:
             last = self._ask(abi.gpuparam, "param", info.param_count)

@@ -8,11 +8,18 @@ from collections.abc import Sequence
 
 import gpuarray as ga
 
-from . import cache, check, devices, run, tune
+from . import cache, check, devices, run, translate, tune
 from .command_line import parsed
 from .status import Status
 
-_COMMANDS = {"devices": devices, "run": run, "tune": tune, "check": check, "cache": cache}
+_COMMANDS = {
+    "devices": devices,
+    "run": run,
+    "tune": tune,
+    "check": check,
+    "translate": translate,
+    "cache": cache,
+}
 _STATUSES = """exit status:
   0    success
   1    a source did not compile, or work failed on the device

@@ -11,11 +11,14 @@ from .._kernels.source_files import is_portable
 from .sizes import bytes_text
 from .source import add_source_options, build
 from .status import Status
+from .verdicts import Verdicts
 
 DESCRIPTION = """Compile a file for each backend, and describe its kernels.
 
 Errors go to standard error, as FILE:LINE. CUDA needs only NVRTC, and no GPU.
-A .cu or .cl file that does not include cluda.h is compiled for its own backend alone."""
+For plain CUDA it also says on which devices each kernel runs, and why not on the others; only a
+kernel that CUDA refuses, or that runs nowhere, is a failure. A .cl file that does not include
+cluda.h is compiled for OpenCL alone."""
 
 _OWN_BACKEND = {".cu": "cuda", ".cl": "opencl"}
 _ARCH_WITHOUT_GPU = "sm_90"
@@ -46,13 +49,16 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 def _backends(options: argparse.Namespace) -> list[str]:
     own = _OWN_BACKEND.get(pathlib.Path(options.file).suffix.lower())
+    if options.language:
+        return [options.language]
     if options.link:
         return [own or "cuda"]
     return [own] if own and not is_portable(options.file, options.folders) else list(ga.backends())
 
 
 def _start(options: argparse.Namespace, backend: str) -> tuple[str, ga.Program]:
-    instances = options.instance if backend.startswith("cuda") else ()
+    is_cuda = not backend.startswith("opencl") or _backends(options) == ["cuda"]
+    instances = options.instance if is_cuda else ()
     if backend == "cuda" and (options.arch or ga.backends().get("cuda") is not None):
         arch = options.arch or _ARCH_WITHOUT_GPU
         return f"cuda ({arch})", build(options, target=arch, instances=instances)
@@ -99,8 +105,28 @@ def _check(options: argparse.Namespace, backend: str) -> Status:
     return status
 
 
+def _check_plain_cuda(options: argparse.Namespace) -> Status:
+    status = _check(options, "cuda")
+    if status == Status.FAILED:
+        return status
+    places = ["cuda"] if status == Status.SUCCESS else []
+    places += [device.id for device in ga.devices() if device.backend != "cuda"]
+    verdicts = Verdicts()
+    for place in places:
+        try:
+            verdicts.add(place, _start(options, place)[1].signatures)
+        except (ga.CompileError, ga.DeviceError, ValueError) as problem:
+            verdicts.add_failure(place, problem)
+    print(verdicts, end="")
+    if status == Status.SUCCESS or not verdicts.has_compiled:
+        return status
+    return Status.SUCCESS if verdicts.all_run else Status.FAILED
+
+
 def execute(options: argparse.Namespace) -> Status:
     backends = options.backend or _backends(options)
+    if backends == ["cuda"] and not options.backend:
+        return _check_plain_cuda(options)
     results = {_check(options, backend) for backend in backends}
     if Status.FAILED in results:
         return Status.FAILED

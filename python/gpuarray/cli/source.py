@@ -6,7 +6,7 @@ from typing import Any
 import gpuarray as ga
 
 
-def add_source_options(parser: argparse.ArgumentParser) -> None:
+def add_source_options(parser: argparse.ArgumentParser, has_language: bool = True) -> None:
     parser.add_argument("file", metavar="FILE", help="CUDA C++, OpenCL C, or a cluda.h source")
     group = parser.add_argument_group("compiling")
     lists: dict[str, Any] = {"action": "append", "default": []}
@@ -16,6 +16,11 @@ def add_source_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--option", metavar="OPTION", help="for the compiler: --option=--use_fast_math", **lists
     )
+    parser.set_defaults(language=None)
+    if has_language:
+        group.add_argument(
+            "--language", choices=["cuda", "opencl"], help="the file's (default: by its kernels)"
+        )
 
 
 def build(
@@ -30,5 +35,6 @@ def build(
         defines=defines,
         include_dirs=options.folders,
         link=options.link,
+        language=options.language,
         **where,
     )

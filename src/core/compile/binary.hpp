@@ -43,6 +43,15 @@ struct Param {
   bool has_bounds() const { return is_pointer() || is_local(); }
 };
 
+/// What a kernel has that was translated to OpenCL C. The rest is as in a ga_translated_kernel.
+struct Translated {
+  std::string entry; ///< Empty for any other kernel.
+  std::vector<std::string> variables;
+  std::string needs_doubles;
+  std::string needs_warps;
+  std::string needs_wide_atomics;
+};
+
 struct Signature {
   std::string name;
   std::string symbol;
@@ -60,11 +69,13 @@ struct Signature {
   size_t reach = GA_REACH_UNKNOWN;
   size_t unwritten = 0; ///< As in a ga_kernel_info.
   ga_traffic traffic{};
+  Translated translated;
   size_t checks = GA_CHECKS_NONE;
   std::vector<Param> params;
   size_t listed_count = 0; ///< The parameters in a list or a packed buffer: all but a last local.
   size_t packed_size = 0;
 
+  bool is_translated() const { return !translated.entry.empty(); }
   /// Places the parameters as a C compiler would the members of a struct.
   void lay_out();
   /// Such as "axpy: argument 2 (x) is const float *", to begin a message.
@@ -76,6 +87,13 @@ struct Variable {
   std::string symbol;
 };
 
+/// A variable that is no part of the driver's image.
+struct StoredVariable {
+  std::string symbol;
+  size_t size = 0;
+  std::string initial; ///< Zeros follow it.
+};
+
 struct Binary {
   std::string key;      ///< Equal for equal builds. Hexadecimal.
   std::string identity; ///< Equal for the same code, wherever and whenever it was built.
@@ -85,6 +103,8 @@ struct Binary {
   std::string image;
   std::vector<Signature> kernels; ///< Sorted by name.
   std::vector<Variable> variables;
+  int is_translated = 0; ///< From CUDA C++ to OpenCL C.
+  std::vector<StoredVariable> storage;
   std::vector<std::string> texts; ///< What the reports of its checked kernels name.
 };
 
@@ -93,6 +113,9 @@ class BinarySink {
 public:
   explicit BinarySink(Binary &binary);
   const ga_sink *get() const { return &sink_; }
+  static Binary &binary_of(const ga_sink &sink) {
+    return static_cast<BinarySink *>(sink.self)->binary_;
+  }
   /// Throws what could not cross the backend, and puts the kernels in order.
   void finish();
 

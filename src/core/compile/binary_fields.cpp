@@ -46,6 +46,14 @@ void code_fields(Coder &coder, AnyBinary &binary) {
     for (auto &kernel : binary.kernels) fields(kernel.checks);
     coder.list(binary.texts, [&](auto &text) { fields(text); });
   }
+  if (!coder.has_more()) return;
+  for (auto &kernel : binary.kernels) {
+    auto &own = kernel.translated;
+    fields(own.entry, own.needs_doubles, own.needs_warps, own.needs_wide_atomics);
+    coder.list(own.variables, fields);
+  }
+  fields(binary.is_translated);
+  coder.list(binary.storage, [&](auto &kept) { fields(kept.symbol, kept.size, kept.initial); });
 }
 
 bool is_plausible(const Param &param) {

@@ -1,8 +1,10 @@
 #include "core/compile/build.hpp"
 
 #include "core/compile/includes.hpp"
+#include "core/compile/language.hpp"
 #include "core/compile/linker.hpp"
 #include "core/compile/memory_cache.hpp"
+#include "core/compile/translation.hpp"
 #include "core/device/trace.hpp"
 #include "core/digest.hpp"
 #include "core/process.hpp"
@@ -34,17 +36,23 @@ std::string build_key(const Target &target, const char *compiler, const Source &
   return digest(all);
 }
 
-} // namespace
+/// What a target's own compiler needs to be given a source.
+struct Input {
+  Input(const Target &target, const Source &source) {
+    const ga_backend &backend = target.plugin->backend();
+    target.plugin->check(backend.compiler_info(&compiler, &compiler_dirs));
+    units = resolve_parts(source, backend.dialect, compiler_dirs, backend.own_header);
+  }
 
-SharedBinary build(const Target &target, const Source &source, const DiskCache &disk,
-                   const Loader &load) {
-  const double start = trace_clock();
-  const ga_backend &backend = target.plugin->backend();
   const char *compiler = nullptr;
   const char *const *compiler_dirs = nullptr;
-  target.plugin->check(backend.compiler_info(&compiler, &compiler_dirs));
-  const auto units = resolve_parts(source, backend.dialect, compiler_dirs, backend.own_header);
-  const std::string key = build_key(target, compiler, source, units);
+  std::vector<Unit> units;
+};
+
+/// `load` is empty where there is no device. `name` is for the trace, from `start` on.
+SharedBinary cached(const std::string &key, const DiskCache &disk,
+                    const std::function<Binary()> &compile, const Loader &load,
+                    const std::string &name, double start) {
   auto &cache = immortal<MemoryCache>();
   bool was_refused = false;
   bool is_fresh = false;
@@ -55,15 +63,15 @@ SharedBinary build(const Target &target, const Source &source, const DiskCache &
     }
     ++cache.compiles;
     is_fresh = true;
-    auto made = std::make_shared<const Binary>(compile(target, source, units, compiler_dirs, key));
+    auto made = std::make_shared<const Binary>(compile());
     disk.store(*made);
     return made;
   };
   SharedBinary binary = cache.get(key, make);
-  const std::string &name = binary->kernels.size() == 1 ? binary->kernels[0].name : source.name;
-  trace_host({"build", name.c_str()}, start);
+  trace_host({"build", (binary->kernels.size() == 1 ? binary->kernels[0].name : name).c_str()},
+             start);
   for (;; binary = cache.get(key, make)) try {
-      if (target.context && load) load(binary);
+      if (load) load(binary);
       return binary;
     } catch (const Error &error) {
       // A driver can change in ways that its version does not show.
@@ -71,6 +79,70 @@ SharedBinary build(const Target &target, const Source &source, const DiskCache &
       was_refused = true;
       cache.forget(binary);
     }
+}
+
+bool takes_opencl(const Target &target) {
+  return target.plugin->backend().language == GA_USE_OPENCL;
+}
+
+SharedBinary build_by_translating(const Target &target, const Source &source, const DiskCache &disk,
+                                  const Loader &load) {
+  const SharedBinary translation = build(translation_target(), source, disk);
+  return build_translation(target, *translation, source.debug, disk, load);
+}
+
+} // namespace
+
+SharedBinary build(const Target &target, const Source &source, const DiskCache &disk,
+                   const Loader &load) {
+  const double start = trace_clock();
+  if (source.language == GA_USE_CUDA && takes_opencl(target))
+    return build_by_translating(target, source, disk, load);
+  if (source.language != 0 && source.language != target.plugin->backend().language)
+    fail(GA_DEVSUP_ERROR, "{} does not take {}",
+         target.context ? target.context->device().id() : "this target",
+         source.language == GA_USE_CUDA ? "CUDA C++" : "OpenCL C");
+  const Input input(target, source);
+  const Guess guess =
+      source.language == 0 && takes_opencl(target) ? guess_language(input.units) : Guess::own;
+  if (guess == Guess::cuda || (guess == Guess::either && !source.instances.empty()))
+    return build_by_translating(target, source, disk, load);
+  const std::string key = build_key(target, input.compiler, source, input.units);
+  const auto make = [&] { return compile(target, source, input.units, input.compiler_dirs, key); };
+  try {
+    return cached(key, disk, make, target.context ? load : Loader(), source.name, start);
+  } catch (const CompileError &) {
+    SharedBinary binary;
+    if (guess == Guess::either &&
+        succeeds([&] { binary = build_by_translating(target, source, disk, load); }))
+      return binary;
+    throw;
+  }
+}
+
+SharedBinary build_translation(const Target &target, const Binary &translation, bool debug,
+                               const DiskCache &disk, const Loader &load) {
+  const double start = trace_clock();
+  const char *compiler = nullptr;
+  const char *const *compiler_dirs = nullptr;
+  target.plugin->check(target.plugin->backend().compiler_info(&compiler, &compiler_dirs));
+  Source source;
+  source.debug = debug;
+  source.options = {translation.key};
+  const std::string key = build_key(target, compiler, source, {});
+  const auto make = [&] {
+    Binary binary = compile_translation(target, translation, debug);
+    binary.key = key;
+    return binary;
+  };
+  return cached(key, disk, make, target.context ? load : Loader(), "a translation", start);
+}
+
+bool has_templates(const Target &target, const Source &source) {
+  if (target.plugin->backend().flags & GA_BACKEND_TEMPLATES) return true;
+  if (!takes_opencl(target) || source.language != 0)
+    return takes_opencl(target) && source.language == GA_USE_CUDA;
+  return guess_language(Input(target, source).units) != Guess::own;
 }
 
 gpucache_info cache_info() {

@@ -18,6 +18,14 @@ using Loader = std::function<void(const std::shared_ptr<const Binary> &)>;
 std::shared_ptr<const Binary> build(const Target &target, const Source &source,
                                     const DiskCache &disk, const Loader &load = {});
 
+/// The same for what was built for the target "opencl".
+std::shared_ptr<const Binary> build_translation(const Target &target, const Binary &translation,
+                                                bool debug, const DiskCache &disk,
+                                                const Loader &load);
+
+/// Whether the target may take the source as C++.
+bool has_templates(const Target &target, const Source &source);
+
 gpucache_info cache_info();
 void clear_caches();
 

@@ -31,13 +31,22 @@ Reach known_reach(size_t reported) {
 
 Function::Function(Module &module, const Signature &signature)
     : signature(signature),
-      native(module.context().resources(), module.context().backend().function_free) {
+      native(module.context().resources(), module.context().backend().function_free),
+      hidden(signature, module.variable_buffers()) {
   const size_t hidden = signature.checks == GA_CHECKS_NONE ? 0 : 3;
   attributes.struct_size = sizeof attributes;
-  module.context().call(&ga_backend::function_get, module.native(), signature.symbol.c_str(),
+  const std::string &symbol =
+      signature.is_translated() ? signature.translated.entry : signature.symbol;
+  module.context().call(&ga_backend::function_get, module.native(), symbol.c_str(),
                         signature.params.size() + hidden, native.out(), &attributes);
   if (attributes.shared_bytes == 0 && signature.attributes.shared_bytes != GA_UNKNOWN)
     attributes.shared_bytes = signature.attributes.shared_bytes;
+  if (signature.is_translated()) {
+    // The driver knows nothing of CUDA's limits and warps.
+    attributes.max_threads = std::min(attributes.max_threads, signature.attributes.max_threads);
+    if (signature.attributes.block_multiple != GA_UNKNOWN)
+      attributes.block_multiple = signature.attributes.block_multiple;
+  }
   if (signature.reach != GA_REACH_UNKNOWN) reach = known_reach(signature.reach);
   // A variable may hold an address too.
   else if (std::ranges::any_of(signature.params, may_hide_pointer) || module.has_variables())
@@ -52,6 +61,7 @@ Module::Module(Context &context, std::shared_ptr<const Binary> binary)
     : context_(&context), binary_(std::move(binary)),
       native_(context.resources(), context.backend().module_free) {
   load(*binary_);
+  variable_buffers_.allocate(context, *binary_);
 }
 
 Module::Module(Context &context, std::string image)
@@ -97,8 +107,9 @@ Function &Module::function(const Signature &signature) {
 }
 
 Ref<Buffer> Module::variable(std::string_view name) {
-  context_->device().offered(context_->backend().module_variable,
-                             "access to a program's variables");
+  if (!binary_->is_translated)
+    context_->device().offered(context_->backend().module_variable,
+                               "access to a program's variables");
   std::string symbol;
   std::string known;
   for (const Variable &variable : binary_->variables) {
@@ -118,7 +129,12 @@ Ref<Buffer> Module::variable(std::string_view name) {
   const auto alive = context_->keep_alive();
   ga_memory memory = nullptr;
   size_t size = 0;
-  context_->call(&ga_backend::module_variable, native(), symbol.c_str(), &memory, &size);
+  if (binary_->is_translated) {
+    memory = variable_buffers_.find(symbol).native.get();
+    size = variable_buffers_.find(symbol).size;
+  } else {
+    context_->call(&ga_backend::module_variable, native(), symbol.c_str(), &memory, &size);
+  }
   return Buffer::of_variable(*context_, memory, size, variables_, [keep = Ref(this)] {});
 }
 

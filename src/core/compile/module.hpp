@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/compile/binary.hpp"
+#include "core/compile/variable_buffers.hpp"
 #include "core/memory/buffer.hpp"
 
 namespace ga {
@@ -18,6 +19,7 @@ struct Function {
   const Signature &signature;
   ga_function_info attributes{};
   Resource native;
+  HiddenArguments hidden;
   Reach reach = Reach::arguments;
   /// The parameters that could take an address as a number, where the code is not known.
   std::vector<size_t> wide_integers;
@@ -39,6 +41,7 @@ public:
   ga_module native() const { return native_.get(); }
   /// True where it is not known.
   bool has_variables() const { return has_variables_; }
+  const VariableBuffers &variable_buffers() const { return variable_buffers_; }
   /// What a launch does to the module. One that reaches anywhere needs all_memory() as well.
   Access access(Reach reach) {
     const bool uses_variables = reach == Reach::reads_variables || reach == Reach::writes_variables;
@@ -55,6 +58,7 @@ private:
   Ref<Context> context_;
   std::shared_ptr<const Binary> binary_;
   Resource native_;
+  VariableBuffers variable_buffers_;
   bool has_variables_ = false;
   History code_;
   History variables_; ///< All of them, as one buffer.

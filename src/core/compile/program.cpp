@@ -2,6 +2,7 @@
 
 #include "core/compile/binary_file.hpp"
 #include "core/compile/includes.hpp"
+#include "core/compile/translation.hpp"
 #include "core/file.hpp"
 #include "core/process.hpp"
 #include "core/thread_pool.hpp"
@@ -50,6 +51,13 @@ const Signature *find_kernel(const Binary &binary, std::string_view name) {
 Ref<Module> load_module(Context &context, std::string bytes) {
   if (!is_binary_file(bytes)) return make_ref<Module>(context, std::move(bytes));
   auto binary = std::make_shared<const Binary>(decode_binary(bytes, "it"));
+  if (binary->architecture == translation_architecture &&
+      context.backend().language == GA_USE_OPENCL) {
+    Ref<Module> module;
+    build_translation(Target::of(context), *binary, false, DiskCache(context.options().cache_path),
+                      [&](const auto &built) { module = make_ref<Module>(context, built); });
+    return module;
+  }
   if (binary->backend != context.device().plugin().name())
     fail(GA_VALUE_ERROR, "it was built for another device, {} of the {} backend, and this is {}",
          binary->architecture, binary->backend, context.device().id());
@@ -63,7 +71,7 @@ Program::Program(Target target, Source source, int flags)
   if (const int unknown = flags & ~(GA_PROGRAM_DEBUG | GA_PROGRAM_OWN_STREAM))
     fail(GA_VALUE_ERROR, "unknown program flags {:#x}", unknown);
   if (target_.context) target_.context->check_alive();
-  if (!source_.instances.empty() && !(target_.plugin->backend().flags & GA_BACKEND_TEMPLATES))
+  if (!source_.instances.empty() && !has_templates(target_, source_))
     fail(GA_DEVSUP_ERROR, "the {} backend has no templates, so it cannot instantiate {}",
          target_.plugin->name(), source_.instances[0]);
   source_.checks |= target_.context ? target_.context->options().checks : environment_checks();
@@ -155,6 +163,13 @@ const std::string &Program::log() {
 
 void Program::save(const std::string &path) { write_file(path, encode_binary(binary()), 0666); }
 
+const std::string &Program::translation() {
+  if (binary().architecture != translation_architecture)
+    fail(GA_VALUE_ERROR, "only a program that was built for the target \"{}\" has a translation",
+         translation_architecture);
+  return binary_->image;
+}
+
 Context &Program::context() const {
   if (!target_.context)
     fail(GA_INVALID_ERROR,
@@ -199,8 +214,8 @@ Entry Program::entry(const Signature &signature) {
 
 Entry Program::entry(std::string_view name) {
   if (const Signature *found = find_kernel(binary(), name)) return entry(*found);
-  const bool has_templates = (context().backend().flags & GA_BACKEND_TEMPLATES) != 0;
-  if (!has_templates || !disk_ || name.find('<') == std::string_view::npos)
+  const bool is_cpp = (context().backend().flags & GA_BACKEND_TEMPLATES) || binary_->is_translated;
+  if (!is_cpp || !disk_ || name.find('<') == std::string_view::npos)
     fail_without_kernel(*binary_, name);
   check_kernel_name(name);
   return instantiate(std::string(name));

@@ -30,6 +30,7 @@ public:
   void notify(gpucallback callback, void *user);
   const std::string &log();
   void save(const std::string &path);
+  const std::string &translation();
 
   /// The same source with checks. Null for a program that was loaded.
   Ref<Program> checked_twin() const;

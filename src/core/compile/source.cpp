@@ -110,6 +110,12 @@ void sort_options(const std::vector<std::string> &options, Source &source) {
   }
 }
 
+int language_named(std::string_view name) {
+  if (name != "cuda" && name != "opencl")
+    fail(GA_VALUE_ERROR, "the language is \"cuda\" or \"opencl\"; got \"{}\"", name);
+  return name == "cuda" ? GA_USE_CUDA : GA_USE_OPENCL;
+}
+
 } // namespace
 
 std::string_view checked_text(std::string_view bytes, std::string_view name) {
@@ -163,6 +169,7 @@ Source copy_source(const gpusource &given) {
     source.link.push_back(source.headers.contains(header) ? header
                                                           : absolute_path(name, "a linked path"));
   }
+  if (given.language) source.language = language_named(given.language);
   source.debug = (given.flags & GA_PROGRAM_DEBUG) != 0;
   return source;
 }

@@ -38,6 +38,7 @@ struct Source {
   std::map<std::string, std::string> headers;
   std::vector<std::string> instances;
   std::vector<std::string> link; ///< Names of headers, and absolute paths.
+  int language = 0; ///< GA_USE_CUDA, GA_USE_OPENCL, or 0 if it is to be told from the text.
   bool debug = false;
   bool checks = false;
   bool is_late_instance = false; ///< Built for its one instance, after its program.

@@ -1,5 +1,6 @@
 #include "core/compile/target.hpp"
 
+#include "core/compile/translation.hpp"
 #include "core/device/assumptions.hpp"
 
 namespace ga {
@@ -10,6 +11,7 @@ Target Target::of(Context &context) {
 }
 
 Target Target::named(const std::string &architecture) {
+  if (architecture == translation_architecture) return translation_target();
   const auto info = std::make_shared<ga_device_info>();
   info->struct_size = sizeof *info;
   for (const auto &plugin : plugins()) {
@@ -20,7 +22,9 @@ Target Target::named(const std::string &architecture) {
     *info = with_assumptions(*info);
     return {plugin.get(), info, {}};
   }
-  fail(GA_VALUE_ERROR, "no backend knows the target \"{}\"; those of CUDA look like sm_90",
+  fail(GA_VALUE_ERROR,
+       "no backend knows the target \"{}\"; those of CUDA look like sm_90, and \"opencl\" is any "
+       "OpenCL device",
        architecture);
 }
 

@@ -21,6 +21,8 @@ class Device;
 class Plugin {
 public:
   Plugin(std::string name, const std::string &path);
+  /// One that is part of the core, and has no devices.
+  Plugin(std::string name, const ga_backend &table) : name_(std::move(name)), table_(table) {}
 
   const std::string &name() const { return name_; }
   bool is_loaded() const { return table_.has_value(); }

@@ -71,7 +71,9 @@ gpukernel_info describe_kernel(const Signature &signature) {
           signature.listed_count,
           signature.packed_size,
           {block[0], block[1], block[2]},
-          signature.params.size() - signature.listed_count};
+          signature.params.size() - signature.listed_count,
+          signature.problem.empty() ? nullptr : signature.problem.c_str(),
+          signature.is_translated()};
 }
 
 gpuparam describe_param(const Signature &signature, size_t index) {

@@ -29,16 +29,19 @@ Entry checked_entry(Program &program, std::string_view name, int flags) {
 ga_launch native_launch(const Function &function, const Launch &launch,
                         const Arguments &arguments) {
   const Shape &shape = launch.shape;
-  return {sizeof(ga_launch),
-          function.native.get(),
-          shape.nd,
-          launch.is_cooperative,
-          {shape.grid[0], shape.grid[1], shape.grid[2]},
-          {shape.block[0], shape.block[1], shape.block[2]},
-          launch.shared,
-          arguments.passed_count(),
-          arguments.addresses(),
-          arguments.sizes()};
+  ga_launch native{sizeof(ga_launch),
+                   function.native.get(),
+                   shape.nd,
+                   launch.is_cooperative,
+                   {shape.grid[0], shape.grid[1], shape.grid[2]},
+                   {shape.block[0], shape.block[1], shape.block[2]},
+                   launch.shared,
+                   arguments.passed_count(),
+                   arguments.addresses(),
+                   arguments.sizes()};
+  if (!function.hidden.is_empty()) [[unlikely]]
+    function.hidden.append_to(native);
+  return native;
 }
 
 [[gnu::noinline]] void check_locals(const Entry &entry, const Arguments &arguments, size_t shared) {

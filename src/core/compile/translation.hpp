@@ -1,0 +1,19 @@
+// CUDA C++ on a device that takes OpenCL C. The front end makes one text for all such devices,
+// which is built and cached as for any target. The device's own compiler then takes that.
+#pragma once
+
+#include "core/compile/binary.hpp"
+#include "core/compile/target.hpp"
+
+namespace ga {
+
+/// The target's name, and the architecture of what is built for it.
+constexpr std::string_view translation_architecture = "opencl";
+
+Target translation_target();
+
+/// Compiles a binary of that target for a device. It keeps CUDA's signatures, and a kernel that the
+/// device cannot run has the reason as its problem.
+Binary compile_translation(const Target &target, const Binary &translation, bool debug);
+
+} // namespace ga

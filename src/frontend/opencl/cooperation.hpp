@@ -1,0 +1,22 @@
+// What a kernel's threads do together, and what that asks of a device.
+#pragma once
+
+#include "frontend/opencl/objects.hpp"
+
+namespace ga::frontend::opencl {
+
+struct Cooperation {
+  Cooperation(Value function, const Objects &objects, const LibraryCalls &calls);
+
+  /// Whether it calls on its warp at all.
+  bool uses_warps = false;
+  bool counts_at_barriers = false;
+  /// Why local memory cannot stand in for warps, with the line. Empty if it can.
+  std::string needs_warps;
+  /// Some threads may have returned when others come to a barrier. CUDA counts them as arrived, and
+  /// OpenCL leaves it undefined. So the kernel becomes one loop, which no thread leaves early: in
+  /// each turn a thread runs to its next barrier, and the loop's own barrier is the only real one.
+  bool takes_turns = false;
+};
+
+} // namespace ga::frontend::opencl

@@ -1,0 +1,111 @@
+#include "frontend/opencl/kernel_text.hpp"
+
+#include "frontend/opencl/printer.hpp"
+
+#include <algorithm>
+
+namespace ga::frontend::opencl {
+namespace {
+
+constexpr size_t line_width = 100;
+
+/// A thread that has failed can only return.
+void end_with_returns(Value function) {
+  const Builder builder(LLVM(CreateBuilderInContext)(LLVM(GetTypeContext)(type_of(function))));
+  for (Block block : blocks(function))
+    if (is_dead_end(block)) {
+      LLVM(InstructionEraseFromParent)(LLVM(GetBasicBlockTerminator)(block));
+      LLVM(PositionBuilderAtEnd)(builder.get(), block);
+      LLVM(BuildRetVoid)(builder.get());
+    }
+}
+
+std::string heading(const std::string &entry, const std::vector<std::string> &parameters) {
+  std::string text = fmt::format("__kernel void {}(", entry);
+  size_t line_start = 0;
+  for (const std::string &parameter : parameters) {
+    if (&parameter != parameters.data()) {
+      const bool fits = text.size() - line_start + parameter.size() + 5 <= line_width;
+      text += fits ? ", " : ",\n    ";
+      if (!fits) line_start = text.size() - 4;
+    }
+    text += parameter;
+  }
+  return text + (parameters.empty() ? "void) {\n" : ") {\n");
+}
+
+bool is_double(Value value) { return LLVM(GetTypeKind)(type_of(value)) == LLVMDoubleTypeKind; }
+
+std::string need_of_doubles(Value function, const std::string &code) {
+  bool has_double = false;
+  for (const char *word : {"double", "double2", "any_double", "any_double2", "unaligned_double"})
+    has_double |= mentions(code, word);
+  Value first = function;
+  for (Value instruction : instructions(function))
+    if (is_double(instruction) && !std::ranges::all_of(users(instruction), only_prints)) {
+      first = instruction;
+      has_double = true;
+      break;
+    }
+  return has_double ? place_of(first).text() + ": it needs double precision" : "";
+}
+
+std::string need_of_wide_atomics(Value function) {
+  for (Value instruction : instructions(function))
+    if ((LLVM(IsAAtomicRMWInst)(instruction) || LLVM(IsAAtomicCmpXchgInst)(instruction)) &&
+        scalar_of(type_of(operand(instruction, 1))).bits == 64)
+      return place_of(instruction).text() + ": it needs atomics on 64 bits";
+  return "";
+}
+
+/// So that a device which lacks something still builds the file's other kernels.
+void guard(KernelText &text) {
+  std::string condition;
+  std::string reasons;
+  for (const auto &[need, macro] :
+       {std::pair{&text.needs_doubles, "cl_khr_fp64"}, std::pair{&text.needs_warps, "GA_HAS_PTX"},
+        std::pair{&text.needs_wide_atomics, "GA_HAS_WIDE_ATOMICS"}})
+    if (!need->empty()) {
+      condition += fmt::format("{}defined({})", condition.empty() ? "" : " && ", macro);
+      reasons += fmt::format("// {}.\n", comment_text(*need));
+    }
+  if (!condition.empty())
+    text.code = fmt::format("{}#if {}\n{}#endif\n", reasons, condition, text.code);
+}
+
+} // namespace
+
+KernelText kernel_text(const Kernel &kernel, const LibraryCalls &calls, const DataLayout &layout,
+                       Storage &storage) {
+  Objects objects(kernel, layout, storage);
+  const Cooperation cooperation(kernel.function, objects, calls);
+  end_with_returns(kernel.function);
+  const FlowGraph graph(kernel.function);
+  const Structure structure(graph);
+  Body body(kernel.function, graph, structure, layout, objects, cooperation);
+  std::string statements =
+      print_body(graph, structure, body, cooperation.takes_turns ? "GA_RETURN;" : "return;");
+  if (cooperation.takes_turns) statements = "  GA_BEGIN_TURNS\n" + statements + "  GA_END_TURNS\n";
+  if (cooperation.uses_warps) objects.declarations.emplace_back("GA_LANES;");
+  if (cooperation.counts_at_barriers) objects.declarations.emplace_back("GA_COUNTER;");
+
+  KernelText text{storage.names().fresh(kernel.name),
+                  "",
+                  std::move(objects.typedefs),
+                  objects.buffers,
+                  cooperation.uses_warps,
+                  "",
+                  cooperation.needs_warps,
+                  need_of_wide_atomics(kernel.function)};
+  text.code = heading(text.entry, objects.parameter_list);
+  for (const std::string &declaration : objects.declarations)
+    text.code += "  " + declaration + '\n';
+  text.code += statements + "}\n";
+  text.needs_doubles = need_of_doubles(kernel.function, text.code);
+  guard(text);
+  text.code.insert(
+      0, fmt::format("// {}, from {}\n", comment_text(kernel.name), short_place(kernel.function)));
+  return text;
+}
+
+} // namespace ga::frontend::opencl

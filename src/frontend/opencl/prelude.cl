@@ -1,0 +1,313 @@
+// What translated kernels begin with. A paragraph is taken if the code after it holds one of the
+// words on its first line. All that differs between devices is here, so one text serves them all.
+
+//: always
+// A product is fused with a sum only where the code says fma.
+#pragma OPENCL FP_CONTRACT OFF
+
+//: cl_khr_fp64
+#ifdef cl_khr_fp64
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#endif
+
+//: GA_HAS_PTX
+#ifdef __NV_CL_C_VERSION
+#define GA_HAS_PTX
+#endif
+
+//: ga_shift_
+// As on a GPU, a count that is too large shifts every bit out.
+#define GA_SHIFTS(T, bits)                                                                         \
+  static inline u##T ga_shift_left_u##T(u##T x, uint n) { return n < bits ? x << n : 0; }          \
+  static inline u##T ga_shift_right_u##T(u##T x, uint n) { return n < bits ? x >> n : 0; }         \
+  static inline T ga_shift_right_##T(T x, uint n) { return x >> (n < bits ? n : bits - 1); }
+GA_SHIFTS(int, 32)
+GA_SHIFTS(long, 64)
+
+//: ga_trailing_zeros_
+static inline uint ga_trailing_zeros_uint(uint x) { return popcount(~x & (x - 1)); }
+static inline ulong ga_trailing_zeros_ulong(ulong x) { return popcount(~x & (x - 1)); }
+
+//: ga_reverse_bytes_
+static inline uint ga_reverse_bytes_uint(uint x) {
+  return x << 24 | (x & 0xff00) << 8 | (x >> 8 & 0xff00) | x >> 24;
+}
+static inline ulong ga_reverse_bytes_ulong(ulong x) {
+  return (ulong)ga_reverse_bytes_uint((uint)x) << 32 | ga_reverse_bytes_uint((uint)(x >> 32));
+}
+
+//: ga_reverse_bits_
+static inline uint ga_reverse_bits_uint(uint x) {
+#ifdef GA_HAS_PTX
+  __asm__("brev.b32 %0, %0;" : "+r"(x));
+  return x;
+#else
+  x = (x & 0x55555555) << 1 | (x >> 1 & 0x55555555);
+  x = (x & 0x33333333) << 2 | (x >> 2 & 0x33333333);
+  return ga_reverse_bytes_uint((x & 0x0f0f0f0f) << 4 | (x >> 4 & 0x0f0f0f0f));
+#endif
+}
+static inline ulong ga_reverse_bits_ulong(ulong x) {
+  return (ulong)ga_reverse_bits_uint((uint)x) << 32 | ga_reverse_bits_uint((uint)(x >> 32));
+}
+
+//: ga_funnel_
+#define GA_FUNNELS(T)                                                                              \
+  static inline T ga_funnel_left_##T(T high, T low, T n) { return high << n | low >> 1 >> ~n; }    \
+  static inline T ga_funnel_right_##T(T high, T low, T n) { return high << 1 << ~n | low >> n; }
+GA_FUNNELS(uint)
+GA_FUNNELS(ulong)
+
+//: _of_float( _of_double(
+// As on a GPU, a number that is out of range gives the nearest integer, and a NaN gives 0.
+#ifdef GA_HAS_PTX
+#define GA_INTEGER_OF(T, R, least, most, end)                                                      \
+  static inline T ga_##T##_of_##R(R x) { return (T)x; }
+#else
+#define GA_INTEGER_OF(T, R, least, most, end)                                                      \
+  static inline T ga_##T##_of_##R(R x) {                                                           \
+    const T inside = (T)(x > (R)least && x < end ? x : 0);                                         \
+    return x <= (R)least ? least : x >= end ? most : inside;                                       \
+  }
+#endif
+#define GA_INTEGERS_OF(R)                                                                          \
+  GA_INTEGER_OF(int, R, INT_MIN, INT_MAX, 0x1p31f)                                                 \
+  GA_INTEGER_OF(uint, R, 0, UINT_MAX, 0x1p32f)                                                     \
+  GA_INTEGER_OF(long, R, LONG_MIN, LONG_MAX, 0x1p63f)                                              \
+  GA_INTEGER_OF(ulong, R, 0, ULONG_MAX, 0x1p64f)
+GA_INTEGERS_OF(float)
+#ifdef cl_khr_fp64
+GA_INTEGERS_OF(double)
+#endif
+
+//: ga_is_in_class_
+// From the lowest, the bits are two kinds of NaN, then -inf, -normal, -subnormal and -0, and then
+// the same with a plus, in reverse.
+#define GA_IS_IN_CLASS(R)                                                                          \
+  static inline bool ga_is_in_class_##R(R x, uint classes) {                                       \
+    const int size = isinf(x) ? 3 : isnormal(x) ? 2 : x != 0;                                      \
+    return (classes & (isnan(x) ? 3 : signbit(x) ? 32 >> size : 64 << size)) != 0;                 \
+  }
+GA_IS_IN_CLASS(float)
+#ifdef cl_khr_fp64
+GA_IS_IN_CLASS(double)
+#endif
+
+//: ga_fast_
+// Only NVIDIA's native functions are known to be as exact as CUDA's __expf and its kin.
+#ifdef GA_HAS_PTX
+#define GA_FAST(name) native_##name
+#define ga_fast_divide native_divide
+#else
+#define GA_FAST(name) name
+#define ga_fast_divide(x, y) ((x) / (y))
+#endif
+#define ga_fast_exp GA_FAST(exp)
+#define ga_fast_log GA_FAST(log)
+#define ga_fast_log2 GA_FAST(log2)
+#define ga_fast_sin GA_FAST(sin)
+#define ga_fast_cos GA_FAST(cos)
+
+//: ga_half_to_float
+static inline float ga_half_to_float(ushort bits) { return vload_half(0, (const half *)&bits); }
+
+//: ga_float_to_half
+static inline ushort ga_float_to_half(float x) {
+  ushort bits;
+  vstore_half_rte(x, 0, (half *)&bits);
+  return bits;
+}
+
+//: GA_HAS_WIDE_ATOMICS
+#if defined(cl_khr_int64_base_atomics) && defined(cl_khr_int64_extended_atomics)
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
+#define GA_HAS_WIDE_ATOMICS
+#endif
+
+//: GA_ADD_BY_SWAPPING
+#define GA_ADD_BY_SWAPPING(R, space, T, swap)                                                      \
+  static inline R ga_atomic_add_##R##_##space(volatile __##space R *at, R x) {                     \
+    volatile __##space T *word = (volatile __##space T *)at;                                       \
+    T seen = *word, old;                                                                           \
+    do {                                                                                           \
+      old = seen;                                                                                  \
+      seen = swap(word, old, as_##T(as_##R(old) + x));                                             \
+    } while (seen != old);                                                                         \
+    return as_##R(old);                                                                            \
+  }
+
+//: ga_atomic_add_float_
+#ifdef GA_HAS_PTX
+static inline float ga_atomic_add_float_global(__global float *at, float x) {
+  __asm__ volatile("atom.global.add.f32 %0, [%1], %0;" : "+f"(x) : "l"(at) : "memory");
+  return x;
+}
+#else
+GA_ADD_BY_SWAPPING(float, global, uint, atomic_cmpxchg)
+#endif
+GA_ADD_BY_SWAPPING(float, local, uint, atomic_cmpxchg)
+
+//: ga_atomic_add_double_
+#if defined(cl_khr_fp64) && defined(GA_HAS_WIDE_ATOMICS)
+#ifdef GA_HAS_PTX
+static inline double ga_atomic_add_double_global(__global double *at, double x) {
+  __asm__ volatile("atom.global.add.f64 %0, [%1], %0;" : "+d"(x) : "l"(at) : "memory");
+  return x;
+}
+#else
+GA_ADD_BY_SWAPPING(double, global, ulong, atom_cmpxchg)
+#endif
+GA_ADD_BY_SWAPPING(double, local, ulong, atom_cmpxchg)
+#endif
+
+//: ga_fence
+#ifdef GA_HAS_PTX
+// Its mem_fence reaches no further than the block.
+#define ga_fence() __asm__ volatile("membar.gl;" ::: "memory")
+#else
+#define ga_fence() mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#endif
+
+//: ga_fail
+#ifdef GA_HAS_PTX
+#define GA_TRAP __asm__ volatile("trap;")
+#else
+#define GA_TRAP
+#endif
+#define ga_fail(text)                                                                              \
+  printf(text " in thread (%d, %d, %d) of block (%d, %d, %d)\n", (int)get_local_id(0),             \
+         (int)get_local_id(1), (int)get_local_id(2), (int)get_group_id(0), (int)get_group_id(1),   \
+         (int)get_group_id(2));                                                                    \
+  GA_TRAP
+
+//: ga_barrier
+#define ga_barrier() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+
+//: ga_thread ga_threads
+#define ga_thread()                                                                                \
+  ((uint)(get_local_id(0) +                                                                        \
+          get_local_size(0) * (get_local_id(1) + get_local_size(1) * get_local_id(2))))
+#define ga_threads() ((uint)(get_local_size(0) * get_local_size(1) * get_local_size(2)))
+
+//: GA_COUNTER
+// The counter only grows, so no thread need outlive the others to reset it.
+#define GA_COUNTER                                                                                 \
+  __local uint ga_counter;                                                                         \
+  uint ga_counted = 0;                                                                             \
+  if (ga_thread() == 0) ga_counter = 0;                                                            \
+  ga_barrier()
+static inline uint ga_count(__local uint *counter, uint *counted, uint predicate) {
+  if (predicate) atomic_inc(counter);
+  ga_barrier();
+  const uint count = *counter - *counted;
+  *counted += count;
+  ga_barrier();
+  return count;
+}
+#define ga_barrier_count(predicate) ga_count(&ga_counter, &ga_counted, predicate)
+
+//: GA_LANES
+// A GPU's own warps, or else local memory, which every thread of the block must come to. As in
+// CUDA, a block has at most 1024 threads.
+#ifdef GA_HAS_PTX
+#define GA_LANES
+static inline uint ga_shuffle(uint mask, uint x, uint lane) {
+  __asm__ volatile("shfl.sync.idx.b32 %0, %0, %1, 31, %2;" : "+r"(x) : "r"(lane), "r"(mask));
+  return x;
+}
+static inline uint ga_ballot(uint mask, uint x) {
+  __asm__ volatile("{ .reg .pred p; setp.ne.u32 p, %0, 0; vote.sync.ballot.b32 %0, p, %1; }"
+                   : "+r"(x)
+                   : "r"(mask));
+  return x;
+}
+static inline void ga_sync_warp(uint mask) {
+  __asm__ volatile("bar.warp.sync %0;" ::"r"(mask) : "memory");
+}
+static inline uint ga_active_mask(void) {
+  uint mask;
+  __asm__ volatile("activemask.b32 %0;" : "=r"(mask));
+  return mask;
+}
+#else
+#define GA_LANES __local uint ga_lanes[1024]
+static inline uint ga_active_mask(void) {
+  const uint lanes = ga_threads() - (ga_thread() & ~31u);
+  return lanes < 32 ? (1u << lanes) - 1 : ~0u;
+}
+static inline uint ga_read_lane(__local uint *lanes, uint lane) {
+  const uint thread = (ga_thread() & ~31u) | (lane & 31);
+  return thread < ga_threads() ? lanes[thread] : 0;
+}
+static inline uint ga_read_votes(__local uint *lanes, uint mask) {
+  uint votes = 0;
+  for (uint lane = 0; lane < 32; ++lane) votes |= (uint)(ga_read_lane(lanes, lane) != 0) << lane;
+  return votes & mask;
+}
+#define GA_EXCHANGE(name, read)                                                                    \
+  static inline uint name(__local uint *lanes, uint x, uint which) {                               \
+    lanes[ga_thread()] = x;                                                                        \
+    ga_barrier();                                                                                  \
+    x = read(lanes, which);                                                                        \
+    ga_barrier();                                                                                  \
+    return x;                                                                                      \
+  }
+GA_EXCHANGE(ga_exchange_lanes, ga_read_lane)
+GA_EXCHANGE(ga_exchange_votes, ga_read_votes)
+#define ga_shuffle(mask, x, lane) ga_exchange_lanes(ga_lanes, x, lane)
+#define ga_ballot(mask, x) ga_exchange_votes(ga_lanes, x, mask)
+#define ga_sync_warp(mask) ga_barrier()
+#endif
+
+//: GA_BEGIN_TURNS
+// For a kernel in which some threads may have returned when others come to a barrier. NVIDIA's
+// barriers allow that. Elsewhere each thread runs to its next barrier in one turn of a loop, which
+// all leave together. The last argument of a wait is the number by which it is found again.
+#ifdef GA_HAS_PTX
+#define GA_BEGIN_TURNS
+#define GA_END_TURNS
+#define GA_RETURN return
+#define ga_in_turns_barrier(n) ga_barrier()
+#define ga_in_turns_sync_warp(mask, n) ga_sync_warp(mask)
+#define ga_in_turns_shuffle(result, mask, x, lane, n) result = ga_shuffle(mask, x, lane)
+#define ga_in_turns_ballot(result, mask, x, n) result = ga_ballot(mask, x)
+#else
+#define GA_BEGIN_TURNS                                                                             \
+  __local uint ga_returned;                                                                        \
+  uint ga_place = 0;                                                                               \
+  if (ga_thread() == 0) ga_returned = 0;                                                           \
+  for (;;) {                                                                                       \
+    ga_barrier();                                                                                  \
+    switch (ga_place) {                                                                            \
+    case 0:;
+#define GA_END_TURNS                                                                               \
+  ga_return:                                                                                       \
+  ga_place = ~0u;                                                                                  \
+  atomic_inc(&ga_returned);                                                                        \
+  }                                                                                                \
+  ga_wait:                                                                                         \
+  ga_barrier();                                                                                    \
+  if (ga_returned == ga_threads()) break;                                                          \
+  }
+#define GA_RETURN goto ga_return
+#define ga_in_turns_barrier(n)                                                                     \
+  ga_place = n;                                                                                    \
+  goto ga_wait;                                                                                    \
+  case n:
+#define ga_in_turns_sync_warp(mask, n) ga_in_turns_barrier(n)
+#define GA_EXCHANGE_IN_TURNS(result, x, read, n)                                                   \
+  ga_lanes[ga_thread()] = x;                                                                       \
+  ga_in_turns_barrier(n) result = read;                                                            \
+  ga_in_turns_barrier(n + 1)
+#define ga_in_turns_shuffle(result, mask, x, lane, n)                                              \
+  GA_EXCHANGE_IN_TURNS(result, x, ga_read_lane(ga_lanes, lane), n)
+#define ga_in_turns_ballot(result, mask, x, n)                                                     \
+  GA_EXCHANGE_IN_TURNS(result, x, ga_read_votes(ga_lanes, mask), n)
+#endif
+#define ga_in_turns_barrier_count(result, predicate, n)                                            \
+  if (predicate) atomic_inc(&ga_counter);                                                          \
+  ga_in_turns_barrier(n);                                                                          \
+  result = ga_counter - ga_counted;                                                                \
+  ga_counted += result;                                                                            \
+  ga_in_turns_barrier(n + 1)

@@ -1,0 +1,96 @@
+#include "frontend/opencl/translation.hpp"
+
+#include "frontend/opencl/kernel_text.hpp"
+#include "frontend/opencl/prelude.hpp"
+
+#include <algorithm>
+
+namespace ga::frontend::opencl {
+namespace {
+
+/// CUDA code may count on it, as when it keeps one number for each warp in an array of 32.
+constexpr size_t cuda_block_limit = 1024;
+constexpr size_t cuda_warp_size = 32;
+
+// Little more than tidying, since the driver optimises, and does best with loops as people write
+// them. But only LLVM knows here that a float4's members may be loaded as one.
+constexpr const char *tidying_passes =
+    "function(lower-constant-intrinsics,sroa,early-cse,instsimplify,simplifycfg,"
+    "load-store-vectorizer,instsimplify,adce)";
+
+std::string typedef_lines(const Typedefs &typedefs) {
+  std::string plain;
+  std::string doubles;
+  for (const std::string &line : typedefs)
+    (line.starts_with("typedef double") ? doubles : plain) += line + '\n';
+  if (!doubles.empty()) plain += "#ifdef cl_khr_fp64\n" + doubles + "#endif\n";
+  return plain.empty() ? "" : plain + '\n';
+}
+
+void report_translated(const Kernel &kernel, const KernelText &text, const Storage &storage,
+                       const ga_translation_sink &details) {
+  std::vector<const char *> variables;
+  for (const size_t index : text.buffers)
+    variables.push_back(storage.buffers()[index].symbol.c_str());
+  variables.push_back(nullptr);
+  const ga_translated_kernel info{sizeof info,
+                                  kernel.symbol.c_str(),
+                                  text.entry.c_str(),
+                                  variables.data(),
+                                  text.needs_doubles.c_str(),
+                                  text.needs_warps.c_str(),
+                                  text.needs_wide_atomics.c_str()};
+  details.kernel(details.self, &info);
+}
+
+} // namespace
+
+void translate(const ga_build *build, const ga_sink *sink, const ga_translation_sink *details) {
+  DeviceCode code = compile_cuda(*build, *sink, {"__GA_FAST_PRIMITIVES"});
+  run_passes(code.module.get(), tidying_passes);
+  const DataLayout layout(code.module.get());
+  Storage storage(layout);
+  for (const Variable &variable : code.variables) try {
+      storage.buffer(variable.global);
+      sink->variable(sink->self, variable.name.c_str(), variable.symbol.c_str());
+    } catch (const Refusal &) {
+      // Each kernel that uses it is refused with the reason.
+      continue;
+    }
+
+  Typedefs typedefs;
+  std::string kernels;
+  for (Kernel &kernel : code.kernels) {
+    ga_function_info attributes{
+        sizeof attributes, GA_UNKNOWN, GA_UNKNOWN,
+        GA_UNKNOWN,        GA_UNKNOWN, kernel.max_threads ? kernel.max_threads : cuda_block_limit,
+        GA_UNKNOWN,        {}};
+    std::optional<KernelText> text;
+    try {
+      if (kernel.problem.empty()) text = kernel_text(kernel, code.library_calls, layout, storage);
+    } catch (const Refusal &refusal) {
+      kernel.problem = fmt::format(
+          "{}: {}", place_of(refusal.at ? refusal.at : kernel.function).text(), refusal.what());
+    }
+    if (text && text->uses_warps) attributes.block_multiple = cuda_warp_size;
+    report_kernel(kernel, &attributes, *sink);
+    if (!text) {
+      kernels +=
+          comment_text(fmt::format("// {} is left out: {}", kernel.name, kernel.problem)) + "\n\n";
+      continue;
+    }
+    report_translated(kernel, *text, storage, *details);
+    typedefs.merge(text->typedefs);
+    kernels += text->code + '\n';
+  }
+  for (const Storage::Buffer &buffer : storage.buffers())
+    details->variable(details->self, buffer.symbol.c_str(), buffer.size, buffer.initial.data(),
+                      buffer.initial.size());
+  const std::string own = typedef_lines(typedefs) + storage.table_definitions() + kernels;
+  std::string all =
+      "// OpenCL C 1.2, translated from CUDA C++ by gpuarray.\n\n" + prelude_for(own) + own;
+  all.pop_back();
+  sink->image(sink->self, all.data(), all.size());
+}
+
+} // namespace ga::frontend::opencl
