@@ -14,6 +14,7 @@ import random
 import sys
 import time
 import types
+import typing
 
 import numpy as np
 import pytest
@@ -151,6 +152,25 @@ def an_attribute_of_a_function():
 def a_nested_configuration():
     config = types.SimpleNamespace(inner=types.SimpleNamespace(k=2), unused=random.Random())
     return lambda: config.inner.k, setter(config.inner, "k", 3)
+
+
+@GUARDED.append
+def an_optional_attribute():
+    config = types.SimpleNamespace()
+    return lambda: getattr(config, "k", 2) + hasattr(config, "j"), setter(config, "k", 3)
+
+
+@GUARDED.append
+def a_cell_of_an_annotated_inner_function():
+    box = [2]
+
+    def read():
+        def inner(k: typing.Any, f: collections.abc.Callable | None = None) -> list[ga.Array]:
+            return k
+
+        return inner(box[0])
+
+    return read, lambda: box.insert(0, 3)
 
 
 @GUARDED.append

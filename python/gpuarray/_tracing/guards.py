@@ -283,6 +283,8 @@ class Survey:
         for expression, value, variable in variables:
             if variable in reads.logs and type(value) is list and id(value) not in self._arguments:
                 script.require(f"type({expression}) is list")
+            elif variable in reads.lookups and (value is getattr or value is hasattr):
+                script.require(f"{expression} is {script.constant(value)}")
             else:
                 self._follow(expression, value, variable)
         for module in sorted(reads.imports):

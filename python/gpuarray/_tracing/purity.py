@@ -77,6 +77,8 @@ def is_pure(value: Any) -> bool:
     kind = type(value)
     if id(value) in _PURE or kind is np.ufunc:
         return id(value) in _PURE or getattr(np, value.__name__, None) is value
+    if _is_annotation(value):
+        return True
     if kind is type(np.sum):
         return value.__name__ not in _WITH_EFFECTS
     if kind is types.BuiltinFunctionType:
@@ -88,6 +90,17 @@ def is_pure(value: Any) -> bool:
         is_number = issubclass(value, np.generic) and value is not np.datetime64
         return is_error or is_number or _is_own_class(value)
     return _is_own_class(kind)
+
+
+def _is_annotation(value: Any) -> bool:
+    """Those of an inner function are worked out each time that it is defined."""
+    kind = type(value)
+    origin = value if issubclass(kind, type) else kind
+    is_alias = kind is types.GenericAlias or kind.__name__ == "_GenericAlias"
+    # Calling an alias makes an instance of its class.
+    if is_alias:
+        return is_pure(value.__origin__)
+    return kind is types.UnionType or origin.__module__ in ("typing", "collections.abc")
 
 
 def _is_own(function: types.FunctionType) -> bool:
