@@ -45,7 +45,16 @@ def test_on_any_layout(context, name, view, k):
 @pytest.mark.parametrize("options", [{}, {"axis": 0, "ddof": 1}, {"axis": -1, "keepdims": True}])
 def test_variance_is_accurate_far_from_zero(context, options):
     values = np.random.default_rng(0).normal(1000, 1, (40, 30)).astype("f4")
+    agree(lambda a: (a[0, 0].var(), a[:0].var(0), a[:1].var(0, ddof=1)), both(context, values))
     agree(lambda a: (np.var(a, **options), a.std(**options)), both(context, values), ulps=64)
+
+
+@pytest.mark.parametrize("function", [lambda a: a.var(0), lambda a: np.vecdot(a[:, None], a[:2])])
+def test_a_composition_keeps_no_array_of_its_steps(device, function):
+    context = ga.Context(device)
+    a = ga.zeros((1024, 1024), "f4", context=context)
+    function(a)
+    assert context.pool_info().peak_bytes < 1.25 * a.nbytes
 
 
 def test_products(context):

@@ -12,7 +12,7 @@ from numpy.lib.array_utils import normalize_axis_tuple
 from .array import Array
 from .creation import as_arrays
 from .manipulation import moveaxis
-from .ufuncs import apply, with_an_array
+from .ufuncs import apply, fused, with_an_array
 
 __all__ = [
     "dot", "matmul", "outer", "tensordot", "vecdot",
@@ -44,18 +44,17 @@ def tensordot(x1: Any, x2: Any, /, axes: int | Sequence[Any] = 2) -> Array:
     return product.reshape(rows + columns)._as_result()  # type: ignore[no-any-return]
 
 
+def _sum_of_products(a: Array, b: Array) -> Array:
+    products = (apply("conjugate", (a,)) if a.dtype.kind == "c" else a) * b
+    return products.sum(-1, products.dtype)
+
+
 def vecdot(x1: Any, x2: Any, /, *, axis: int = -1) -> Array:
     """The dot products along an axis, with the conjugate of `x1`. The other axes are broadcast."""
     a, b = (moveaxis(each, axis, -1) for each in as_arrays((x1, x2)))
     if a.shape[-1] != b.shape[-1]:
         raise ValueError(f"vectors of {a.shape[-1]} and {b.shape[-1]} elements have no dot product")
-    if a.dtype.kind == "c":
-        a = apply("conjugate", (a,))
-    if a.shape == b.shape:
-        products = a * b
-        return products.sum(-1, products.dtype)
-    # The broadcast products could be far larger than the operands and the result.
-    return matmul(a[..., None, :], b[..., None])[..., 0, 0]._as_result()
+    return fused(_sum_of_products)(a, b)
 
 
 def dot(a: Any, b: Any, /) -> Array:

@@ -16,7 +16,7 @@ from .filled import full
 from .indexing import Axis, along, chosen_axes
 from .manipulation import concat
 from .operands import check_shape
-from .ufuncs import apply
+from .ufuncs import apply, fused
 
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike
@@ -116,32 +116,40 @@ def count_nonzero(x: Any, /, axis: Axis = None, *, keepdims: bool = False) -> Ar
     return as_array(x).astype(bool, copy=False).sum(axis, keepdims=keepdims)
 
 
+def _spread_about_mean(
+    x: Array, axes: tuple[int, ...], keepdims: bool, dtype: Any, factor: float, takes_root: bool
+) -> Array:
+    values = x.astype("float32" if dtype.itemsize == 2 else dtype, copy=False)
+    away = values - values.mean(axes, keepdims=True)
+    sizes = abs(away) if dtype.kind == "c" else away
+    variance = (sizes * sizes).mean(axes, keepdims=keepdims) * factor
+    result = apply("sqrt", (variance,)) if takes_root else variance
+    return result.astype(dtype) if dtype.itemsize == 2 else result
+
+
 def _variance(
-    x: Any, axis: Axis, dtype: DTypeLike | None, ddof: float, correction: float, keepdims: bool
-) -> tuple[Array, Any]:
-    """The variance, in single precision at the least, and the type that is wanted of it."""
-    if ddof and correction:
+    x: Array,
+    axis: Axis,
+    dtype: DTypeLike | None,
+    out: Array | None,
+    corrections: tuple[float, float],
+    keepdims: bool,
+    *,
+    takes_root: bool,
+) -> Array:
+    if builtins.all(corrections):
         raise ValueError("ddof and correction are one option; give either")
-    x = as_array(x)
-    is_whole = x.dtype.kind in "biu"
-    wanted = device_dtype(dtype if dtype is not None else "float64" if is_whole else x.dtype)
+    wanted = device_dtype(
+        dtype if dtype is not None else "float64" if x.dtype.kind in "biu" else x.dtype
+    )
     if kind_of(wanted) not in "fc":
         raise TypeError(f"a variance is real, not {wanted}")
-    x = x.astype("float32" if wanted.itemsize == 2 else wanted, copy=False)
-    axes = chosen_axes(axis, x.ndim)
-    away = x - x.mean(axes, keepdims=True)
-    squares = apply("square", (abs(away) if x.dtype.kind == "c" else away,))
-    wanted = squares.dtype if wanted.kind == "c" else wanted
-    if not (lost := float(ddof or correction)):
-        return squares.mean(axes, keepdims=keepdims), wanted
-    count = math.prod(x.shape[each] for each in axes)
-    return squares.sum(axes, keepdims=keepdims) / builtins.max(count - lost, 0), wanted
-
-
-def _delivered(result: Array, dtype: DTypeLike, out: Array | None) -> Array:
-    if out is None:
-        return result.astype(dtype, copy=False)
-    return apply("positive", (result,), check_shape(out, result.shape))
+    axes, factor = chosen_axes(axis, x.ndim), 1.0
+    if lost := float(corrections[0] or corrections[1]):
+        count = math.prod(x.shape[each] for each in axes)
+        factor = count / (count - lost) if count > lost else math.inf
+    result = fused(_spread_about_mean)(x, axes, bool(keepdims), wanted, factor, takes_root)
+    return result if out is None else apply("positive", (result,), check_shape(out, result.shape))
 
 
 def var(
@@ -156,8 +164,7 @@ def var(
     correction: float = 0.0,
 ) -> Array:
     """The mean square distance from the mean. `correction`, or `ddof`, is taken off the count."""
-    result, wanted = _variance(x, axis, dtype, ddof, correction, keepdims)
-    return _delivered(result, wanted, out)
+    return _variance(as_array(x), axis, dtype, out, (ddof, correction), keepdims, takes_root=False)
 
 
 def std(
@@ -172,8 +179,7 @@ def std(
     correction: float = 0.0,
 ) -> Array:
     """The root of `var`."""
-    result, wanted = _variance(x, axis, dtype, ddof, correction, keepdims)
-    return _delivered(apply("sqrt", (result,)), wanted, out)
+    return _variance(as_array(x), axis, dtype, out, (ddof, correction), keepdims, takes_root=True)
 
 
 def _one_axis(x: Array, axis: int | None) -> int:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import Any
+import functools
+import sys
+from collections.abc import Callable, Sequence
+from typing import Any, cast
 
 from .array import Array
 from .creation import asarray
@@ -24,6 +26,12 @@ def apply(name: str, operands: Sequence[Any], out: Array | None = None) -> Array
     """An operation of the library's table, on the device of the arrays among the operands."""
     owner, operands = with_an_array(operands, out)
     return owner._apply(name, operands, out)
+
+
+@functools.cache
+def fused(function: Callable[..., Array]) -> Callable[..., Array]:
+    """For the package's own compositions, which then need no array for the steps between."""
+    return cast("Callable[..., Array]", sys.modules["gpuarray"].fuse(function))
 
 
 class Ufunc:
