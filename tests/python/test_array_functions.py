@@ -90,6 +90,15 @@ def test_new_arrays(context, name, args, options):
     assert_same(made, getattr(np, name)(*args, **options))
 
 
+def test_numpys_names_for_parameters(context):
+    a = both(context, np.arange(4, dtype="f4"))
+    agree(lambda a: (np.mean(a=a), np.take(a, indices=[1]), np.clip(a, a_min=1, a_max=2)), a)
+
+
+def test_an_integer_that_no_real_holds_is_refused(context):
+    agree(lambda a: a + 10**400, both(context, np.arange(4, dtype="f4")))
+
+
 def test_meshgrid(context):
     lines = [both(context, np.arange(size, dtype="f4")) for size in (2, 3, 4)]
     agree(lambda *a: (*np.meshgrid(*a), *np.meshgrid(*a, indexing="ij")), *lines)

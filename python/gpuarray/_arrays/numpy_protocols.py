@@ -12,6 +12,8 @@ import numpy as np
 from .operands import is_operand
 
 if TYPE_CHECKING:
+    import inspect
+
     from .array import Array
 
 API_VERSIONS = "2021.12", "2022.12", "2023.12", "2024.12", "2025.12"
@@ -34,17 +36,26 @@ def _ours(function: Any) -> Any:
     return getattr(package, _OTHER_NAMES.get(function, name), None)
 
 
-def _call(ours: Callable[..., Any], name: str, args: Any, options: dict[str, Any]) -> Any:
+def _bound(function: Any, args: Any, options: dict[str, Any]) -> inspect.BoundArguments | None:
+    import inspect  # It is slow to import.
+
+    try:
+        return inspect.signature(function).bind(*args, **options)
+    except (TypeError, ValueError):
+        return None
+
+
+def _call(ours: Any, theirs: Any, name: str, args: Any, options: dict[str, Any]) -> Any:
     try:
         return ours(*args, **options)
     except TypeError:
-        import inspect  # It is slow to import.
-
-        try:
-            inspect.signature(ours).bind(*args, **options)
-        except TypeError:
-            raise _refusal(f"{name} with {', '.join(options) or 'these arguments'}") from None
-        raise
+        if _bound(ours, args, options):
+            raise
+    # NumPy's parameters have the same order as ours, and may have other names.
+    placed = _bound(theirs, args, options)
+    if placed is None or not _bound(ours, placed.args, placed.kwargs):
+        raise _refusal(f"{name} with {', '.join(options) or 'these arguments'}")
+    return ours(*placed.args, **placed.kwargs)
 
 
 def _method(name: str) -> Callable[..., Array]:
@@ -80,9 +91,9 @@ class NumpyProtocols:
             raise _refusal(name)
         if len(options.get("out", ())) == 1:
             options["out"] = options["out"][0]
-        return _call(ours, name, operands, options)
+        return _call(ours, None, name, operands, options)
 
     def __array_function__(self, function: Any, types: Any, args: Any, options: Any) -> Any:
         if (ours := _ours(function)) is None:
             raise _refusal(function.__name__)
-        return _call(ours, function.__name__, args, options)
+        return _call(ours, function, function.__name__, args, options)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import math
+import sys
 from collections.abc import Sequence
 from numbers import Number
 from typing import TYPE_CHECKING, Any, TypeGuard, cast
@@ -93,7 +94,7 @@ def packed_number(value: Any) -> bytes:
             return _pack_number(abi.GA_LONG, True, value, 0, 0)
         if 0 <= value < 1 << 64:
             return _packed_integer(abi.GA_ULONG, True, value)
-        size = float(abs(value)) if value.bit_length() < 1024 else math.inf
+        size = float(abs(value)) if abs(value) <= sys.float_info.max else math.inf
         return _pack_number(abi.GA_LONGLONG, True, 0, size if value > 0 else -size, 0)
     dtype = device_dtype(kind)
     if dtype.kind in "biu":

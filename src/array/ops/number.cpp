@@ -63,6 +63,8 @@ bool Number::fits(const Element &to) const {
 ElementBytes bytes_of(const Number &number, const Element &to) {
   const double real = real_part(number);
   const double imag = number.type.kind == Kind::complex ? number.imag : 0;
+  if (number.type.typecode == GA_LONGLONG && std::isinf(real))
+    fail(GA_OVERFLOW_ERROR, "an integer is too large for any type of number");
   switch (to.typecode) {
   case GA_BOOL: return filled_with(real != 0 || imag != 0);
   case GA_HALF: return filled_with(nearest_of_16_bits(real, 10));
