@@ -387,6 +387,8 @@ READERS = [
     lambda a: max(a[0], a[1]),
     lambda a: np.asarray(a),
     lambda a: range(a.argmax()),
+    lambda a: a + [a[0]] * 3,
+    lambda a: a.reshape(a.argmax()),
 ]
 
 

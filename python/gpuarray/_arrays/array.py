@@ -392,6 +392,7 @@ class Array(Operators, Reductions, NumpyProtocols):
         return other_libraries.exporter.to_dlpack(self, stream, max_version, dl_device, copy)
 
     @property
+    @traceable
     def __cuda_array_interface__(self) -> dict[str, Any]:
         return other_libraries.exporter.cuda_array_interface(self)
 

@@ -8,7 +8,7 @@ from threading import get_ident
 from typing import Any, Generic, ParamSpec, TypeVar
 
 from .._runtime.interception import tracers
-from .guards import Transparent, TransparentMethod
+from .objects import Transparent, TransparentMethod
 from .recording import Recording, title_of
 from .script import MISS, Replay
 from .tracer import Explanation

@@ -32,3 +32,13 @@ def is_regular(function: Callable[..., Any]) -> bool:
 def may_copy_or_not(function: Callable[..., Any]) -> bool:
     """Whether it is the layout that decides if it gives back its own argument."""
     return function.__qualname__ == "Array.astype" or not is_regular(function)
+
+
+def gives_nothing(function: Callable[..., Any]) -> bool:
+    return function.__annotations__.get("return", "") in (None, "None")
+
+
+def title_of(function: Callable[..., Any]) -> str:
+    """As near as may be to what the user wrote."""
+    names = {"_Launcher.call": "Kernel", "_joined": "concat", "_positions": "arange"}
+    return names.get(function.__qualname__, function.__qualname__).removesuffix(".__call__")

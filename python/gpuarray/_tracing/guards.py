@@ -9,8 +9,6 @@ from __future__ import annotations
 
 import collections
 import enum
-import functools
-import inspect
 import itertools
 import sys
 import types
@@ -21,8 +19,9 @@ import numpy as np
 
 from .._arrays.array import Array
 from .._arrays.creation import asarray
-from .._interop.foreign import on_device
+from . import objects
 from .bytecode import reads_of
+from .objects import ABSENT, PARTS, Transparent
 from .purity import NUMBERS, PLAIN_BASES, PLAIN_METACLASSES, is_constant, is_pure, is_same
 from .script import Script
 from .structures import is_container
@@ -35,21 +34,6 @@ _LAYOUT = "shape", "strides", "contiguous", "writeable"
 _CONSTRUCTORS = {"__new__", "__init__"}
 _UNUSED = {"__repr__", "__str__", "__del__", "__init_subclass__", "__class_getitem__"}
 _UNUSED |= {"__getstate__", "__setstate__", "__getnewargs__", "__replace__", "__annotate_func__"}
-_FIELD_OF_TUPLE = type(vars(collections.namedtuple("Pair", "first"))["first"])
-_ABSENT = object()
-
-
-class Transparent:
-    """A callable that, in a trace, only calls what it wraps."""
-
-    __wrapped__: Callable[..., Any]
-
-
-class TransparentMethod(functools.partial[Any]):
-    """One that is bound to an object. Python's own methods would give `explain` no `self`."""
-
-    def explain(self, /, *args: Any, **options: Any) -> str:
-        return str(self.func.explain(*self.args, *args, **options))  # type: ignore[attr-defined]
 
 
 class _Unseen(Exception):
@@ -120,7 +104,7 @@ class Survey:
         if type(value) in NUMBERS:
             self._require_type(name, value)
             self.numbers.append((name, value))
-        elif _is_foreign(value):
+        elif objects.is_foreign(value):
             if self._is_new(name, value):
                 self._require_type(name, value)
                 array = self.borrowed[id(value)] = asarray(value)
@@ -181,7 +165,7 @@ class Survey:
 
     def _visit(self, expression: str, value: Any, label: str) -> None:
         script, kind = self._script, type(value)
-        if is_constant(value) or value is _ABSENT:
+        if is_constant(value) or value is ABSENT:
             known = script.constant(value)
             same = script.constant(is_same)
             script.require(f"{expression} is {known} or {same}({expression}, {known})")
@@ -196,11 +180,11 @@ class Survey:
         elif issubclass(kind, (type, types.ModuleType, enum.Enum, Transparent)):
             if not self._is_known(expression, value):
                 self._lasting(value, label)
-        elif kind in _PARTS:
+        elif kind in PARTS:
             name = script.read(expression)
             self._require_type(name, value)
             self._makes_instances |= kind is classmethod
-            for part in _PARTS[kind]:
+            for part in PARTS[kind]:
                 self._follow(f"{name}.{part}", getattr(value, part), label)
         elif kind is types.FunctionType:
             if self._is_new(name := script.read(expression), value):
@@ -255,7 +239,7 @@ class Survey:
             raise _Unseen(f"it calls {function.__name__}, whose result may change")
         script.require(f"{name}.__code__ is {script.constant(code)}")
         script.require(f"{name}.__globals__ is {script.constant(space)}")
-        if _is_generated_for_fields(code):
+        if objects.is_generated_for_fields(code):
             self._attributes |= reads.attributes - {"__class__"}
             return
         self._attributes |= reads.attributes
@@ -274,11 +258,13 @@ class Survey:
         for k, (variable, cell) in enumerate(
             zip(code.co_freevars, function.__closure__ or (), strict=True)
         ):
-            if _content(cell) is _ABSENT:
-                self._follow(f"{script.constant(_content)}({name}.__closure__[{k}])", _ABSENT, "")
+            if objects.cell_content(cell) is ABSENT:
+                self._follow(
+                    f"{script.constant(objects.cell_content)}({name}.__closure__[{k}])", ABSENT, ""
+                )
             else:
                 variables.append(
-                    (f"{name}.__closure__[{k}].cell_contents", _content(cell), variable)
+                    (f"{name}.__closure__[{k}].cell_contents", objects.cell_content(cell), variable)
                 )
         for expression, value, variable in variables:
             if variable in reads.logs and type(value) is list and id(value) not in self._arguments:
@@ -325,8 +311,8 @@ class Survey:
         self._slots.append((name, value, slots))
 
     def _slot(self, name: str, owner: object, slot: str, descriptor: Any) -> None:
-        reader, known = map(self._script.constant, (_slot_value, descriptor))
-        self._follow(f"{reader}({known}, {name})", _slot_value(descriptor, owner), slot)
+        reader, known = map(self._script.constant, (objects.slot_value, descriptor))
+        self._follow(f"{reader}({known}, {name})", objects.slot_value(descriptor, owner), slot)
 
     def _class(self, kind: type, label: str = "", *, is_called: bool = False) -> None:
         if type(kind) not in PLAIN_METACLASSES:
@@ -337,14 +323,14 @@ class Survey:
                 continue
             if is_enum and each.__module__ in ("enum", "builtins"):
                 continue
-            if not _is_written_in_python(each):
+            if not objects.is_written_in_python(each):
                 raise _Unseen(f"{label} is a {kind.__name__}, whose result or state may change")
             if each not in self._classes:
                 entries = vars(each)
                 self._classes[each] = self._hold(
                     self._script.constant(entries), entries, each.__name__
                 )
-                implicit = {key for key, item in entries.items() if _is_special(key, item)}
+                implicit = {key for key, item in entries.items() if objects.is_special(key, item)}
                 self._follow_attributes(self._classes[each], implicit - _CONSTRUCTORS - _UNUSED)
                 for member in getattr(each, "__members__", {}).values() if is_enum else ():
                     self._follow(self._script.constant(member), member, label)
@@ -358,8 +344,8 @@ class Survey:
     def _follow_attributes(self, holder: _Attributes, names: Iterable[str]) -> None:
         for name in sorted(set(names) - holder.done):
             holder.done.add(name)
-            value = holder.entries.get(name, _ABSENT)
-            if value is not _ABSENT and not _is_field(value):
+            value = holder.entries.get(name, ABSENT)
+            if value is not ABSENT and not objects.is_field(value):
                 place = f"{holder.name}[{self._script.constant(name)}]"
                 self._follow(place, value, f"{holder.label}.{name}")
 
@@ -407,67 +393,3 @@ class Survey:
         self._count += count
         if self._count > _MOST_VALUES:
             raise _Unseen(f"it can reach more than {_MOST_VALUES} values")
-
-
-_PARTS: dict[type, tuple[str, ...]] = {
-    types.MethodType: ("__func__", "__self__"),
-    functools.partial: ("func", "args", "keywords"),
-    TransparentMethod: ("func", "args"),
-    functools.cached_property: ("func",),
-    property: ("fget", "fset"),
-    staticmethod: ("__func__",),
-    classmethod: ("__func__",),
-}
-
-
-def _is_foreign(value: object) -> bool:
-    if issubclass(type(value), (Array, type)) or is_container(value) or is_constant(value):
-        return False
-    # A `__getattr__` of the user's may answer to any name.
-    protocols = "__dlpack_device__", "__cuda_array_interface__"
-    return any(inspect.getattr_static(value, name, None) for name in protocols) and on_device(value)
-
-
-def _is_written_in_python(kind: type) -> bool:
-    compiled = (types.WrapperDescriptorType, types.MethodDescriptorType, types.BuiltinFunctionType)
-    # Dataclasses and enums borrow such methods from their bases.
-    owners = (
-        getattr(item, "__objclass__", None) or getattr(item, "__self__", None)
-        for item in vars(kind).values()
-        if type(item) in compiled
-    )
-    return bool(kind.__flags__ & 1 << 9) and not any(owner is kind for owner in owners)
-
-
-def _is_generated_for_fields(code: types.CodeType) -> bool:
-    """A dataclass's comparisons and refusals look at types, but make no instances."""
-    is_generated = getattr(code, "co_qualname", "").startswith("__create_fn__.")
-    return is_generated and code.co_name != "__init__"
-
-
-def _is_special(name: str, value: object) -> bool:
-    """A method that Python calls with no mention of its name."""
-    is_method = callable(value) or type(value) in _PARTS
-    return name.startswith("__") and name.endswith("__") and is_method
-
-
-def _is_field(value: object) -> bool:
-    """A class's way to reach what is checked in each instance, or in each member of an enum."""
-    kind = type(value)
-    return kind in (types.MemberDescriptorType, _FIELD_OF_TUPLE) or kind is getattr(
-        enum, "property", None
-    )
-
-
-def _content(cell: types.CellType) -> object:
-    try:
-        return cell.cell_contents
-    except ValueError:
-        return _ABSENT
-
-
-def _slot_value(descriptor: Any, owner: object) -> object:
-    try:
-        return descriptor.__get__(owner)
-    except AttributeError:
-        return _ABSENT

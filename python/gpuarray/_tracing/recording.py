@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 from .._arrays.array import Array
 from .guards import Survey
@@ -20,7 +20,25 @@ def title_of(function: Callable[..., Any]) -> str:
     return str(getattr(function, "__qualname__", type(function).__name__))
 
 
+class _Contents(NamedTuple):
+    """What a list or a dict holds at one time."""
+
+    container: Any
+    keys: tuple[Any, ...] | None
+    items: list[Any]
+
+    @classmethod
+    def of(cls, container: Any) -> _Contents:
+        return cls(container, keys_of(container), items_of(container))
+
+    def has_changed(self) -> bool:
+        now, was = ([*(each.keys or ()), *each.items] for each in (self.of(self.container), self))
+        return len(now) != len(was) or any(map(operator.is_not, now, was))
+
+
 class Recording:
+    """The call's `result`, and its `replay` unless `script.doubt` says why there is none."""
+
     def __init__(
         self,
         function: Callable[..., Any],
@@ -28,8 +46,6 @@ class Recording:
         options: dict[str, Any],
         explanation: Explanation | None = None,
     ) -> None:
-        self.result: Any = None
-        self.replay: Replay | None = None
         self.script = Script()
         self._survey = Survey(self.script, function, args, options)
         self._tracer = Tracer(title_of(function), self.script, self._survey.names, explanation)
@@ -37,66 +53,42 @@ class Recording:
         self._stand_ins: dict[int, Any] = {}
         # By the identity of a stand-in or a result, what the caller gets, and its name.
         self._given: dict[int, tuple[Any, str]] = {}
+
+        given = self._stand_in(args), {key: self._stand_in(each) for key, each in options.items()}
+        before = [_Contents.of(self._stand_ins.get(id(c), c)) for c in self._survey.containers]
         try:
-            self._record(function, args, options, is_real=explanation is None)
+            returned = self._tracer.run(function, *given)
+            changed = [_Contents.of(each.container) for each in before if each.has_changed()]
+            self._make_real([returned, *(each.items for each in changed)])
+            refills = list(map(self._for_the_caller, changed))
+            self.result, text = self._described(returned)
+            self.replay = self._replay(text, args, options)
         finally:
             self._tracer.close()
+            # These may be the caller's own, and must not be left with stand-ins in them.
+            for each in filter(_Contents.has_changed, before):
+                refill(*each)
+        for each in () if explanation else refills:
+            refill(*each)
 
-    def _record(
-        self,
-        function: Callable[..., Any],
-        args: tuple[Any, ...],
-        options: dict[str, Any],
-        *,
-        is_real: bool,
-    ) -> None:
-        script = self.script
-        given_args, given_options = (
-            self._stand_in(args),
-            {k: self._stand_in(v) for k, v in options.items()},
-        )
-        containers = [self._stand_ins.get(id(each), each) for each in self._survey.containers]
-        before = [(keys_of(each), items_of(each)) for each in containers]
-        try:
-            with self._tracer.running():
-                result = function(*given_args, **given_options)
-            changed = [
-                each for each, was in zip(containers, before, strict=True) if _differs(each, *was)
-            ]
-            found = leaves([result, *map(items_of, changed)], self._is_new_nest)
-            self._tracer.flush(
-                [
-                    each
-                    for each in found
-                    if type(each) is TracedArray and each._tracer is self._tracer
-                ]
-            )
-            contents = [self._tracer.rebuilt(items_of(each), self._described) for each in changed]
-            self.result, text = self._described(result)
-            refills = [
-                (self._described(each), plain(keys_of(each)), content)
-                for each, content in zip(changed, contents, strict=True)
-            ]
-        except BaseException:
-            is_real = False
-            raise
-        finally:
-            # A list or dict of the caller's own must not be left with stand-ins in it.
-            for each, was in zip(containers, before, strict=True) if not is_real else ():
-                if _differs(each, *was):
-                    refill(each, *was)
-        for (_, name), keys, (_, items) in refills:
-            script.step(f"{script.constant(refill)}({name}, {script.constant(keys)}, {items})")
-        if script.doubt is None:
-            replay = script.compiled(text)
-            if replay(args, options, False) is MISS:
-                script.distrust(
-                    "it changes something that it reads, besides the elements of arrays"
-                )
-            else:
-                self.replay = replay
-        for (container, _), keys, (items, _) in refills if is_real else ():
-            refill(container, keys, items)
+    def _make_real(self, results: list[Any]) -> None:
+        arrays = [a for a in leaves(results, self._is_new_nest) if type(a) is TracedArray]
+        self._tracer.flush([array for array in arrays if array._tracer is self._tracer])
+
+    def _for_the_caller(self, changed: _Contents) -> _Contents:
+        script, keys = self.script, plain(changed.keys)
+        container, name = self._described(changed.container)
+        items, text = self._tracer.rebuilt(changed.items, self._described)
+        script.step(f"{script.constant(refill)}({name}, {script.constant(keys)}, {text})")
+        return _Contents(container, keys, items)
+
+    def _replay(self, result: str, args: tuple[Any, ...], options: dict[str, Any]) -> Replay | None:
+        if self.script.doubt is None:
+            replay = self.script.compiled(result)
+            if replay(args, options, False) is not MISS:
+                return replay
+            self.script.distrust("it changes something that it reads, besides arrays' elements")
+        return None
 
     def _stand_in(self, value: Any) -> Any:
         survey = self._survey
@@ -139,11 +131,5 @@ class Recording:
         if not isinstance(value, tuple):
             name = self.script.register()
             self.script.step(f"{name} = {text}")
-            self._given[id(value)], self._stand_ins[id(real)], text = (real, name), value, name
+            self._given[id(value)], text = (real, name), name
         return real, text
-
-
-def _differs(container: Any, keys: tuple[Any, ...] | None, items: list[Any]) -> bool:
-    now = [*(keys_of(container) or ()), *items_of(container)]
-    was = [*(keys or ()), *items]
-    return len(now) != len(was) or any(map(operator.is_not, now, was))

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import numpy as np
 
 from .._arrays import creation, filled
-from .._arrays.array import Array, _spread, uploaded
+from .._arrays.array import Array, _spread
 from .._arrays.indexing import c_axes, has_ellipsis, packed_index
 from .._arrays.operands import checked
 from .._capi import abi
@@ -63,7 +63,7 @@ def _operand(tracer: Tracer, context: Context, value: Any) -> Any:
     if type(value) is TracedNumber or isinstance(value, Array):
         return value
     operand = checked(plain(value))
-    return tracer.kept(uploaded(operand, context)) if isinstance(operand, np.ndarray) else operand
+    return tracer.uploaded(operand, context) if isinstance(operand, np.ndarray) else operand
 
 
 def _view(tracer: Tracer, array: Array, function: Callable[..., None], *args: Any) -> TracedArray:
@@ -269,7 +269,7 @@ def _(tracer: Tracer, value: Any, dtype: Any = None, *, copy: Any = None, **plac
     host = np.asarray(unmasked(plain(value)), named(dtype))
     if not _is_numeric(host.dtype):
         return NotImplemented
-    constant = tracer.kept(uploaded(host, _context(tracer, **place)))
+    constant = tracer.uploaded(host, _context(tracer, **place))
     return _cast(tracer, constant, constant.dtype)
 
 

@@ -54,13 +54,13 @@ class Segment:
         """What the traced call gives it, by the names in the script."""
         self.has_stores = False
         self._values: dict[object, int] = {}
-        self._places: dict[int, Place] = {}
+        self.places: dict[int, Place] = {}
 
     def value(self, function: Callable[..., None], *args: Any) -> int:
         """Calls a gpuexpr function that gives a value."""
         made = ctypes.c_uint()
         function(self.handle, ctypes.byref(made), *args)
-        self._places.setdefault(made.value, users_place())
+        self.places.setdefault(made.value, users_place())
         return made.value
 
     def type_of(self, value: int) -> tuple[np.dtype[Any], int]:
@@ -85,7 +85,7 @@ class Segment:
     def failure(self, code: int, inputs: Sequence[Any]) -> Exception:
         """The error, which names the line where it is about one step's shapes."""
         problem, packed = error(code), _packed(inputs)
-        for value, place in self._places.items():
+        for value, place in self.places.items():
             sizes = (ctypes.c_size_t * self.type_of(value)[1])()
             if unchecked.gpuexpr_shape(self.handle, value, *packed, sizes):
                 is_the_cause = error(code).args == problem.args

@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from .._arrays.array import Array
+from .._arrays.array import Array, uploaded
 from .._runtime.context import Context
-from .._runtime.interception import tracers
+from .._runtime.interception import Interceptor, tracers
 from . import effects
 from .numbers import TracedNumber, plain
 from .places import users_place
@@ -22,6 +22,19 @@ from .script import Script
 from .segment import Launch, Output, Segment
 from .structures import is_container, items_of, keys_of, leaves, made
 from .values import TracedArray
+
+
+@contextlib.contextmanager
+def _traced_by(tracer: Interceptor | None) -> Iterator[None]:
+    """Sends this thread's device work to the tracer or, for None, to the device."""
+    thread = get_ident()
+    before = tracers.pop(thread, None)
+    try:
+        tracers.update({} if tracer is None else {thread: tracer})
+        yield
+    finally:
+        tracers.pop(thread, None)
+        tracers.update({} if before is None else {thread: before})
 
 
 class Explanation:
@@ -61,53 +74,38 @@ class Tracer:
         self._arguments[name] = array
         return self._wrapped(array, name)
 
-    def kept(self, array: Array) -> Array:
+    def uploaded(self, host: Any, context: Context) -> Array:
         """An array that only the trace has, and that nothing writes."""
+        with _traced_by(None):
+            array = uploaded(host, context)
         self._names[id(array)] = self.script.constant(array)
         return array
 
     def name_of(self, array: Array) -> str:
         if id(array) not in self._names:
             self.script.distrust(f"it uses an array of unknown origin at {users_place()}")
-            self.kept(array)
+            self._names[id(array)] = self.script.constant(array)
         return self._names[id(array)]
 
-    @contextlib.contextmanager
-    def running(self) -> Iterator[None]:
-        """This thread's device work comes here."""
-        tracers[get_ident()] = self
-        try:
-            yield
-        finally:
-            del tracers[get_ident()]
-
-    @contextlib.contextmanager
-    def _paused(self) -> Iterator[None]:
-        del tracers[get_ident()]
-        try:
-            yield
-        except BaseException:
-            # The function may catch it, and would then depend on whether it is raised.
-            self.script.distrust(f"an operation raised an exception at {users_place()}")
-            raise
-        finally:
-            tracers[get_ident()] = self
+    def run(self, function: Callable[..., Any], args: Any, options: dict[str, Any]) -> Any:
+        with _traced_by(self):
+            return function(*args, **options)
 
     def call(
         self, function: Callable[..., Any], args: tuple[Any, ...], options: dict[str, Any]
     ) -> Any:
-        given = list(leaves((args, options)))
-        for each in given:
-            if type(each) is TracedArray:
-                each._current_tracer()
-        with self._paused():
+        try:
             rule = RULES.get(function)
             result = NotImplemented if rule is None else rule(self, *args, **options)
             if result is NotImplemented:
-                result = self._run_in_place(function, args, options, given)
+                result = self._run_in_place(function, args, options)
             if self._is_exposed:
                 self.flush()
-            return result
+        except Exception:
+            # The function may catch it, and would then depend on whether it is raised.
+            self.script.distrust(f"an operation raised an exception at {users_place()}")
+            raise
+        return result
 
     def step(
         self,
@@ -120,7 +118,7 @@ class Tracer:
         arrays = [each for each in operands if isinstance(each, Array)]
         segment = self._segment_in(context or arrays[0].context)
         value = segment.value(function, *arranged(*map(self.value_of, operands)))
-        result = TracedArray(self, *segment.type_of(value), segment.context)
+        result = TracedArray(self, *segment.type_of(value), segment.context, segment.places[value])
         result._value, result._has_regular_shape = value, _are_regular(arrays)
         self._pending.append(weakref.ref(result))
         return result
@@ -139,7 +137,7 @@ class Tracer:
         segment.has_stores = True
 
     def value_of(self, operand: Any) -> int:
-        if type(operand) is TracedArray and operand._real is None:
+        if type(operand) is TracedArray and operand._tracer is self and operand._real is None:
             return operand._value
         if isinstance(operand, Array):
             return self._segment_in(operand.context).input(*reversed(self.described(operand)))
@@ -158,10 +156,9 @@ class Tracer:
             self._require_sizes()
         else:
             self.script.distrust(f"it reads a shape that values may decide, at {users_place()}")
-        with self._paused():
-            if array._real is not None:
-                return array._real.shape
-            return self._segment_in(array.context).shape_of(array._value)
+        if array._real is not None:
+            return array._real.shape
+        return self._segment_in(array.context).shape_of(array._value)
 
     def layout_attribute(self, array: TracedArray, attribute: str) -> Any:
         if array._name not in self._arguments:
@@ -173,8 +170,7 @@ class Tracer:
     def exposed(self, array: TracedArray) -> Array:
         """The real array, for code of which nothing is known."""
         self._expose(f"it looks at an array's memory at {users_place()}")
-        with self._paused():
-            self.flush()
+        self.flush()
         real: Array = self.described(array)[0]
         return real
 
@@ -193,8 +189,12 @@ class Tracer:
         if self._explanation:
             self._explanation.launches += segment.launches(inputs)
             if wanted is not None:
+                # Nothing comes after the last segment, so it need not run.
+                for array in arrays:
+                    array._name = "None"
                 return
-            self._explanation.save(inputs if segment.has_stores else ())
+            with _traced_by(None):
+                self._explanation.save(inputs if segment.has_stores else ())
         for array, real in zip(arrays, run(*inputs), strict=True):
             array._become(real, self.script.register())
         results = ", ".join(array._name for array in arrays)
@@ -238,55 +238,45 @@ class Tracer:
         return made(type(nest), keys, items), f"{self.script.constant(made)}({known}, [{listed}])"
 
     def _run_in_place(
-        self,
-        function: Callable[..., Any],
-        args: tuple[Any, ...],
-        options: dict[str, Any],
-        given: list[Any],
+        self, function: Callable[..., Any], args: tuple[Any, ...], options: dict[str, Any]
     ) -> Any:
-        script, arrays = self.script, [each for each in given if isinstance(each, Array)]
+        script, given = self.script, list(leaves((args, options)))
+        arrays = [each for each in given if isinstance(each, Array)]
         only_reads = effects.only_reads(function, args, options)
-        awaits_stores = bool(arrays) and self._segment is not None and self._segment.has_stores
-        is_pending = any(type(each) is TracedArray and each._real is None for each in arrays)
-        if not only_reads or awaits_stores or is_pending:
+        if not only_reads or any(map(self._awaits_work, arrays)):
             self.flush()
+        is_regular = effects.is_regular(function)
 
         def described(value: Any) -> tuple[Any, str]:
-            if type(value) is np.ndarray and effects.is_regular(function):
+            if type(value) is np.ndarray and is_regular:
                 return value, script.constant(value.copy())
             if type(value) is np.ndarray:
                 script.distrust(f"a NumPy array may be written at {users_place()}")
             return self.rebuilt(value, described) if is_container(value) else self.described(value)
 
-        (real_args, real_options), text = described((args, options))
-        if self._explanation:
-            name = function.__qualname__.replace("_Launcher.call", "Kernel").removesuffix(
-                ".__call__"
-            )
-            self._explanation.launches.append(Launch(f"{name}, not fused, at {users_place()}"))
-            self._explanation.save(() if only_reads else list(leaves((real_args, real_options))))
-        result = function(*real_args, **real_options)
-        register = script.register()
-        script.step(
-            f"{register} = {script.constant(_called)}({script.constant(function)}, *{text})"
-        )
-        if result is None:
+        real, text = described((args, options))
+        with _traced_by(None):
+            if self._explanation:
+                summary = f"{effects.title_of(function)}, not fused, at {users_place()}"
+                self._explanation.launches.append(Launch(summary))
+                self._explanation.save(() if only_reads else list(leaves(real)))
+            result = _called(function, *real)
+        name = script.register()
+        script.step(f"{name} = {script.constant(_called)}({script.constant(function)}, *{text})")
+        if effects.gives_nothing(function):
             return None
-        self._sizes += [
-            each
-            for each in given
-            if type(each) is TracedNumber and isinstance(each, (int, np.integer))
-        ]
-        if not effects.is_regular(function):
+
+        numbers = (each for each in given if type(each) is TracedNumber)
+        self._sizes += [each for each in numbers if isinstance(each, (int, np.integer))]
+        if not is_regular:
             self._require_sizes()
-        same = (
-            {}
-            if effects.may_copy_or_not(function)
-            else {id(self.described(a)[0]): a for a in arrays}
-        )
-        return self._received(
-            result, register, same, effects.is_regular(function) and _are_regular(arrays)
-        )
+        kept = () if effects.may_copy_or_not(function) else arrays
+        same = {id(self.described(array)[0]): array for array in kept}
+        return self._received(result, name, same, is_regular and _are_regular(arrays))
+
+    def _awaits_work(self, array: Array) -> bool:
+        is_pending = type(array) is TracedArray and array._real is None
+        return is_pending or (self._segment is not None and self._segment.has_stores)
 
     def _received(self, result: Any, name: str, same: dict[int, Array], is_regular: bool) -> Any:
         """A stand-in for what a function gave. `same` has those for its own arguments."""
@@ -303,11 +293,14 @@ class Tracer:
             return made(
                 type(result), None, [self._received(*pair, same, is_regular) for pair in pairs]
             )
-        self._expose(f"it is given a {type(result).__name__} at {users_place()}")
+        if result is not None:
+            self._expose(f"it is given a {type(result).__name__} at {users_place()}")
         return result
 
     def _wrapped(self, array: Array, name: str) -> TracedArray:
-        return TracedArray(self, array.dtype, array.ndim, array.context)._become(array, name)
+        return TracedArray(self, array.dtype, array.ndim, array.context, users_place())._become(
+            array, name
+        )
 
     def _segment_in(self, context: Context) -> Segment:
         if self._segment is not None and self._segment.context is not context:

@@ -9,7 +9,7 @@ import numpy as np
 
 from .._arrays.array import Array
 from .._runtime.interception import tracers
-from .places import users_place
+from .places import Place, users_place
 
 if TYPE_CHECKING:
     from .._runtime.context import Context
@@ -48,10 +48,12 @@ class TracedArray(Array):
         "_viewed",
     )
 
-    def __init__(self, tracer: Tracer, dtype: np.dtype[Any], rank: int, context: Context) -> None:
+    def __init__(
+        self, tracer: Tracer, dtype: np.dtype[Any], rank: int, context: Context, place: Place
+    ) -> None:
         self._tracer, self._dtype, self._rank, self._context = tracer, dtype, rank, context
         self._is_scalar = self._is_read_only = False
-        self._place = users_place()
+        self._place = place
         # Whether the shapes and the integers that the call was given decide its shape.
         self._has_regular_shape = True
         # It is a `_value` of the open segment, or else `_real`, which the script calls `_name`.
