@@ -1,5 +1,8 @@
 cmake_minimum_required(VERSION 3.22)
-project(gpuarray VERSION 1.0.0 LANGUAGES C CXX
+file(STRINGS include/gpuarray/version.h version REGEX "#define GPUARRAY_VERSION ")
+string(REGEX MATCH "[0-9.]+" version "${version}")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS include/gpuarray/version.h)
+project(gpuarray VERSION ${version} LANGUAGES C CXX
         DESCRIPTION "Write a GPU kernel once, and run it on CUDA or OpenCL")
 
 option(GPUARRAY_TESTS "Build the tests" OFF)

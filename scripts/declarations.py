@@ -57,7 +57,9 @@ class Header:
         texts = "".join(header.read_text() for header in sorted(path.parent.glob("*.h")))
         system = "".join(re.findall(r"^#include <(?:sys/)?\w+\.h>\n", texts, re.M))
         source = f'{system}int first_own;\n#include "{path}"\n'
-        macros = re.findall(r"^#define (\w+) [^\"\n]+$", clang(source, "-E", "-dM"), re.M)
+        defines = clang(source, "-E", "-dM")
+        self.texts = sorted(re.findall(r'^#define (GPUARRAY_\w+) (".*")$', defines, re.M))
+        macros = re.findall(r'^#define (\w+) [^"\n]+$', defines, re.M)
         # As an enumerator, a macro gets its value from the compiler.
         for name in sorted(filter(CONSTANT.fullmatch, macros)):
             source += f"enum {{ macro_{name} = (long){name} }};\n"
@@ -89,6 +91,7 @@ class Header:
         return "c.c_int" if name.startswith("enum ") else NUMBERS[name]
 
     def constants(self) -> Iterator[str]:
+        yield from map(" = ".join, self.texts)
         for enum in self.all("EnumDecl"):
             value = -1
             for member in parts(enum, "EnumConstantDecl"):

@@ -1,4 +1,5 @@
 add_subdirectory(conformance)
+add_subdirectory(cpp)
 add_subdirectory(fake_cuda)
 add_subdirectory(internals)
 add_subdirectory(project)

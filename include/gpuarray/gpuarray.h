@@ -11,6 +11,7 @@
 #include <gpuarray/context.h>
 #include <gpuarray/device.h>
 #include <gpuarray/elemwise.h>
+#include <gpuarray/embedded.h>
 #include <gpuarray/error.h>
 #include <gpuarray/expr.h>
 #include <gpuarray/extension.h>
@@ -26,5 +27,6 @@
 #include <gpuarray/tune.h>
 #include <gpuarray/types.h>
 #include <gpuarray/util.h>
+#include <gpuarray/version.h>
 
 #endif

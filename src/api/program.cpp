@@ -2,6 +2,8 @@
 #include "core/compile/includes.hpp"
 #include "core/launch/attributes.hpp"
 
+#include <gpuarray/embedded.h>
+
 using namespace ga;
 
 namespace {
@@ -42,6 +44,17 @@ int gpuprogram_load(gpuprogram **program, gpucontext *ctx, const char *path, int
   return guard([&] {
     auto &handle = result(program, "program");
     handle = Program::load(unwrap(ctx), required_text(path, "the path"), flags).detach();
+  });
+}
+
+int gpuprogram_load_images(gpuprogram **program, gpucontext *ctx, const gpuimage *images,
+                           int flags) {
+  return guard([&] {
+    auto &handle = result(program, "program");
+    std::vector<std::string_view> list;
+    for (const gpuimage *image = &required(images, "images"); image->bytes; ++image)
+      list.emplace_back(static_cast<const char *>(image->bytes), image->size);
+    handle = Program::load(unwrap(ctx), list, flags).detach();
   });
 }
 

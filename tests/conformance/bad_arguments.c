@@ -292,6 +292,9 @@ static void probe_programs(const char *text) {
                         P(ignore_file), ANY_P(out)));
   PROBE(gpuprogram_save(P(program), P(scratch("saved"))));
   PROBE(gpuprogram_load(P(&made.program), P(context), P(scratch("saved")), N(0)));
+  gpuimage images[2] = {0};
+  images[0].bytes = read_file(scratch("saved"), &images[0].size);
+  PROBE(gpuprogram_load_images(P(&made.program), P(context), P(&images[0]), N(0)));
   PROBE(gpuprogram_poll(P(program), SECONDS, P(out)));
   PROBE(gpuprogram_wait(P(program)));
   PROBE(gpuprogram_notify(P(program), P(ignore_callback), ANY_P(out)));
@@ -622,6 +625,7 @@ static void probe_types_and_messages(void) {
   PROBE_VOID(gpuarray_type_flagsa(1, ANY_P((&(gpuelemwise_arg){.typecode = ANY_N(GA_UINT)}))));
   PROBE_VOID(gpuarray_elemwise_collapse(1, ANY_P(UINT(2)), ANY_P(SIZES(ANY_Z(2), ANY_Z(2))),
                                         ANY_P((&(ssize_t *){SIGNED(ANY_Z(8), ANY_Z(4))}))));
+  PROBE_AS("gpuarray_version", !gpuarray_version());
   PROBE_AS("gpuarray_error_str", !gpuarray_error_str(ANY_N(1)));
   PROBE_AS("gpucontext_error", !gpucontext_error(ANY_P(context), ANY_N(1)));
   PROBE_AS("GpuKernel_error", !GpuKernel_error(ANY_P(add), ANY_N(1)));

@@ -7,7 +7,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from tree import BUILD, CC, HEADERS, ROOT, run
+from tree import BUILD, CC, CXX, ROOT, run
 
 CMAKE = os.environ.get("CMAKE", "cmake")
 EXAMPLES = ROOT / "examples"
@@ -33,7 +33,7 @@ class MovedInstallation(unittest.TestCase):
         def names(folder):
             return sorted(path.name for path in folder.iterdir() if path.is_file())
 
-        self.assertEqual(names(self.prefix / "include/gpuarray"), [h.name for h in HEADERS])
+        self.assertEqual(names(self.prefix / "include/gpuarray"), names(ROOT / "include/gpuarray"))
         self.assertEqual(names(self.library.parent / "gpuarray"), names(BUILD / "lib/gpuarray"))
 
     def test_no_search_path_or_package_file_names_an_old_place(self):
@@ -44,16 +44,56 @@ class MovedInstallation(unittest.TestCase):
         for place in ROOT, BUILD, self.first:
             self.assertFalse([text for text in texts if f"{place}/" in text], place)
 
-    def built_with_pkg_config(self, example):
+    def pkg_config(self, *options):
         environment = {**os.environ, "PKG_CONFIG_PATH": str(self.library.parent / "pkgconfig")}
-        flags = shlex.split(run("pkg-config", "--cflags", "--libs", "gpuarray", env=environment))
-        program = self.folder / example
+        return shlex.split(run("pkg-config", *options, "gpuarray", env=environment))
+
+    def built_with_pkg_config(self, example):
+        program, flags = self.folder / example, self.pkg_config("--cflags", "--libs")
         run(CC, "-std=c99", EXAMPLES / f"{example}.c", *flags, "-o", program)
         return program
 
     def test_c_through_pkg_config(self):
-        program = self.built_with_pkg_config("axpy")
-        self.expect_right_results(program, LD_LIBRARY_PATH=str(self.library.parent))
+        self.expect_right_results(self.built_with_pkg_config("axpy"), LD_LIBRARY_PATH="")
+
+    def test_cpp_through_pkg_config(self):
+        program, flags = self.folder / "axpy++", self.pkg_config("--cflags", "--libs")
+        strict = "-std=c++17", "-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Werror"
+        run(CXX, *strict, EXAMPLES / "axpy.cpp", *flags, "-o", program)
+        self.expect_right_results(program)
+
+    def test_rust_over_the_c_interface(self):
+        program = self.folder / "scale"
+        flags = [f"-Clink-arg={flag}" for flag in self.pkg_config("--libs")]
+        run("rustc", "--edition=2021", "-Dwarnings", EXAMPLES / "scale.rs", *flags, "-o", program)
+        self.expect_right_results(program)
+
+    def test_package_files_have_the_headers_version(self):
+        header = (self.prefix / "include/gpuarray/version.h").read_text()
+        self.assertIn(f'GPUARRAY_VERSION "{self.pkg_config("--modversion")[0]}"', header)
+
+    def test_embedded_kernels_follow_their_includes_and_run_with_no_compiler(self):
+        source = shutil.copytree(EXAMPLES / "embedded", self.folder / "été source")
+        kernels, build = source / "squares.cluda", self.folder / "embedded build"
+        (source / "the form.h").write_text("#define FORM(i) i + i\n")
+        kernels.write_text(
+            '#include "the form.h"\n' + kernels.read_text().replace("i * i", "FORM(i)")
+        )
+        options = f"-DCMAKE_PREFIX_PATH={self.prefix}", "-DDEVICES=opencl", "-DARCHITECTURES=sm_90"
+        run(CMAKE, "-S", source, "-B", build, "-GNinja", *options)
+        run(CMAKE, "--build", build, "--target", "gpuarray_programs/squares/kernels.h")
+        (source / "the form.h").write_text("#define FORM(i) i * i\n")
+        run(CMAKE, "--build", build)
+        self.assertIn("no work to do", run(CMAKE, "--build", build))
+
+        (source / "the form.h").write_text("#error no form\n")
+        with self.assertRaisesRegex(AssertionError, r"the form.h.*no form"):
+            run(CMAKE, "--build", build)
+        shutil.rmtree(source)
+        cache = self.folder / "unused cache"
+        variables = {"GPUARRAY_DEVICE": "opencl", "GPUARRAY_CACHE_PATH": str(cache)}
+        self.expect_right_results(build / "squares", **variables)
+        self.assertEqual([path for path in cache.rglob("*") if path.is_file()], [])
 
     def test_c_calls_operations_by_name(self):
         program = self.built_with_pkg_config("standardize")
@@ -68,7 +108,6 @@ class MovedInstallation(unittest.TestCase):
         job = ROOT / "scripts/mpirun-here", "2", self.built_with_pkg_config("histogram")
         output = self.expect_right_results(
             *job,
-            LD_LIBRARY_PATH=str(self.library.parent),
             OCL_ICD_VENDORS="/etc/OpenCL/vendors/pocl.icd",
             POCL_DEVICES="pthread pthread",
             CUDA_VISIBLE_DEVICES="",

@@ -8,6 +8,7 @@ scripts/declarations.py writes this file from the public headers.
 
 import ctypes as c
 
+GPUARRAY_VERSION = "1.0.0"
 GA_USE_SMALL = 2
 GA_USE_DOUBLE = 4
 GA_USE_COMPLEX = 8
@@ -202,6 +203,25 @@ GA_PREFER_NONE = 0
 GA_PREFER_SHARED = 1
 GA_PREFER_L1 = 2
 GA_PREFER_EQUAL = 3
+GA_PARAM_POINTER = 1
+GA_PARAM_CONST = 2
+GA_PARAM_NARROWED = 4
+GA_PARAM_UNTYPED = 8
+GA_PARAM_LOCAL = 16
+GA_KERNEL_CONSTANT_BYTES = 0
+GA_KERNEL_LOCAL_BYTES = 1
+GA_KERNEL_SHARED_BYTES = 2
+GA_KERNEL_REGISTERS = 3
+GA_KERNEL_MAX_THREADS_PER_BLOCK = 4
+GA_KERNEL_BLOCK_MULTIPLE = 5
+GA_LIMITED_BY_THREADS = 0
+GA_LIMITED_BY_BLOCKS = 1
+GA_LIMITED_BY_REGISTERS = 2
+GA_LIMITED_BY_SHARED_MEMORY = 3
+GA_LAUNCH_SCHEDULE = 1
+GA_LAUNCH_COOPERATIVE = 2
+GA_PROGRAM_DEBUG = 1
+GA_PROGRAM_OWN_STREAM = 2
 GA_NO_ERROR = 0
 GA_MEMORY_ERROR = 1
 GA_VALUE_ERROR = 2
@@ -238,28 +258,9 @@ GA_INDEX_SLICE = 0
 GA_INDEX_POSITION = 1
 GA_INDEX_NEW_AXIS = 2
 GA_INDEX_ELLIPSIS = 3
-GA_PARAM_POINTER = 1
-GA_PARAM_CONST = 2
-GA_PARAM_NARROWED = 4
-GA_PARAM_UNTYPED = 8
-GA_PARAM_LOCAL = 16
-GA_KERNEL_CONSTANT_BYTES = 0
-GA_KERNEL_LOCAL_BYTES = 1
-GA_KERNEL_SHARED_BYTES = 2
-GA_KERNEL_REGISTERS = 3
-GA_KERNEL_MAX_THREADS_PER_BLOCK = 4
-GA_KERNEL_BLOCK_MULTIPLE = 5
-GA_LIMITED_BY_THREADS = 0
-GA_LIMITED_BY_BLOCKS = 1
-GA_LIMITED_BY_REGISTERS = 2
-GA_LIMITED_BY_SHARED_MEMORY = 3
-GA_LAUNCH_SCHEDULE = 1
-GA_LAUNCH_COOPERATIVE = 2
 GA_SHARE_LENT = 1
 GA_SHARE_ANY_STREAM = 2
 GA_SHARE_HOST = 4
-GA_PROGRAM_DEBUG = 1
-GA_PROGRAM_OWN_STREAM = 2
 GA_TRIAL_TIMED = 0
 GA_TRIAL_DROPPED = 1
 GA_TRIAL_FAILED = 2
@@ -374,46 +375,6 @@ class gpucommCliqueId(c.Structure):
     )
 
 
-class gpureduction_source(Sized):
-    _fields_ = (
-        ("struct_size", c.c_size_t),
-        ("args", c.POINTER(gpuelemwise_arg)),
-        ("arg_count", c.c_uint),
-        ("total_type", c.c_int),
-        ("map", c.c_char_p),
-        ("combine", c.c_char_p),
-        ("identity", c.c_char_p),
-        ("finish", c.c_char_p),
-        ("preamble", c.c_char_p),
-    )
-
-
-class gpuoperand(c.Structure):
-    _fields_ = (
-        ("array", c.POINTER(GpuArray)),
-        ("typecode", c.c_int),
-        ("weak", c.c_int),
-        ("integer", c.c_int64),
-        ("real", c.c_double),
-        ("imag", c.c_double),
-    )
-
-
-class gpuindex(c.Structure):
-    _fields_ = (
-        ("kind", c.c_int),
-        ("start", c.c_int64),
-        ("stop", c.c_int64),
-        ("step", c.c_int64),
-    )
-
-
-class GpuArrayIpcMemHandle(c.Structure):
-    _fields_ = (
-        ("priv", c.c_char * 64),
-    )
-
-
 class GpuKernel(c.Structure):
     _fields_ = (
         ("k", c.c_void_p),
@@ -507,17 +468,6 @@ class gpucall(Sized):
     )
 
 
-class gpupool_info(Sized):
-    _fields_ = (
-        ("struct_size", c.c_size_t),
-        ("used_bytes", c.c_size_t),
-        ("idle_bytes", c.c_size_t),
-        ("peak_bytes", c.c_size_t),
-        ("hits", c.c_size_t),
-        ("misses", c.c_size_t),
-    )
-
-
 class gpusource(Sized):
     _fields_ = (
         ("struct_size", c.c_size_t),
@@ -547,6 +497,64 @@ class gpucache_info(Sized):
         ("memory_hits", c.c_size_t),
         ("disk_hits", c.c_size_t),
         ("compiles", c.c_size_t),
+    )
+
+
+class gpuimage(c.Structure):
+    _fields_ = (
+        ("bytes", c.c_void_p),
+        ("size", c.c_size_t),
+    )
+
+
+class gpureduction_source(Sized):
+    _fields_ = (
+        ("struct_size", c.c_size_t),
+        ("args", c.POINTER(gpuelemwise_arg)),
+        ("arg_count", c.c_uint),
+        ("total_type", c.c_int),
+        ("map", c.c_char_p),
+        ("combine", c.c_char_p),
+        ("identity", c.c_char_p),
+        ("finish", c.c_char_p),
+        ("preamble", c.c_char_p),
+    )
+
+
+class gpuoperand(c.Structure):
+    _fields_ = (
+        ("array", c.POINTER(GpuArray)),
+        ("typecode", c.c_int),
+        ("weak", c.c_int),
+        ("integer", c.c_int64),
+        ("real", c.c_double),
+        ("imag", c.c_double),
+    )
+
+
+class gpuindex(c.Structure):
+    _fields_ = (
+        ("kind", c.c_int),
+        ("start", c.c_int64),
+        ("stop", c.c_int64),
+        ("step", c.c_int64),
+    )
+
+
+class GpuArrayIpcMemHandle(c.Structure):
+    _fields_ = (
+        ("priv", c.c_char * 64),
+    )
+
+
+class gpupool_info(Sized):
+    _fields_ = (
+        ("struct_size", c.c_size_t),
+        ("used_bytes", c.c_size_t),
+        ("idle_bytes", c.c_size_t),
+        ("peak_bytes", c.c_size_t),
+        ("hits", c.c_size_t),
+        ("misses", c.c_size_t),
     )
 
 

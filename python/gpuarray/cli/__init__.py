@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import gpuarray as ga
 
-from . import cache, check, devices, run, translate, tune
+from . import cache, check, devices, doctor, run, translate, tune
 from .command_line import parsed
 from .status import Status
 
@@ -19,6 +19,7 @@ _COMMANDS = {
     "check": check,
     "translate": translate,
     "cache": cache,
+    "doctor": doctor,
 }
 _STATUSES = """exit status:
   0    success

@@ -28,7 +28,7 @@ def _properties(device: ga.Device) -> dict[str, Any]:
     return found
 
 
-def _summary(device: ga.Device) -> str:
+def summary(device: ga.Device) -> str:
     facts = device.properties
     parts = [device.kind]
     if "global_memory" in facts:
@@ -51,7 +51,7 @@ def execute(options: argparse.Namespace) -> Status:
         print(json.dumps(report, indent=2))
     else:
         for device in devices:
-            print(_summary(device))
+            print(summary(device))
         for name, problem in backends.items():
             if problem is not None:
                 print(f"{name:<11} no devices: {problem}")

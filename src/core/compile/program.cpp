@@ -83,14 +83,35 @@ Ref<Program> Program::load(Context &context, const std::string &path, int flags)
   auto program = make_ref<Program>(Target::of(context), Source{}, flags);
   std::string bytes = read_file(path, max_binary_size);
   try {
-    program->module_ = load_module(context, std::move(bytes));
+    program->adopt(load_module(context, std::move(bytes)));
   } catch (const Error &error) {
     fail(error.code(), "cannot load {}: {}", path, error.what());
   }
-  program->binary_ = program->module_->binary();
-  program->disk_.reset();
-  program->state_ = State::ended;
   return program;
+}
+
+Ref<Program> Program::load(Context &context, std::span<const std::string_view> images, int flags) {
+  auto program = make_ref<Program>(Target::of(context), Source{}, flags);
+  if (images.empty()) fail(GA_VALUE_ERROR, "the list of images is empty");
+  std::string reasons;
+  for (size_t index = 0; index < images.size(); ++index) try {
+      if (images[index].size() > max_binary_size)
+        fail(GA_XLARGE_ERROR, "image {} is larger than the limit of {} bytes", index,
+             max_binary_size);
+      program->adopt(load_module(context, std::string(images[index])));
+      return program;
+    } catch (const Error &error) {
+      if (error.code() != GA_VALUE_ERROR) throw;
+      reasons += formatted("\n  image {}: {}", index, error.what());
+    }
+  fail(GA_VALUE_ERROR, "the program has no image that suits {}{}", context.device().id(), reasons);
+}
+
+void Program::adopt(Ref<Module> loaded) {
+  module_ = std::move(loaded);
+  binary_ = module_->binary();
+  disk_.reset();
+  state_ = State::ended;
 }
 
 void Program::start() {

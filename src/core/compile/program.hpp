@@ -6,6 +6,7 @@
 #include "core/device/notifier.hpp"
 
 #include <condition_variable>
+#include <span>
 
 struct gpuprogram {};
 
@@ -22,6 +23,8 @@ public:
   /// The build begins with start(), or in the first thread that waits for it.
   Program(Target target, Source source, int flags = 0);
   static Ref<Program> load(Context &context, const std::string &path, int flags);
+  /// The first of the images that suits the device.
+  static Ref<Program> load(Context &context, std::span<const std::string_view> images, int flags);
 
   void start();
   /// These two, and all that needs the result, throw the error of a build that failed.
@@ -53,6 +56,7 @@ public:
 private:
   enum class State { waiting, building, ended };
 
+  void adopt(Ref<Module> loaded);
   void run() noexcept;
   void wait();
   void check_usable(const Signature &signature) const;

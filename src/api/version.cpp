@@ -1,0 +1,3 @@
+#include <gpuarray/version.h>
+
+const char *gpuarray_version() { return GPUARRAY_VERSION; }
