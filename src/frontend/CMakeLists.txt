@@ -25,7 +25,8 @@ install(TARGETS gpuarray_frontend LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}/g
 file(GLOB support CONFIGURE_DEPENDS host/*.h host/*.ll opencl/*.txt opencl/*.cl
      "${PROJECT_SOURCE_DIR}/src/backends/cuda/cluda.h")
 file(GLOB headers CONFIGURE_DEPENDS headers/*.h
-     "${PROJECT_SOURCE_DIR}/src/backends/cuda/headers/constants.h")
+     "${PROJECT_SOURCE_DIR}/src/backends/cuda/headers/constants.h"
+     "${PROJECT_SOURCE_DIR}/include/gpuarray/backend_checks.h")
 set(table "")
 foreach(header IN LISTS headers)
   cmake_path(GET header FILENAME name)

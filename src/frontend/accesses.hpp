@@ -6,14 +6,19 @@
 namespace ga::frontend {
 
 struct Access {
-  enum class Kind { read, write, atomic };
+  enum class Kind { read, write, atomic }; ///< As a ga_access.
 
   LLVMValueRef instruction;
   LLVMValueRef pointer;
   Kind kind;
   LLVMTypeRef type = nullptr;   ///< Null for a copy or a fill,
   LLVMValueRef bytes = nullptr; ///< which has this instead.
+  LLVMValueRef index = nullptr; ///< As in OpenCL's vload4, it is this many strides from the pointer.
+  size_t stride = 0;
 };
+
+/// What its address must be a multiple of.
+unsigned alignment_of(const Access &access);
 
 /// A copy has two, and most instructions none.
 std::vector<Access> accesses_of(LLVMValueRef instruction);

@@ -1,6 +1,7 @@
 #include "frontend/device_code.hpp"
 
 #include "backends/entry.hpp"
+#include "frontend/checks/checks.hpp"
 #include "frontend/clang.hpp"
 #include "frontend/headers.hpp"
 #include "frontend/inlining.hpp"
@@ -175,7 +176,10 @@ void refuse_what_is_undefined(LLVMModuleRef module, const ga_sink &sink) {
 
 } // namespace
 
-DeviceCode compile_cuda(const ga_build &build, const ga_sink &sink, const Texts &macros) {
+DeviceCode compile_cuda(const ga_build &build, const ga_sink &sink, const Texts &macros, bool finds_races) {
+  const bool is_checked = build.flags & GA_BUILD_CHECKED;
+  // Pointers cannot be traced through variables that stay in memory.
+  const bool keeps_variables = build.debug && !is_checked;
   DeviceCode code;
   std::vector<Instance> instances = instances_of(build);
   code.module = read_module(code.context, bitcode_of(build, instances, macros, sink));
@@ -194,18 +198,31 @@ DeviceCode compile_cuda(const ga_build &build, const ga_sink &sink, const Texts 
       if (!(build.flags & GA_BUILD_USED_VARIABLES)) kept.push_back(global);
     }
   code.library_calls = LibraryCalls(module);
-  inline_everything(module, kept, build.debug);
+  inline_everything(module, kept, keeps_variables);
   for (const std::string &symbol : variables)
     if (LLVMValueRef global = LLVM(GetNamedGlobal)(module, symbol.c_str())) {
       LLVM(SetLinkage)(global, LLVMExternalLinkage);
       code.variables.push_back({global, symbol, plugin::source_name(symbol)});
     }
   refuse_what_is_undefined(module, sink);
-  // In a debug build every pointer is loaded from a local variable.
-  if (!build.debug)
+  if (!keeps_variables)
     for (Kernel &kernel : code.kernels) find_reach(kernel);
+  if (is_checked) add_checks(code, sink, finds_races);
   code.context.check();
   return code;
+}
+
+std::string built_in_bitcode(std::string_view name) {
+  const std::string source = fmt::format("#include <gpuarray/{}.h>", name);
+  const char *const none = nullptr;
+  ga_build build{};
+  build.source_name = "built_in.cu";
+  build.source = source.c_str();
+  build.headers = build.options = &none;
+  const Workspace workspace;
+  if (const ClangRun run = run_on_cuda(build, {}, {}, false, workspace); !run.succeeded)
+    plugin::fail(GA_SYS_ERROR, "Clang refused a header of gpuarray's: {}", run.log);
+  return workspace.read("module.bc");
 }
 
 void report_kernel(const Kernel &kernel, const ga_function_info *attributes, const ga_sink &sink) {
@@ -217,6 +234,7 @@ void report_kernel(const Kernel &kernel, const ga_function_info *attributes, con
   info.attributes = attributes;
   info.reach = kernel.reach;
   info.unwritten = kernel.unwritten;
+  info.checks = kernel.checks;
   sink.kernel(sink.self, &info);
   for (const plugin::KernelParam &param : kernel.params) plugin::report_param(param, sink);
 }

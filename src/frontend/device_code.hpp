@@ -27,6 +27,8 @@ struct Kernel {
   ga_reach reach = GA_REACH_UNKNOWN;
   size_t unwritten = 0;  ///< As in a ga_kernel_info.
   std::string problem{}; ///< Why it cannot be launched, if it cannot.
+  /// With any, the function has the parameters of backend_checks.h after those of `params`.
+  ga_checks checks = GA_CHECKS_NONE;
 };
 
 struct Variable {
@@ -46,8 +48,12 @@ struct DeviceCode {
 };
 
 /// The sink gets the log. `macros` are defined for the headers, as primitives.h describes.
+/// `finds_races` is for a checked build, as checks/checks.hpp describes.
 DeviceCode compile_cuda(const ga_build &build, const ga_sink &sink,
-                        const std::vector<std::string> &macros = {});
+                        const std::vector<std::string> &macros = {}, bool finds_races = false);
+
+/// Of one of the files in headers/, such as "checks", by itself.
+std::string built_in_bitcode(std::string_view name);
 
 /// With its parameters. `attributes` may be null.
 void report_kernel(const Kernel &kernel, const ga_function_info *attributes, const ga_sink &sink);

@@ -86,6 +86,7 @@ std::vector<std::string> cuda_arguments(const ga_build &build) {
       "-Wno-deprecated", "-Wno-cuda-compat", "-Wno-pass-failed", "-Wno-unused-value",
       "-Wno-unused-command-line-argument"};
   if (build.flags & GA_BUILD_DEVICE_CODE) arguments.emplace_back("-D__GA_WITHOUT_HOST_CODE");
+  if (build.flags & GA_BUILD_CHECKED) arguments.emplace_back("-D__GA_CHECKED__");
   for (const char *const *option = build.options; *option; ++option) add_option(*option, arguments);
   return arguments;
 }

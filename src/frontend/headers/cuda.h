@@ -119,8 +119,12 @@ inline void *memset(void *__to, int __byte, size_t __size) noexcept {
 }
 }
 
+#ifdef __GA_CHECKED__
+#define __GA_ASSERT(condition, text) ((condition) ? (void)0 : __ga_failed_assertion(text))
+#else
 #define __GA_ASSERT(condition, text) \
   ((condition) ? (void)0 : __ga_assert_fail(text, __FILE__, __LINE__, __func__))
+#endif
 #define assert(...) __GA_ASSERT((__VA_ARGS__), #__VA_ARGS__)
 
 // Hints for a GPU's caches.

@@ -16,11 +16,23 @@ __GA_GENERATOR(Sobol32) __GA_GENERATOR(Sobol64)
 namespace cuda {
 enum thread_scope { thread_scope_system, thread_scope_device, thread_scope_block, thread_scope_thread };
 template <class, thread_scope = thread_scope_system>
-struct __GA_ONLY_ON_CUDA("libcu++'s atomics run") atomic {};
+struct atomic {
+  template <class... __Args>
+  __GA_ONLY_ON_CUDA("libcu++'s atomics run") __device__ atomic(__Args &&...);
+};
 template <class, thread_scope = thread_scope_system>
-struct __GA_ONLY_ON_CUDA("libcu++'s atomics run") atomic_ref {};
+struct atomic_ref {
+  template <class... __Args>
+  __GA_ONLY_ON_CUDA("libcu++'s atomics run") __device__ atomic_ref(__Args &&...);
+};
 template <thread_scope>
-struct __GA_ONLY_ON_CUDA("libcu++'s barriers run") barrier {};
+struct barrier {
+  template <class... __Args>
+  __GA_ONLY_ON_CUDA("libcu++'s barriers run") __device__ barrier(__Args &&...);
+};
 template <thread_scope>
-struct __GA_ONLY_ON_CUDA("libcu++'s pipelines run") pipeline {};
+struct pipeline {
+  template <class... __Args>
+  __GA_ONLY_ON_CUDA("libcu++'s pipelines run") __device__ pipeline(__Args &&...);
+};
 } // namespace cuda

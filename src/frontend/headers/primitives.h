@@ -66,6 +66,11 @@ __GA_EFFECT __attribute__((noreturn)) void __ga_trap();
 __GA_EFFECT unsigned long long __ga_clock();
 __GA_EFFECT void *__ga_malloc(__SIZE_TYPE__);
 __GA_EFFECT void __ga_free(void *);
+// Only in a checked build, whose pass replaces them. The thread goes on.
+#ifdef __GA_CHECKED__
+__GA_EFFECT void __ga_failed_assertion(const char *__text);
+__GA_EFFECT void __ga_bad_index(const void *__data, int __axis, long long __index, long long __extent);
+#endif
 // A plain variadic call of __ga_printf.
 __attribute__((host, device, format(printf, 1, 2))) int printf(const char *, ...) asm("__ga_printf");
 }

@@ -16,6 +16,8 @@ struct tf32;
 enum layout_t { mem_row_major, mem_col_major };
 
 template <class, int, int, int, class, class = void>
-struct __GA_ONLY_ON_CUDA("tensor cores run") fragment {};
+struct fragment {
+  __GA_ONLY_ON_CUDA("tensor cores run") __device__ fragment();
+};
 } // namespace wmma
 } // namespace nvcuda

@@ -1,0 +1,402 @@
+#include "frontend/checks/checks.hpp"
+
+#include "backends/entry.hpp"
+#include "backends/fault_site.hpp"
+#include "frontend/accesses.hpp"
+#include "frontend/checks/bounds.hpp"
+#include "frontend/flow_graph.hpp"
+#include "frontend/inlining.hpp"
+
+#include <algorithm>
+#include <unordered_set>
+
+namespace ga::frontend {
+namespace checks {
+namespace {
+
+using plugin::FaultSite;
+using plugin::Meeting;
+
+/// At least those of a __ga_thread_checks.
+constexpr unsigned state_words = 16;
+
+void link_runtime(DeviceCode &code) {
+  static const auto *const bitcode = new std::string(built_in_bitcode("checks"));
+  Module runtime = read_module(code.context, *bitcode);
+  LLVM(SetTarget)(runtime.get(), LLVM(GetTarget)(code.module.get()));
+  LLVM(LinkModules2)(code.module.get(), runtime.release());
+  code.context.check();
+}
+
+/// A function's type is fixed, so its body moves into a new one.
+Value with_hidden_params(Emitter &out, Value old) {
+  const Values given = parameters(old);
+  std::vector<LLVMTypeRef> types;
+  for (Value parameter : given) types.push_back(LLVM(TypeOf)(parameter));
+  types.insert(types.end(), 3, out.pointer_type);
+  const auto count = static_cast<unsigned>(types.size());
+  const std::string name(name_of(old));
+  LLVM(SetValueName2)(old, "", 0);
+  Value made = LLVM(AddFunction)(
+      out.module, name.c_str(),
+      LLVM(FunctionType)(LLVM(VoidTypeInContext)(out.context), types.data(), count, false));
+  for (unsigned index = whole_function; index != given.size() + 1; ++index) {
+    std::vector<LLVMAttributeRef> attributes(LLVM(GetAttributeCountAtIndex)(old, index));
+    if (!attributes.empty()) LLVM(GetAttributesAtIndex)(old, index, attributes.data());
+    for (LLVMAttributeRef attribute : attributes) LLVM(AddAttributeAtIndex)(made, index, attribute);
+  }
+  const auto words = static_cast<unsigned>(2 + 3 * bounded_params(given).size());
+  LLVM(AddAttributeAtIndex)
+  (made, count,
+   LLVM(CreateTypeAttribute)(out.context, attribute_kind("byval"),
+                             LLVM(ArrayType)(out.word_type, words)));
+  LLVM(SetParamAlignment)(LLVM(GetParam)(made, count - 1), 8);
+
+  for (LLVMBasicBlockRef block : blocks(old)) {
+    LLVM(RemoveBasicBlockFromParent)(block);
+    LLVM(AppendExistingBasicBlock)(made, block);
+  }
+  constexpr std::string_view hidden_names[] = {"ga_report", "ga_allocations", "ga_facts"};
+  for (unsigned i = 0; i < count; ++i) {
+    const auto own = i < given.size() ? name_of(given[i]) : hidden_names[i - given.size()];
+    LLVM(SetValueName2)(LLVM(GetParam)(made, i), own.data(), own.size());
+    if (i < given.size()) LLVM(ReplaceAllUsesWith)(given[i], LLVM(GetParam)(made, i));
+  }
+  LLVM(SetSubprogram)(made, LLVM(GetSubprogram)(old));
+  LLVM(ReplaceAllUsesWith)(old, made);
+  LLVM(DeleteFunction)(old);
+  return made;
+}
+
+bool is_block_barrier(Value instruction) {
+  return callee_name(instruction).find("barrier") != std::string_view::npos;
+}
+
+bool is_warp_meeting(Value instruction) {
+  const std::string_view name = callee_name(instruction);
+  return name == "__ga_shuffle" || name == "__ga_ballot" || name == "__ga_sync_warp";
+}
+
+bool depends_on_memory(Value value) {
+  std::unordered_set<Value> seen;
+  for (Values waiting{value}; !waiting.empty();) {
+    Value next = waiting.back();
+    waiting.pop_back();
+    if (!LLVM(IsAInstruction)(next) || !seen.insert(next).second) continue;
+    for (const Access &access : accesses_of(next)) {
+      Value base = base_of(access.pointer);
+      if (!LLVM(IsAArgument)(base) || !is_private(base)) return true;
+    }
+    for (Value used : operands(next)) waiting.push_back(used);
+  }
+  return false;
+}
+
+/// An atomic on a half is one on the aligned word around it, which an odd array does not fill.
+bool is_word_around_half(Value pointer) {
+  const bool is_rounded = opcode_of(pointer) == LLVMIntToPtr ||
+                          (LLVM(IsAGetElementPtrInst)(pointer) &&
+                           LLVM(GetGEPSourceElementType)(pointer) ==
+                               LLVM(Int8TypeInContext)(LLVM(GetTypeContext)(LLVM(TypeOf)(pointer))) &&
+                           opcode_of(LLVM(GetOperand)(pointer, 1)) == LLVMSub);
+  return is_rounded && std::ranges::any_of(users(pointer), [](Value user) {
+           return LLVM(IsAAtomicCmpXchgInst)(user) ||
+                  callee_name(user).find("cmpxchg") != std::string_view::npos;
+         });
+}
+
+bool is_volatile(const Access &access) {
+  const LLVMOpcode code = opcode_of(access.instruction);
+  return (code == LLVMLoad || code == LLVMStore) &&
+         (LLVM(GetVolatile)(access.instruction) || LLVM(GetOrdering)(access.instruction) != 0);
+}
+
+bool is_shared(Value origin) { return address_space_of(origin) == shared_space; }
+
+bool is_unchanging(Value origin) {
+  return LLVM(IsAGlobalVariable)(origin) &&
+         (LLVM(IsGlobalConstant)(origin) || address_space_of(origin) == constant_space);
+}
+
+/// Empty if there is none.
+std::string obstacle_in(Value kernel) {
+  bool allocates = false;
+  Value untraced = nullptr;
+  for (Value instruction : instructions(kernel)) {
+    const auto at_line = [&](std::string_view what) {
+      return fmt::format("{} {}", place_of(instruction).text(), what);
+    };
+    const std::vector<Access> accesses = accesses_of(instruction);
+    for (const Access &access : accesses)
+      if (!std::ranges::all_of(origins_of(access.pointer), is_object)) untraced = instruction;
+    if (!LLVM(IsACallInst)(instruction)) continue;
+    Value callee = LLVM(GetCalledValue)(instruction);
+    if (!LLVM(IsAFunction)(callee)) return at_line("calls through a pointer");
+    if (!LLVM(IsDeclaration)(callee)) return at_line("calls a recursive function");
+    allocates |= name_of(callee) == "__ga_malloc";
+    if (name_of(callee).starts_with("_Z") && accesses.empty() &&
+        !bounded_params(parameters(callee)).empty())
+      return at_line("calls " + plugin::source_name(std::string(name_of(callee))));
+  }
+  if (!allocates || !untraced) return "";
+  return place_of(untraced).text() + " follows a pointer that may be from the kernel's malloc";
+}
+
+class KernelChecks {
+public:
+  KernelChecks(Emitter &out, const Kernel &kernel, bool finds_races)
+      : out_(out), kernel_(kernel), finds_races_(finds_races), code_(instructions(kernel.function)) {
+    Values given = parameters(kernel.function);
+    hidden_ = {given.end()[-3], given.end()[-2], given.end()[-1]};
+    given.resize(given.size() - 3);
+    params_ = bounded_params(given);
+    has_fence_ = std::ranges::any_of(code_, [](Value at) { return callee_name(at) == "__ga_fence"; });
+    out.go_before(code_[0]);
+    state_ = LLVM(BuildAlloca)(out.builder(), LLVM(ArrayType)(out.word_type, state_words), "fault");
+    out.go_before(*std::ranges::find_if_not(code_, LLVM(IsAAllocaInst)));
+    start_ = out.call("begin", {state_});
+  }
+
+  ga_checks add() {
+    KernelBounds bounds(out_, params_, hidden_, state_, start_);
+    leave_loops_after_fault();
+    std::vector<std::pair<Value, Value>> guards;
+    for (Value instruction : code_) {
+      if (Value is_allowed = check_accesses(instruction, bounds))
+        guards.emplace_back(instruction, is_allowed);
+      note_fault(instruction, bounds);
+      if (finds_races_) note_meeting(instruction);
+    }
+    report_at_end();
+    for (const auto &[instruction, is_allowed] : guards) out_.guard(instruction, is_allowed);
+    return bounds.has_looked_up() ? GA_CHECKS_WITH_ALLOCATIONS : GA_CHECKS_ALL;
+  }
+
+private:
+  FaultSite site_of(Value instruction, ga_fault fault) {
+    const Place place = place_of(instruction);
+    FaultSite site;
+    site.fault = fault;
+    site.is_fenced = has_fence_;
+    site.file = out_.number_of(place.file);
+    site.line = place.line;
+    return site;
+  }
+
+  Value both(Value one, Value other) const {
+    return one ? LLVM(BuildAnd)(out_.builder(), one, other, "") : other;
+  }
+  Value has_failed() const { return out_.call("has_failed", {state_}); }
+  Value difference(Value one, Value other) const {
+    return LLVM(BuildSub)(out_.builder(), one, other, "");
+  }
+
+  /// Null if it makes none that could be wrong.
+  Value check_accesses(Value instruction, KernelBounds &bounds) {
+    Value is_allowed = nullptr;
+    for (const Access &access : accesses_of(instruction))
+      if (Value is_right = check(access, bounds)) is_allowed = both(is_allowed, is_right);
+    return is_allowed;
+  }
+
+  Value check(const Access &access, KernelBounds &all_bounds) {
+    const Values origins = origins_of(access.pointer);
+    const auto all_are = [&](auto test) { return std::ranges::all_of(origins, test); };
+    const Bounds bounds = all_bounds.of(access.pointer, access.instruction);
+    const size_t size = access.type ? out_.size_of(access.type) : 0;
+    Value bytes = access.type ? out_.word(size) : out_.word(access.bytes);
+    Value address = out_.word(access.pointer);
+    if (access.index)
+      address = LLVM(BuildAdd)(
+          out_.builder(), address,
+          LLVM(BuildMul)(out_.builder(), access.index, out_.word(access.stride), ""), "");
+    FaultSite site = site_of(access.instruction, GA_FAULT_BOUNDS);
+    site.access = static_cast<unsigned>(access.kind);
+    site.is_volatile = is_volatile(access);
+    site.element = std::min<size_t>(size ? size : alignment_of(access), 128);
+    // Where a variable starts is the compiler's choice, and a GPU's may be luckier than ours.
+    const bool is_placed = all_are([](Value origin) {
+      return LLVM(IsAGlobalVariable)(origin) || is_private(origin);
+    });
+    const bool has_slack = is_word_around_half(access.pointer);
+    Value is_right = out_.call(
+        "access", {state_, out_.word(site.word()), address, bytes, bounds.start, bounds.total,
+                   bounds.object, is_placed ? difference(address, bounds.start) : address,
+                   out_.word(has_slack ? 1 : alignment_of(access)), out_.word(has_slack ? 2 : 0)});
+    // What follows from a fault stays out of the user's arrays. Others may wait for an atomic.
+    if (access.kind == Access::Kind::write && !site.is_volatile &&
+        !all_are([](Value origin) { return is_private(origin) || is_shared(origin); }))
+      is_right = both(is_right, LLVM(BuildNot)(out_.builder(), has_failed(), ""));
+    if (finds_races_ && !has_slack && !all_are(is_private) && !all_are(is_unchanging))
+      watch(access, origins, bytes, site, bounds, all_bounds);
+    return is_right;
+  }
+
+  /// No access races on an argument that is only read, unless another is the same memory.
+  Value may_be_written(const Values &origins, KernelBounds &all_bounds, Value user) {
+    LLVMTypeRef flag = LLVM(Int1TypeInContext)(out_.context);
+    const auto is_only_read = [&](Value origin) {
+      return LLVM(IsAArgument)(origin) && position_of(origin) < 64 &&
+             (kernel_.unwritten >> position_of(origin) & 1);
+    };
+    if (origins.size() != 1 || !is_only_read(origins[0])) return LLVM(ConstInt)(flag, 1, false);
+    const Bounds own = all_bounds.of(origins[0], user);
+    const auto starts_in = [&](const Bounds &one, const Bounds &other) {
+      return LLVM(BuildICmp)(out_.builder(), LLVMIntULT, difference(one.start, other.start),
+                             other.total, "");
+    };
+    Value overlaps = LLVM(ConstNull)(flag);
+    for (Value param : params_) {
+      if (is_only_read(param)) continue;
+      const Bounds other = all_bounds.of(param, user);
+      for (Value test : {starts_in(own, other), starts_in(other, own)})
+        overlaps = LLVM(BuildOr)(out_.builder(), overlaps, test, "");
+    }
+    return overlaps;
+  }
+
+  void watch(const Access &access, const Values &origins, Value bytes, FaultSite site,
+             const Bounds &bounds, KernelBounds &all_bounds) {
+    Value is_watched = may_be_written(origins, all_bounds, access.instruction);
+    Value start = origins.size() == 1 && LLVM(IsAArgument)(origins[0]) ? out_.word(origins[0])
+                                                                       : bounds.start;
+    Value offset = difference(out_.word(access.pointer), start);
+    Value at = LLVM(BuildPointerCast)(out_.builder(), access.pointer, out_.pointer_type, "");
+    if (access.kind == Access::Kind::write) out_.go_after(access.instruction);
+    out_.call("watch", {state_, is_watched, hidden_.report, out_.load(hidden_.facts, 0), at, bytes,
+                        out_.word(site.word()), bounds.object, offset});
+    out_.go_before(access.instruction);
+  }
+
+  void note_meeting(Value instruction) {
+    const auto note = [&](Meeting step) { out_.call("meet", {out_.word(uint64_t(step))}); };
+    if (is_warp_meeting(instruction)) {
+      out_.go_before(instruction);
+      note(Meeting::joins_warp);
+    } else if (!is_block_barrier(instruction)) {
+      return;
+    }
+    out_.go_after(instruction);
+    note(is_warp_meeting(instruction) ? Meeting::leaves_warp : Meeting::leaves_barrier);
+  }
+
+  void note_fault(Value instruction, KernelBounds &bounds) {
+    const std::string_view name = callee_name(instruction);
+    const auto argument = [&](unsigned index) { return LLVM(GetOperand)(instruction, index); };
+    Value zero = out_.word(uint64_t{0});
+    const auto note = [&](ga_fault fault, Value index, Value axis, Value extent, Value object) {
+      out_.go_before(instruction);
+      out_.call("fail", {state_, out_.word(site_of(instruction, fault).word()), index, axis,
+                         extent, object});
+      ended_.push_back(instruction);
+    };
+    if (name == "__ga_failed_assertion") {
+      size_t size = 0;
+      const char *text = LLVM(GetAsString)(LLVM(GetInitializer)(base_of(argument(0))), &size);
+      note(GA_FAULT_ASSERT, zero, zero, zero,
+           out_.word(plugin::object_word(GA_OBJECT_NONE, out_.number_of({text, size - 1}))));
+    } else if (name == "__ga_trap" || name == "llvm.trap") {
+      note(GA_FAULT_TRAP, zero, zero, zero, zero);
+    } else if (name == "__ga_bad_index") {
+      Value object = bounds.of(argument(0), instruction).object;
+      note(GA_FAULT_INDEX, argument(2), out_.word(argument(1)), argument(3), object);
+    }
+  }
+
+  /// A load that is not made gives zero, for which a search might never end. Threads cannot leave a
+  /// loop in which they meet.
+  void leave_loops_after_fault() {
+    const FlowGraph graph(kernel_.function);
+    if (!graph.is_reducible()) return;
+    std::vector<bool> has_meeting(graph.size());
+    for (int node = 0; node < graph.size(); ++node)
+      for (Value instruction : instructions(graph[node].block))
+        if (is_block_barrier(instruction) || is_warp_meeting(instruction))
+          for (int loop = graph[node].loop; loop != FlowGraph::none; loop = graph[loop].outer_loop)
+            has_meeting[loop] = true;
+    for (int node = 0; node < graph.size(); ++node) {
+      const int loop = graph[node].loop;
+      Value branch = LLVM(GetBasicBlockTerminator)(graph[node].block);
+      if (loop == FlowGraph::none || has_meeting[loop] || opcode_of(branch) != LLVMBr ||
+          graph[node].successors.size() != 2)
+        continue;
+      const auto stays = [&](unsigned way) {
+        return graph.is_in_loop(graph.node_of(LLVM(GetSuccessor)(branch, way)), loop);
+      };
+      if (stays(0) == stays(1) || !depends_on_memory(LLVM(GetCondition)(branch))) continue;
+      out_.go_before(branch);
+      Value leaves = LLVM(ConstInt)(LLVM(Int1TypeInContext)(out_.context), stays(1), false);
+      LLVM(SetCondition)
+      (branch, LLVM(BuildSelect)(out_.builder(), has_failed(), leaves, LLVM(GetCondition)(branch), ""));
+    }
+  }
+
+  void report_at_end() {
+    LLVMBasicBlockRef end = LLVM(AppendBasicBlockInContext)(out_.context, kernel_.function, "end");
+    for (Value instruction : code_)
+      if (opcode_of(instruction) == LLVMRet || opcode_of(instruction) == LLVMUnreachable) {
+        out_.go_before(instruction);
+        LLVM(BuildBr)(out_.builder(), end);
+        ended_.push_back(instruction);
+      }
+    for (Value instruction : ended_) LLVM(InstructionEraseFromParent)(instruction);
+    LLVM(PositionBuilderAtEnd)(out_.builder(), end);
+    for (unsigned i = 0; i < params_.size(); ++i)
+      out_.call("describe", {state_, out_.word(i), out_.load(hidden_.facts, 2 + 3 * i),
+                             out_.load(hidden_.facts, 4 + 3 * i)});
+    out_.call("end", {state_, hidden_.report, out_.load(hidden_.facts, 0)});
+    LLVM(BuildRetVoid)(out_.builder());
+  }
+
+  Emitter &out_;
+  const Kernel &kernel_;
+  const bool finds_races_;
+  const Values code_; ///< As it was before.
+  HiddenParams hidden_{};
+  Values params_;
+  bool has_fence_ = false;
+  Value state_ = nullptr;
+  Value start_ = nullptr;
+  Values ended_; ///< The instructions that have been replaced.
+};
+
+/// These promise what a faulty kernel does not keep, and LLVM would fold the checks away.
+void drop_promises(Value kernel) {
+  for (unsigned i = 1; i <= LLVM(CountParams)(kernel); ++i)
+    for (const char *name : {"dereferenceable", "nonnull"})
+      LLVM(RemoveEnumAttributeAtIndex)(kernel, i, attribute_kind(name));
+  for (Value instruction : instructions(kernel))
+    if (LLVM(IsAGetElementPtrInst)(instruction))
+      LLVM(SetIsInBounds)(instruction, false);
+    else if (callee_name(instruction) == "llvm.assume")
+      LLVM(InstructionEraseFromParent)(instruction);
+}
+
+} // namespace
+} // namespace checks
+
+void add_checks(DeviceCode &code, const ga_sink &sink, bool finds_races) {
+  checks::link_runtime(code);
+  LLVMModuleRef module = code.module.get();
+  checks::Emitter out(module, sink);
+  Values kept;
+  for (Kernel &kernel : code.kernels) {
+    if (const std::string obstacle = checks::obstacle_in(kernel.function); !obstacle.empty()) {
+      kernel.problem = "it cannot be checked, as " + obstacle;
+    } else {
+      kernel.function = checks::with_hidden_params(out, kernel.function);
+      checks::drop_promises(kernel.function);
+      kernel.checks = checks::KernelChecks(out, kernel, finds_races).add();
+    }
+    kept.push_back(kernel.function);
+  }
+  // Only the kernels that are refused can still come to one of these.
+  for (const char *name : {"__ga_failed_assertion", "__ga_bad_index"})
+    if (LLVMValueRef function = LLVM(GetNamedFunction)(module, name))
+      for (LLVMValueRef call : users(function)) LLVM(InstructionEraseFromParent)(call);
+  for (const Variable &variable : code.variables) kept.push_back(variable.global);
+  verify(module);
+  inline_everything(module, kept, false);
+}
+
+} // namespace ga::frontend
