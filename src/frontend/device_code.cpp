@@ -1,6 +1,7 @@
 #include "frontend/device_code.hpp"
 
 #include "backends/entry.hpp"
+#include "frontend/built_ins.hpp"
 #include "frontend/checks/checks.hpp"
 #include "frontend/clang.hpp"
 #include "frontend/headers.hpp"
@@ -42,7 +43,10 @@ std::string instance_file(const Instance &instance) {
 
 ClangRun run_on_cuda(const ga_build &build, const std::vector<Instance> &instances,
                      const Texts &macros, bool has_all_built_ins, const Workspace &workspace) {
-  std::string source = fmt::format("{}\n\n", build.source);
+  // Without its host code, a source is given what nvcc gives to every file.
+  const bool is_as_for_nvcc = build.flags & GA_BUILD_DEVICE_CODE;
+  std::string source = fmt::format("{}#include <gpuarray/source_start.h>\n{}\n\n",
+                                   is_as_for_nvcc ? "#include <gpuarray/nvcc.h>\n" : "", build.source);
   for (size_t i = 0; i < instances.size(); ++i)
     source += fmt::format("#line 1 \"{}\"\n__attribute__((device)) auto *{} = &{};\n",
                           instance_file(instances[i]), instance_symbol(i), instances[i].expression);
@@ -50,7 +54,7 @@ ClangRun run_on_cuda(const ga_build &build, const std::vector<Instance> &instanc
   std::vector<std::string_view> texts{source};
   for (size_t i = 0; build.headers[i]; ++i)
     workspace.write(build.header_names[i], texts.emplace_back(build.headers[i]));
-  const std::string start = built_in_includes(texts, has_all_built_ins);
+  const std::string start = built_ins_for(texts, has_all_built_ins);
   texts.emplace_back(start);
   workspace.write(build.source_name, start + source);
 

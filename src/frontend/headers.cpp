@@ -6,7 +6,6 @@
 #include <fmt/format.h>
 
 #include <map>
-#include <set>
 
 namespace ga::frontend {
 namespace {
@@ -47,53 +46,6 @@ constexpr std::pair<const char *, std::string_view> header_aliases[] = {
 constexpr std::string_view refused_headers =
     "cub/* cuda/* cuda_awbarrier* cuda_fp4.h cuda_fp6.h cuda_fp8.h cuda_pipeline* curand_* nv/* "
     "thrust/*";
-
-/// Parsing all that is built in would take several times as long as a small kernel does. So each
-/// of these parts comes only with a source that has a word beginning or ending as it lists.
-constexpr std::pair<std::string_view, std::string_view> built_in_parts[] = {
-    {"vectors", "make_* char* uchar* short* ushort* int* uint* long* ulong* float* double*"},
-    {"math_functions",
-     "abs acos* asin* atan* cbrt* ceil* copysign* cos* erf* exp* fabs* fdi* floor* fma* fmin* "
-     "fmod* frexp* hypot* ilogb* isfinite isinf isnan labs ldexp* lgamma* ll* log* lrint* lround* "
-     "max min modf* nan nanf nearbyint* nextafter* pow powf rem* rint* round* rsqrt* scalb* "
-     "signbit sin* sqrt* tan* tgamma* trunc* ullm* umax umin __cosf __exp* __fdividef __finite* "
-     "__is* __log* __powf __saturatef __si* __tan*"},
-    {"special_math", "cospi* cyl_* erfcinv* erfcx* erfinv* j0( j0f j1( j1f jn( jnf norm( norm3d* "
-                     "norm4d* normcdf* normf rcbrt* rhypot* rnorm* sincospi* sinpi* y0( y0f y1( "
-                     "y1f yn( ynf"},
-    {"rounding", "*_rd *_rn *_ru *_rz"},
-    {"bits", "__brev* __byte_perm __clz* __double* __ffs* __float_as* __fns __funnel* __hadd "
-             "__hilo* __int_as* __longlong_as* __mul* __popc* __rhadd __sad __u*"},
-    {"packed_integers", "__dp* __v*"},
-    {"warp", "*_sync __activemask __syncwarp"},
-    {"atomics", "atomic*"},
-    {"runtime", "cuda* surf* tex*"}};
-
-/// Each name in the texts, and again with its parenthesis where it is called.
-std::set<std::string_view> words_in(const std::vector<std::string_view> &texts) {
-  const auto is_letter = [](unsigned char c) { return std::isalnum(c) || c == '_'; };
-  std::set<std::string_view> words;
-  for (const std::string_view text : texts)
-    for (auto end = text.begin(); end != text.end();) {
-      const auto start = std::find_if(end, text.end(), is_letter);
-      end = std::find_if_not(start, text.end(), is_letter);
-      words.emplace(start, end);
-      if (end != text.end() && *end == '(') words.emplace(start, end + 1);
-    }
-  // Those are no vectors.
-  for (const char *scalar : {"char", "short", "int", "long", "float", "double"})
-    for (const char *after : {"", "("}) words.erase(std::string(scalar) + after);
-  return words;
-}
-
-bool has_word(const std::set<std::string_view> &words, std::string_view pattern) {
-  if (pattern.starts_with('*'))
-    return std::ranges::any_of(words, [&](auto word) { return word.ends_with(pattern.substr(1)); });
-  if (!pattern.ends_with('*')) return words.contains(pattern);
-  pattern.remove_suffix(1);
-  const auto next = words.lower_bound(pattern);
-  return next != words.end() && next->starts_with(pattern);
-}
 
 using HeaderFiles = std::map<std::string, std::string, std::less<>>;
 
@@ -156,39 +108,31 @@ std::string headers_identity() {
   return std::to_string(std::hash<std::string>()(texts));
 }
 
-std::string built_in_includes(const std::vector<std::string_view> &texts, bool all) {
-  const std::set<std::string_view> words = words_in(texts);
-  const auto is_used = [&](std::string_view pattern) { return has_word(words, pattern); };
-  std::string includes = "#include <gpuarray/cuda.h>\n";
-  for (const auto &[part, patterns] : built_in_parts)
-    if (all || std::ranges::any_of(names_in(patterns), is_used))
-      includes += fmt::format("#include <gpuarray/{}.h>\n", part);
-  return includes + "#include <gpuarray/source_start.h>\n";
-}
-
-std::vector<std::string> provide_headers(std::vector<std::string_view> texts,
-                                         const Workspace &workspace) {
-  std::set<std::string_view> seen;
-  const auto provide = [&](std::string_view name) {
-    if (!seen.insert(name).second) return;
-    const std::string path = fmt::format("{}/{}", header_folder, name);
-    if (const auto found = header_files().find(name); found != header_files().end()) {
-      workspace.write(path, found->second);
-      texts.emplace_back(found->second);
-    }
-  };
+std::set<std::string_view> headers_of(std::vector<std::string_view> texts) {
+  std::set<std::string_view> names;
   while (!texts.empty()) {
     const std::string_view text = texts.back();
     texts.pop_back();
-    for (const std::string_view name : included_by(text)) provide(name);
+    for (const std::string_view name : included_by(text))
+      if (const auto found = header_files().find(name);
+          found != header_files().end() && names.insert(found->first).second)
+        texts.emplace_back(found->second);
   }
+  return names;
+}
+
+std::vector<std::string> provide_headers(const std::vector<std::string_view> &texts,
+                                         const Workspace &workspace) {
+  std::set<std::string_view> names = headers_of(texts);
   std::vector<std::string> arguments{"-isystem", std::string(header_folder)};
-  if (!seen.contains("gpuarray/cpp_library.h")) {
+  if (names.contains("gpuarray/cpp_library.h")) {
+    for (const std::string_view name : names_in(replaced_headers)) names.insert(name);
+    arguments.insert(arguments.end(), {"-idirafter", clang_include_folder()});
+  } else {
     arguments.emplace_back("-nostdinc");
-    return arguments;
   }
-  for (const std::string_view name : names_in(replaced_headers)) provide(name);
-  arguments.insert(arguments.end(), {"-idirafter", clang_include_folder()});
+  for (const std::string_view name : names)
+    workspace.write(fmt::format("{}/{}", header_folder, name), header_files().find(name)->second);
   return arguments;
 }
 

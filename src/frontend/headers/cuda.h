@@ -1,4 +1,4 @@
-// Comes before every source: what CUDA C++ has with no #include. headers.cpp adds the parts that
+// Comes before every source: what CUDA C++ has with no #include. built_ins.cpp adds the parts that
 // few kernels need, where a source seems to name them.
 #pragma once
 
@@ -147,11 +147,3 @@ __device__ inline void operator delete(void *__p, size_t) noexcept { __ga_free(_
 __device__ inline void operator delete[](void *__p, size_t) noexcept { __ga_free(__p); }
 __device__ inline void *operator new(size_t, void *__p) noexcept { return __p; }
 __device__ inline void *operator new[](size_t, void *__p) noexcept { return __p; }
-
-// The names that the core writes into a source whose host code it leaves out.
-#define __ga___GNUC__ 11
-#define __ga___NVCC__ 1
-namespace std {}
-namespace __ga_std {
-using namespace ::std;
-}

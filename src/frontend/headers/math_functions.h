@@ -1,45 +1,12 @@
-// The math functions of C and C++, with min, max and the fast forms.
+// The math functions of C and C++.
 #pragma once
+
+#include <gpuarray/extremes.h>
+#include <gpuarray/fast_math.h>
+#include <gpuarray/math_overloads.h>
 
 __GA_BEGIN
 
-// C++ computes in double if an argument is an integer, or the arguments are a float and a double.
-template <class __R, class __A, class __B = __A, class __C = __A>
-using __ga_promoted = typename __ga_only_if<
-    __ga_is<__A>::__number && __ga_is<__B>::__number && __ga_is<__C>::__number &&
-        (__ga_is<__A>::__integer || !__ga_is<__A, __B>::__same || !__ga_is<__A, __C>::__same), __R>::__type;
-
-#define __GA_PROMOTE1(name, R) \
-  template <class __A> \
-  __ga_promoted<R, __A> name(__A __x) { return name((double)__x); }
-#define __GA_PROMOTE2(name) \
-  template <class __A, class __B> \
-  __ga_promoted<double, __A, __B> name(__A __x, __B __y) { return name((double)__x, (double)__y); }
-
-// NAMEf, and NAME for float and double. The bodies name the type __T.
-#define __GA_FOR_TYPE(T, R, name, params, ...) \
-  inline R name params { typedef T __T; __VA_ARGS__; }
-#define __GA_UNARY(name, ...) \
-  __GA_FOR_TYPE(float, float, name, (float __x), __VA_ARGS__) \
-  __GA_FOR_TYPE(double, double, name, (double __x), __VA_ARGS__) \
-  inline float name##f(float __x) { return name(__x); } \
-  __GA_PROMOTE1(name, double)
-#define __GA_BINARY(name, ...) \
-  __GA_FOR_TYPE(float, float, name, (float __x, float __y), __VA_ARGS__) \
-  __GA_FOR_TYPE(double, double, name, (double __x, double __y), __VA_ARGS__) \
-  inline float name##f(float __x, float __y) { return name(__x, __y); } \
-  __GA_PROMOTE2(name)
-
-#define __GA_FORWARD1(name, prefix) \
-  inline float name##f(float __x) { return prefix##name##f(__x); } \
-  inline float name(float __x) { return prefix##name##f(__x); } \
-  inline double name(double __x) { return prefix##name(__x); } \
-  __GA_PROMOTE1(name, double)
-#define __GA_FORWARD2(name, prefix) \
-  inline float name##f(float __x, float __y) { return prefix##name##f(__x, __y); } \
-  inline float name(float __x, float __y) { return prefix##name##f(__x, __y); } \
-  inline double name(double __x, double __y) { return prefix##name(__x, __y); } \
-  __GA_PROMOTE2(name)
 #define __GA_PRIMITIVE1(name) __GA_FORWARD1(name, __ga_)
 #define __GA_PRIMITIVE2(name) __GA_FORWARD2(name, __ga_)
 __GA_UNARY_PRIMITIVES(__GA_PRIMITIVE1)
@@ -83,9 +50,6 @@ __I __ga_saturated(__T __x) {
   inline int __isinf##f(T __x) { return isinf(__x); } \
   inline int __finite##f(T __x) { return isfinite(__x); } \
   inline int __signbit##f(T __x) { return signbit(__x); } \
-  inline T abs(T __x) { return fabs(__x); } \
-  inline T min(T __x, T __y) { return fmin(__x, __y); } \
-  inline T max(T __x, T __y) { return fmax(__x, __y); } \
   inline T nan##f(const char *) { return __builtin_nan##f(""); } \
   inline T ldexp(T __x, int __n) { return __ga_ldexp##f(__x, __n); } \
   inline T scalbn(T __x, int __n) { return ldexp(__x, __n); } \
@@ -134,60 +98,5 @@ inline long long llroundf(float __x) { return llround(__x); }
 inline float modff(float __x, float *__whole) { return modf(__x, __whole); }
 inline float remquof(float __x, float __y, int *__quotient) { return remquo(__x, __y, __quotient); }
 inline void sincosf(float __x, float *__sin, float *__cos) { sincos(__x, __sin, __cos); }
-
-// The host's C library may declare these again.
-extern "C" {
-inline int abs(int __x) noexcept { return __x < 0 ? 0u - __x : __x; }
-inline long labs(long __x) noexcept { return __x < 0 ? 0ul - __x : __x; }
-inline long long llabs(long long __x) noexcept { return labs(__x); }
-}
-inline long abs(long __x) { return labs(__x); }
-inline long long abs(long long __x) { return labs(__x); }
-
-#define __GA_EXTREMES(prefix, R, A, B) \
-  inline R prefix##min(A __x, B __y) { return (R)__y < (R)__x ? __y : __x; } \
-  inline R prefix##max(A __x, B __y) { return (R)__y > (R)__x ? __y : __x; }
-#define __GA_INTEGER_EXTREMES(T) \
-  __GA_EXTREMES(, T, T, T) __GA_EXTREMES(, unsigned T, unsigned T, unsigned T) \
-  __GA_EXTREMES(, unsigned T, T, unsigned T) __GA_EXTREMES(, unsigned T, unsigned T, T)
-__GA_INTEGER_EXTREMES(int) __GA_INTEGER_EXTREMES(long) __GA_INTEGER_EXTREMES(long long)
-__GA_EXTREMES(u, unsigned, unsigned, unsigned) __GA_EXTREMES(ll, long long, long long, long long)
-__GA_EXTREMES(ull, unsigned long long, unsigned long long, unsigned long long)
-
-// Any other mix of numbers is compared as arithmetic would convert it.
-template <class __A, class __B>
-using __ga_mixed = typename __ga_only_if<
-    __ga_is<__A>::__number && __ga_is<__B>::__number && !__ga_is<__A, __B>::__same,
-    decltype(__A() + __B())>::__type;
-template <class __A, class __B, class __R = __ga_mixed<__A, __B>>
-__R min(__A __x, __B __y) { return min((__R)__x, (__R)__y); }
-template <class __A, class __B, class __R = __ga_mixed<__A, __B>>
-__R max(__A __x, __B __y) { return max((__R)__x, (__R)__y); }
-
-#ifdef __GA_FAST_PRIMITIVES
-#define __GA_FAST(name) __ga_fast_##name
-inline float rsqrtf(float __x) { return __ga_rsqrtf(__x); }
-inline float __fdividef(float __x, float __y) { return __ga_fast_divf(__x, __y); }
-#else
-#define __GA_FAST(name) name
-inline float rsqrtf(float __x) { return 1 / sqrtf(__x); }
-inline float __fdividef(float __x, float __y) { return __x / __y; }
-#endif
-inline float rsqrt(float __x) { return rsqrtf(__x); }
-inline double rsqrt(double __x) { return 1 / sqrt(__x); }
-__GA_PROMOTE1(rsqrt, double)
-inline float fdividef(float __x, float __y) { return __x / __y; }
-inline float __expf(float __x) { return __GA_FAST(expf)(__x); }
-inline float __logf(float __x) { return __GA_FAST(logf)(__x); }
-inline float __log2f(float __x) { return __GA_FAST(log2f)(__x); }
-inline float __sinf(float __x) { return __GA_FAST(sinf)(__x); }
-inline float __cosf(float __x) { return __GA_FAST(cosf)(__x); }
-inline float __exp10f(float __x) { return exp10f(__x); }
-inline float __log10f(float __x) { return log10f(__x); }
-inline float __tanf(float __x) { return tanf(__x); }
-inline float __tanhf(float __x) { return tanhf(__x); }
-inline float __powf(float __x, float __y) { return exp2f(__y * __log2f(__x)); }
-inline void __sincosf(float __x, float *__sin, float *__cos) { *__sin = __sinf(__x), *__cos = __cosf(__x); }
-inline float __saturatef(float __x) { return __x > 0 ? (__x < 1 ? __x : 1) : 0; }
 
 __GA_END
