@@ -1,12 +1,9 @@
 #include "frontend/device_code.hpp"
 
 #include "backends/entry.hpp"
-#include "frontend/built_ins.hpp"
+#include "frontend/bitcode.hpp"
 #include "frontend/checks/checks.hpp"
-#include "frontend/clang.hpp"
-#include "frontend/headers.hpp"
 #include "frontend/inlining.hpp"
-#include "frontend/options.hpp"
 #include "frontend/reach.hpp"
 #include "frontend/signature.hpp"
 
@@ -17,77 +14,6 @@ namespace ga::frontend {
 namespace {
 
 using Texts = std::vector<std::string>;
-
-/// An expression that names a kernel. A guess from the host code may not compile.
-struct Instance {
-  std::string expression;
-  bool is_guess = false;
-};
-
-std::vector<Instance> instances_of(const ga_build &build) {
-  std::vector<Instance> instances;
-  for (const char *const *name = build.instances; *name; ++name)
-    instances.push_back({*name, false});
-  for (const char *const *name = build.likely_kernels; *name; ++name)
-    if (std::string_view(*name).ends_with('>')) instances.push_back({*name, true});
-  return instances;
-}
-
-std::string instance_symbol(size_t index) { return fmt::format("__ga_instance_{}", index); }
-
-std::string instance_file(const Instance &instance) {
-  std::string name = instance.expression;
-  std::erase_if(name, [](char c) { return c == '"' || c == '\\' || c < ' '; });
-  return fmt::format("<the kernel {}>", name);
-}
-
-ClangRun run_on_cuda(const ga_build &build, const std::vector<Instance> &instances,
-                     const Texts &macros, bool has_all_built_ins, const Workspace &workspace) {
-  // Without its host code, a source is given what nvcc gives to every file.
-  const bool is_as_for_nvcc = build.flags & GA_BUILD_DEVICE_CODE;
-  std::string source = fmt::format("{}#include <gpuarray/source_start.h>\n{}\n\n",
-                                   is_as_for_nvcc ? "#include <gpuarray/nvcc.h>\n" : "", build.source);
-  for (size_t i = 0; i < instances.size(); ++i)
-    source += fmt::format("#line 1 \"{}\"\n__attribute__((device)) auto *{} = &{};\n",
-                          instance_file(instances[i]), instance_symbol(i), instances[i].expression);
-  source += "#include <gpuarray/source_end.h>\n";
-  std::vector<std::string_view> texts{source};
-  for (size_t i = 0; build.headers[i]; ++i)
-    workspace.write(build.header_names[i], texts.emplace_back(build.headers[i]));
-  const std::string start = built_ins_for(texts, has_all_built_ins);
-  texts.emplace_back(start);
-  workspace.write(build.source_name, start + source);
-
-  Texts arguments = cuda_arguments(build);
-  for (const std::string &macro : macros) arguments.push_back("-D" + macro);
-  for (std::string &argument : provide_headers(texts, workspace))
-    arguments.push_back(std::move(argument));
-  // The types of parameters come from the debug information.
-  arguments.insert(arguments.end(), {"-O2", "-Xclang", "-disable-llvm-passes", "-Xclang",
-                                     "-debug-info-kind=standalone", "-Xclang", "-dwarf-version=4",
-                                     "-fdebug-compilation-dir=.", "-fno-discard-value-names",
-                                     "-fno-crash-diagnostics", "-fno-color-diagnostics",
-                                     "-emit-llvm", "-c", build.source_name, "-o", "module.bc"});
-  return run_clang(arguments, workspace);
-}
-
-std::string bitcode_of(const ga_build &build, std::vector<Instance> &instances, const Texts &macros,
-                       const ga_sink &sink) {
-  const Workspace workspace;
-  ClangRun run = run_on_cuda(build, instances, macros, false, workspace);
-  if (!run.succeeded) run = run_on_cuda(build, instances, macros, true, workspace);
-  const auto is_blamed = [&](const Instance &instance) {
-    return instance.is_guess && run.log.find(instance_file(instance)) != std::string::npos;
-  };
-  while (!run.succeeded && std::erase_if(instances, is_blamed) != 0)
-    run = run_on_cuda(build, instances, macros, true, workspace);
-  // Its last line counts the errors "when compiling for sm_80".
-  if (const size_t at = run.log.rfind(" generated when compiling for "); at != std::string::npos)
-    run.log.resize(run.log.rfind('\n', at) + 1);
-  sink.log(sink.self, run.log.c_str());
-  if (!run.succeeded) plugin::fail(GA_IMPL_ERROR, "Clang refused the source");
-  return workspace.read("module.bc");
-}
 
 /// Each kernel, with its most threads. Before LLVM 20 these are annotations of the module.
 std::map<LLVMValueRef, size_t> marked_kernels(LLVMModuleRef module) {
@@ -103,7 +29,9 @@ std::map<LLVMValueRef, size_t> marked_kernels(LLVMModuleRef module) {
       kernels[parts[0]] = LLVM(ConstIntGetZExtValue)(parts.at(2));
   }
   for (LLVMValueRef function : functions(module)) {
-    if (LLVM(GetFunctionCallConv)(function) == LLVMPTXKernelCallConv) kernels.try_emplace(function);
+    if (const unsigned convention = LLVM(GetFunctionCallConv)(function);
+        convention == LLVMPTXKernelCallConv || convention == LLVMSPIRKERNELCallConv)
+      kernels.try_emplace(function);
     if (LLVMAttributeRef bound =
             LLVM(GetStringAttributeAtIndex)(function, whole_function, "nvvm.maxntid", 12)) {
       unsigned size = 0;
@@ -123,6 +51,9 @@ std::vector<Kernel> kernels_of(LLVMModuleRef module) {
       kernels.push_back({function, symbol, plugin::source_name(symbol), params_of(function),
                          marked.at(function)});
       LLVM(SetFunctionCallConv)(function, LLVMCCallConv);
+      // In OpenCL C, one kernel may call another.
+      for (LLVMValueRef user : users(function))
+        if (callee_name(user) == symbol) LLVM(SetInstructionCallConv)(user, LLVMCCallConv);
     }
   return kernels;
 }
@@ -178,15 +109,13 @@ void refuse_what_is_undefined(LLVMModuleRef module, const ga_sink &sink) {
   }
 }
 
-} // namespace
-
-DeviceCode compile_cuda(const ga_build &build, const ga_sink &sink, const Texts &macros, bool finds_races) {
+DeviceCode prepared(const std::string &bitcode, const std::vector<Instance> &instances,
+                    const ga_build &build, const ga_sink &sink, bool is_cuda, bool finds_races) {
   const bool is_checked = build.flags & GA_BUILD_CHECKED;
   // Pointers cannot be traced through variables that stay in memory.
   const bool keeps_variables = build.debug && !is_checked;
   DeviceCode code;
-  std::vector<Instance> instances = instances_of(build);
-  code.module = read_module(code.context, bitcode_of(build, instances, macros, sink));
+  code.module = read_module(code.context, bitcode);
   LLVMModuleRef module = code.module.get();
   code.kernels = kernels_of(module);
   name_instances(code, instances, sink);
@@ -195,7 +124,7 @@ DeviceCode compile_cuda(const ga_build &build, const ga_sink &sink, const Texts 
   for (const Kernel &kernel : code.kernels) kept.push_back(kernel.function);
   Texts variables;
   for (LLVMValueRef global : globals(module))
-    if (is_variable(global)) {
+    if (is_cuda && is_variable(global)) {
       variables.emplace_back(name_of(global));
       LLVM(SetGlobalConstant)(global, false);
       LLVM(SetExternallyInitialized)(global, true);
@@ -208,7 +137,8 @@ DeviceCode compile_cuda(const ga_build &build, const ga_sink &sink, const Texts 
       LLVM(SetLinkage)(global, LLVMExternalLinkage);
       code.variables.push_back({global, symbol, plugin::source_name(symbol)});
     }
-  refuse_what_is_undefined(module, sink);
+  // In OpenCL C, what is undefined is built in, and the driver has it.
+  if (is_cuda) refuse_what_is_undefined(module, sink);
   if (!keeps_variables)
     for (Kernel &kernel : code.kernels) find_reach(kernel);
   if (is_checked) add_checks(code, sink, finds_races);
@@ -216,17 +146,17 @@ DeviceCode compile_cuda(const ga_build &build, const ga_sink &sink, const Texts 
   return code;
 }
 
-std::string built_in_bitcode(std::string_view name) {
-  const std::string source = fmt::format("#include <gpuarray/{}.h>", name);
-  const char *const none = nullptr;
-  ga_build build{};
-  build.source_name = "built_in.cu";
-  build.source = source.c_str();
-  build.headers = build.options = &none;
-  const Workspace workspace;
-  if (const ClangRun run = run_on_cuda(build, {}, {}, false, workspace); !run.succeeded)
-    plugin::fail(GA_SYS_ERROR, "Clang refused a header of gpuarray's: {}", run.log);
-  return workspace.read("module.bc");
+} // namespace
+
+DeviceCode compile_cuda(const ga_build &build, const ga_sink &sink, const Texts &macros,
+                        bool finds_races) {
+  std::vector<Instance> instances = instances_of(build);
+  const std::string bitcode = cuda_bitcode(build, instances, macros, sink);
+  return prepared(bitcode, instances, build, sink, true, finds_races);
+}
+
+DeviceCode compile_opencl(const ga_build &build, const ga_sink &sink) {
+  return prepared(opencl_bitcode(build, sink), {}, build, sink, false, false);
 }
 
 void report_kernel(const Kernel &kernel, const ga_function_info *attributes, const ga_sink &sink) {

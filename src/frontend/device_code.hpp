@@ -52,8 +52,8 @@ struct DeviceCode {
 DeviceCode compile_cuda(const ga_build &build, const ga_sink &sink,
                         const std::vector<std::string> &macros = {}, bool finds_races = false);
 
-/// Of one of the files in headers/, such as "checks", by itself.
-std::string built_in_bitcode(std::string_view name);
+/// The same for OpenCL C, whose pointers have address spaces, and whose built-in functions stay.
+DeviceCode compile_opencl(const ga_build &build, const ga_sink &sink);
 
 /// With its parameters. `attributes` may be null.
 void report_kernel(const Kernel &kernel, const ga_function_info *attributes, const ga_sink &sink);

@@ -25,6 +25,13 @@ void forget_target(LLVMValueRef function) {
     LLVM(RemoveEnumAttributeAtIndex)(function, whole_function, attribute_kind(name));
 }
 
+/// As a kernel of OpenCL C may be.
+bool is_called(LLVMValueRef function) {
+  return !LLVM(IsDeclaration)(function) &&
+         std::ranges::any_of(users(function),
+                             [&](LLVMValueRef user) { return callee_name(user) == name_of(function); });
+}
+
 /// As in asm volatile("" ::: "memory"), which only a compiler reads.
 bool is_empty_assembly(LLVMValueRef instruction) {
   if (!LLVM(IsACallInst)(instruction)) return false;
@@ -50,7 +57,8 @@ void inline_everything(LLVMModuleRef module, const Values &kept, bool debug) {
   keep_only(module, kept);
   for (LLVMValueRef function : functions(module)) {
     forget_target(function);
-    if (LLVM(GetLinkage)(function) == LLVMInternalLinkage) add_attribute(function, "alwaysinline");
+    if (LLVM(GetLinkage)(function) == LLVMInternalLinkage || is_called(function))
+      add_attribute(function, "alwaysinline");
     for (LLVMValueRef instruction : instructions(function))
       if (is_empty_assembly(instruction) ||
           (!debug && callee_name(instruction).starts_with("llvm.dbg.")))

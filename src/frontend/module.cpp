@@ -41,6 +41,7 @@ ga_frontend make_table() {
       "\n"
 #include "constants.h.inc"
       ;
+  table.check_opencl = entry<opencl::check_opencl>;
   table.to_opencl = entry<opencl::translate>;
   return table;
 }

@@ -89,6 +89,9 @@ struct Context {
 /// Fails at once if the device lacks the memory.
 cl::Buffer new_device_buffer(const Context &context, size_t size);
 
+/// The -D options that cluda.h needs.
+std::vector<std::string> dialect_macros(const Device &device);
+
 // Each file fills its part of the table.
 void add_device_functions(ga_backend &table);
 void add_stream_functions(ga_backend &table);

@@ -1,4 +1,5 @@
 #include "backends/opencl/blas.hpp"
+#include "backends/opencl/checks.hpp"
 #include "backends/opencl/driver.hpp"
 
 const ga_backend *gpuarray_backend() {
@@ -24,6 +25,7 @@ const ga_backend *gpuarray_backend() {
     add_stream_functions(made);
     add_memory_functions(made);
     add_compiler_functions(made);
+    add_checks(made);
     add_module_functions(made);
     add_kernel_functions(made);
     return made;

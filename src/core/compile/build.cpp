@@ -17,6 +17,13 @@ namespace {
 /// Raise it when the library would make another binary or signature from the same input.
 constexpr int build_revision = 10;
 
+const char *identity_of_compiler(const Target &target) {
+  const char *compiler = nullptr;
+  const char *const *compiler_dirs = nullptr;
+  target.plugin->check(target.plugin->backend().compiler_info(&compiler, &compiler_dirs));
+  return compiler;
+}
+
 std::string build_key(const Target &target, const char *compiler, const Source &source,
                       std::span<const Unit> units) {
   std::string all;
@@ -24,6 +31,9 @@ std::string build_key(const Target &target, const char *compiler, const Source &
   add(formatted("{} {} {} {} {}", build_revision, source.debug, source.is_late_instance,
                 source.options.size(), source.instances.size()));
   if (source.checks) add("checked");
+  // Clang adds the checks to OpenCL C.
+  if (source.checks && target.plugin->backend().language == GA_USE_OPENCL)
+    add(identity_of_compiler(translation_target()));
   add(target.plugin->name());
   add(target.info->architecture);
   add(compiler);
@@ -123,13 +133,10 @@ SharedBinary build(const Target &target, const Source &source, const DiskCache &
 SharedBinary build_translation(const Target &target, const Binary &translation, bool debug,
                                const DiskCache &disk, const Loader &load) {
   const double start = trace_clock();
-  const char *compiler = nullptr;
-  const char *const *compiler_dirs = nullptr;
-  target.plugin->check(target.plugin->backend().compiler_info(&compiler, &compiler_dirs));
   Source source;
   source.debug = debug;
   source.options = {translation.key};
-  const std::string key = build_key(target, compiler, source, {});
+  const std::string key = build_key(target, identity_of_compiler(target), source, {});
   const auto make = [&] {
     Binary binary = compile_translation(target, translation, debug);
     binary.key = key;

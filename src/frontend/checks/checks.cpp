@@ -3,6 +3,7 @@
 #include "backends/entry.hpp"
 #include "backends/fault_site.hpp"
 #include "frontend/accesses.hpp"
+#include "frontend/bitcode.hpp"
 #include "frontend/checks/bounds.hpp"
 #include "frontend/flow_graph.hpp"
 #include "frontend/inlining.hpp"
@@ -28,11 +29,16 @@ void link_runtime(DeviceCode &code) {
   code.context.check();
 }
 
-/// A function's type is fixed, so its body moves into a new one.
+/// A function's type is fixed, so its body moves into a new one. That takes OpenCL's vectors as
+/// CUDA's are taken.
 Value with_hidden_params(Emitter &out, Value old) {
   const Values given = parameters(old);
   std::vector<LLVMTypeRef> types;
-  for (Value parameter : given) types.push_back(LLVM(TypeOf)(parameter));
+  const auto is_vector = [](Value parameter) {
+    return LLVM(GetTypeKind)(LLVM(TypeOf)(parameter)) == LLVMVectorTypeKind;
+  };
+  for (Value parameter : given)
+    types.push_back(is_vector(parameter) ? out.pointer_type : LLVM(TypeOf)(parameter));
   types.insert(types.end(), 3, out.pointer_type);
   const auto count = static_cast<unsigned>(types.size());
   const std::string name(name_of(old));
@@ -46,11 +52,13 @@ Value with_hidden_params(Emitter &out, Value old) {
     for (LLVMAttributeRef attribute : attributes) LLVM(AddAttributeAtIndex)(made, index, attribute);
   }
   const auto words = static_cast<unsigned>(2 + 3 * bounded_params(given).size());
-  LLVM(AddAttributeAtIndex)
-  (made, count,
-   LLVM(CreateTypeAttribute)(out.context, attribute_kind("byval"),
-                             LLVM(ArrayType)(out.word_type, words)));
-  LLVM(SetParamAlignment)(LLVM(GetParam)(made, count - 1), 8);
+  const auto pass_by_value = [&](unsigned index, LLVMTypeRef type) {
+    LLVMAttributeRef copied = LLVM(CreateTypeAttribute)(out.context, attribute_kind("byval"), type);
+    LLVM(AddAttributeAtIndex)(made, index + 1, copied);
+    const unsigned alignment = LLVM(ABIAlignmentOfType)(LLVM(GetModuleDataLayout)(out.module), type);
+    LLVM(SetParamAlignment)(LLVM(GetParam)(made, index), alignment);
+  };
+  pass_by_value(count - 1, LLVM(ArrayType)(out.word_type, words));
 
   for (LLVMBasicBlockRef block : blocks(old)) {
     LLVM(RemoveBasicBlockFromParent)(block);
@@ -60,7 +68,15 @@ Value with_hidden_params(Emitter &out, Value old) {
   for (unsigned i = 0; i < count; ++i) {
     const auto own = i < given.size() ? name_of(given[i]) : hidden_names[i - given.size()];
     LLVM(SetValueName2)(LLVM(GetParam)(made, i), own.data(), own.size());
-    if (i < given.size()) LLVM(ReplaceAllUsesWith)(given[i], LLVM(GetParam)(made, i));
+    if (i >= given.size()) continue;
+    Value value = LLVM(GetParam)(made, i);
+    if (is_vector(given[i])) {
+      pass_by_value(i, LLVM(TypeOf)(given[i]));
+      const Values entry = instructions(LLVM(GetEntryBasicBlock)(made));
+      out.go_before(*std::ranges::find_if_not(entry, LLVM(IsAAllocaInst)));
+      value = LLVM(BuildLoad2)(out.builder(), LLVM(TypeOf)(given[i]), value, "");
+    }
+    LLVM(ReplaceAllUsesWith)(given[i], value);
   }
   LLVM(SetSubprogram)(made, LLVM(GetSubprogram)(old));
   LLVM(ReplaceAllUsesWith)(old, made);

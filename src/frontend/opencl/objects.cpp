@@ -72,7 +72,11 @@ Objects::Objects(const Kernel &kernel, const DataLayout &layout, Storage &storag
       throw Refusal(refusal.what(), user);
     }
   // Those that a pass has added.
-  for (size_t i = kernel.params.size(); i < given.size(); ++i) add_parameter(given[i], {});
+  for (size_t i = kernel.params.size(); i < given.size(); ++i) {
+    LLVMAttributeRef copied = attribute_of(given[i], "byval");
+    Type type = copied ? LLVM(GetTypeAttributeValue)(copied) : type_of(given[i]);
+    add_parameter(given[i], {layout.size_of(type), layout.align_of(type)});
+  }
   if (!dynamic.empty()) add_dynamic_shared(dynamic);
 }
 

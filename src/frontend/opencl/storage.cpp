@@ -59,7 +59,7 @@ std::optional<Address> Storage::table(Value global) {
   Type type = LLVM(GlobalGetValueType)(global);
   if (!LLVM(IsGlobalConstant)(global) || LLVM(IsExternallyInitialized)(global) ||
       indexes_.contains(global) || table_bytes_ + layout_.size_of(type) > most_table_bytes ||
-      escapes(global))
+      (!has_spaces_ && escapes(global)))
     return std::nullopt;
   Array array(type, 1, LLVM(GetAlignment)(global), layout_);
   std::string bytes = initial_bytes(global, layout_);

@@ -33,7 +33,8 @@ public:
     std::string initial; ///< Zeros follow it.
   };
 
-  explicit Storage(const DataLayout &layout) : layout_(layout) {}
+  /// `has_spaces` if the source said which pointers are to constant memory, as OpenCL C does.
+  Storage(const DataLayout &layout, bool has_spaces) : layout_(layout), has_spaces_(has_spaces) {}
 
   /// Its address, if it is a constant that only this program's code can point to.
   std::optional<Address> table(Value global);
@@ -47,6 +48,7 @@ public:
 
 private:
   const DataLayout &layout_;
+  bool has_spaces_;
   Names names_;
   std::map<Value, Address> tables_;
   size_t table_bytes_ = 0;

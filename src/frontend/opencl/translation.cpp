@@ -43,13 +43,11 @@ void report_translated(const Kernel &kernel, const KernelText &text, const Stora
   details.kernel(details.self, &info);
 }
 
-} // namespace
-
-void translate(const ga_build *build, const ga_sink *sink, const ga_translation_sink *details) {
-  DeviceCode code = compile_cuda(*build, *sink, {"__GA_FAST_PRIMITIVES"});
+void write_text(DeviceCode code, bool is_cuda, const ga_sink *sink,
+                const ga_translation_sink *details) {
   run_passes(code.module.get(), tidying_passes);
   const DataLayout layout(code.module.get());
-  Storage storage(layout);
+  Storage storage(layout, !is_cuda);
   for (const Variable &variable : code.variables) try {
       storage.buffer(variable.global);
       sink->variable(sink->self, variable.name.c_str(), variable.symbol.c_str());
@@ -91,6 +89,16 @@ void translate(const ga_build *build, const ga_sink *sink, const ga_translation_
       "// OpenCL C 1.2, translated from CUDA C++ by gpuarray.\n\n" + prelude_for(own) + own;
   all.pop_back();
   sink->image(sink->self, all.data(), all.size());
+}
+
+} // namespace
+
+void translate(const ga_build *build, const ga_sink *sink, const ga_translation_sink *details) {
+  write_text(compile_cuda(*build, *sink, {"__GA_FAST_PRIMITIVES"}), true, sink, details);
+}
+
+void check_opencl(const ga_build *build, const ga_sink *sink, const ga_translation_sink *details) {
+  write_text(compile_opencl(*build, *sink), false, sink, details);
 }
 
 } // namespace ga::frontend::opencl

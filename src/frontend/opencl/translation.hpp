@@ -7,5 +7,7 @@ namespace ga::frontend::opencl {
 
 /// As ga_frontend::to_opencl.
 void translate(const ga_build *build, const ga_sink *sink, const ga_translation_sink *details);
+/// As ga_frontend::check_opencl.
+void check_opencl(const ga_build *build, const ga_sink *sink, const ga_translation_sink *details);
 
 } // namespace ga::frontend::opencl

@@ -124,6 +124,10 @@ void Checker::extend(ga_launch &launch, const Function &function, const Argument
                                                             : bounds_of(arguments.buffer(i));
     facts.insert(facts.end(), {bounds.before, bounds.total, bounds.size});
   }
+  // A translated kernel's variables come next.
+  const size_t passed = arguments.passed_count();
+  addresses.insert(addresses.end(), launch.args + passed, launch.args + launch.arg_count);
+  sizes.insert(sizes.end(), launch.arg_sizes + passed, launch.arg_sizes + launch.arg_count);
   addresses.insert(addresses.end(), {hidden_.data(), &hidden_[1], facts.data()});
   sizes.insert(sizes.end(), {sizeof(ga_memory), sizeof(ga_memory), facts.size() * sizeof facts[0]});
   launch.arg_count = addresses.size();
