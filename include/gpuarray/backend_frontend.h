@@ -52,7 +52,8 @@ typedef struct ga_frontend {
    * The same from OpenCL C, for a build with GA_BUILD_CHECKED. Its options are a driver's, and
    * `-cl-ext=+NAME` for each extension of the device. The sink's signatures are not OpenCL's.
    */
-  int (*check_opencl)(const ga_build *build, const ga_sink *sink, const ga_translation_sink *details);
+  int (*check_opencl)(const ga_build *build, const ga_sink *sink,
+                      const ga_translation_sink *details);
 } ga_frontend;
 
 GPUARRAY_END_C

@@ -27,7 +27,8 @@ std::vector<Access> accesses_of_built_in(LLVMValueRef call) {
   if (name.starts_with("atom") && is_kind(LLVM(TypeOf)(used[0]), LLVMPointerTypeKind) &&
       !is_kind(result, LLVMVoidTypeKind) && name.find("compare_exchange") == name.npos)
     return {{call, used[0], atomic, result}};
-  if (name == "fract" || name == "modf" || name == "sincos") return {{call, used[1], write, result}};
+  if (name == "fract" || name == "modf" || name == "sincos")
+    return {{call, used[1], write, result}};
 
   const bool loads = name.starts_with("vload");
   const bool gives_integers = name == "frexp" || name == "lgamma_r" || name == "remquo";
@@ -36,7 +37,7 @@ std::vector<Access> accesses_of_built_in(LLVMValueRef call) {
   const bool is_vector = is_kind(moved, LLVMVectorTypeKind);
   const unsigned lanes = is_vector ? LLVM(GetVectorSize)(moved) : 1;
   LLVMContextRef context = LLVM(GetTypeContext)(moved);
-  LLVMTypeRef lane = gives_integers                  ? LLVM(Int32TypeInContext)(context)
+  LLVMTypeRef lane = gives_integers                   ? LLVM(Int32TypeInContext)(context)
                      : name.find("half") != name.npos ? LLVM(Int16TypeInContext)(context)
                      : is_vector                      ? LLVM(GetElementType)(moved)
                                                       : moved;
@@ -64,7 +65,8 @@ unsigned alignment_of(const Access &access) {
   if (!LLVM(IsACallInst)(access.instruction)) return LLVM(GetAlignment)(access.instruction);
   if (access.type) {
     const bool is_array = LLVM(GetTypeKind)(access.type) == LLVMArrayTypeKind;
-    return std::bit_floor(size_in(access.instruction, is_array ? LLVM(GetElementType)(access.type) : access.type));
+    return std::bit_floor(
+        size_in(access.instruction, is_array ? LLVM(GetElementType)(access.type) : access.type));
   }
   LLVMAttributeRef promised = LLVM(GetCallSiteEnumAttribute)(
       access.instruction, access.kind == Access::Kind::write ? 1 : 2, attribute_kind("align"));

@@ -13,7 +13,8 @@ struct Access {
   Kind kind;
   LLVMTypeRef type = nullptr;   ///< Null for a copy or a fill,
   LLVMValueRef bytes = nullptr; ///< which has this instead.
-  LLVMValueRef index = nullptr; ///< As in OpenCL's vload4, it is this many strides from the pointer.
+  LLVMValueRef index =
+      nullptr; ///< As in OpenCL's vload4, it is this many strides from the pointer.
   size_t stride = 0;
 };
 

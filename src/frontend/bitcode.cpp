@@ -14,7 +14,8 @@ constexpr const char *bitcode_file = "module.bc";
 ClangRun run_on(const ga_build &build, const std::string &source,
                 std::vector<std::string> arguments, const Workspace &workspace) {
   workspace.write(build.source_name, source);
-  for (size_t i = 0; build.headers[i]; ++i) workspace.write(build.header_names[i], build.headers[i]);
+  for (size_t i = 0; build.headers[i]; ++i)
+    workspace.write(build.header_names[i], build.headers[i]);
   // The types of parameters come from the debug information.
   arguments.insert(arguments.end(),
                    {"-O2", "-Xclang", "-disable-llvm-passes", "-Xclang",

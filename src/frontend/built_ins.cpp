@@ -15,7 +15,8 @@ namespace {
 constexpr std::pair<std::string_view, std::string_view> built_in_parts[] = {
     {"vectors", "make_* char* uchar* short* ushort* int* uint* long* ulong* float* double*"},
     {"extremes", "abs labs llabs llmax llmin max min ullmax ullmin umax umin"},
-    {"fast_math", "fdividef rsqrt* __cosf __exp* __fdividef __log* __powf __saturatef __sin* __tan*"},
+    {"fast_math",
+     "fdividef rsqrt* __cosf __exp* __fdividef __log* __powf __saturatef __sin* __tan*"},
     {"math_functions",
      "fdim* fma fmaf frexp* ilogb* isfinite isinf isnan ldexp* llr* lrint* lround* modf* nan nanf "
      "nearbyint* pow powf remquo* scalb* signbit sincos* __finite* __is* __signbit*"},
@@ -32,9 +33,9 @@ constexpr std::pair<std::string_view, std::string_view> built_in_parts[] = {
 
 /// The functions of math_functions.h that can be had one by one, after the macro that makes each.
 constexpr std::pair<std::string_view, std::string_view> plain_functions[] = {
-    {"__GA_FORWARD1({}, __ga_)",
-     "acos acosh asin asinh atan atanh cbrt cos cosh erf erfc exp exp10 exp2 expm1 lgamma log log10 "
-     "log1p log2 logb sin sinh tan tanh tgamma"},
+    {"__GA_FORWARD1({}, __ga_)", "acos acosh asin asinh atan atanh cbrt cos cosh erf erfc exp "
+                                 "exp10 exp2 expm1 lgamma log log10 "
+                                 "log1p log2 logb sin sinh tan tanh tgamma"},
     {"__GA_FORWARD2({}, __ga_)", "atan2 fmod hypot nextafter remainder"},
     {"__GA_FORWARD1({}, __builtin_)", "ceil fabs floor rint round sqrt trunc"},
     {"__GA_FORWARD2({}, __builtin_)", "copysign fmax fmin"}};

@@ -17,7 +17,8 @@ constexpr std::string_view header_folder = "<built-in>";
 
 /// These come from the host's C++ library, as <NAME> and as <cuda/std/NAME>.
 constexpr std::string_view standard_headers =
-    "algorithm array bit bitset complex concepts cstddef cstdlib functional initializer_list iterator "
+    "algorithm array bit bitset complex concepts cstddef cstdlib functional initializer_list "
+    "iterator "
     "limits numbers numeric optional ratio span tuple type_traits utility variant";
 
 /// That library must find ours under these names.
@@ -55,12 +56,11 @@ HeaderFiles make_header_files() {
   for (const std::string_view name : names_in(replaced_headers))
     files.emplace(name, "#include <gpuarray/c_library.h>\n");
   for (const std::string_view name : names_in(standard_headers))
-    files[std::string(name)] =
-        fmt::format("#include <gpuarray/cpp_library.h>\n"
-                    "#pragma clang force_cuda_host_device begin\n"
-                    "#include_next <{}>\n"
-                    "#pragma clang force_cuda_host_device end\n",
-                    name);
+    files[std::string(name)] = fmt::format("#include <gpuarray/cpp_library.h>\n"
+                                           "#pragma clang force_cuda_host_device begin\n"
+                                           "#include_next <{}>\n"
+                                           "#pragma clang force_cuda_host_device end\n",
+                                           name);
   return files;
 }
 
@@ -76,8 +76,7 @@ const char *stand_in_for(std::string_view name) {
   for (const auto &[header, aliases] : header_aliases)
     if (is_listed(name, aliases)) return header;
   const std::string_view plain = name.starts_with("cuda/std/") ? name.substr(9) : name;
-  if (const auto found = header_files().find(plain);
-      found != header_files().end())
+  if (const auto found = header_files().find(plain); found != header_files().end())
     return found->first.c_str();
   return is_listed(name, refused_headers) ? "gpuarray/cuda_libraries.h" : nullptr;
 }

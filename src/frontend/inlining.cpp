@@ -28,8 +28,9 @@ void forget_target(LLVMValueRef function) {
 /// As a kernel of OpenCL C may be.
 bool is_called(LLVMValueRef function) {
   return !LLVM(IsDeclaration)(function) &&
-         std::ranges::any_of(users(function),
-                             [&](LLVMValueRef user) { return callee_name(user) == name_of(function); });
+         std::ranges::any_of(users(function), [&](LLVMValueRef user) {
+           return callee_name(user) == name_of(function);
+         });
 }
 
 /// As in asm volatile("" ::: "memory"), which only a compiler reads.

@@ -47,7 +47,8 @@ constexpr std::array idle_options{"G",
 constexpr std::array standards{"c++11", "c++14", "c++17", "c++20"};
 
 /// Those that change what a source means.
-constexpr std::array opencl_options{"-cl-fast-relaxed-math", "-cl-single-precision-constant", "-cl-std=CL1.1", "-cl-std=CL2.0", "-cl-std=CL3.0"};
+constexpr std::array opencl_options{"-cl-fast-relaxed-math", "-cl-single-precision-constant",
+                                    "-cl-std=CL1.1", "-cl-std=CL2.0", "-cl-std=CL3.0"};
 
 template <class List>
 bool has(const List &list, std::string_view item) {
@@ -80,8 +81,8 @@ std::vector<std::string> cuda_arguments(const ga_build &build) {
       "-std=c++17",
       // An installed toolkit must make no difference.
       "-nogpulib", "-nogpuinc", "--cuda-path=none", "-nobuiltininc", "-fno-exceptions",
-      "-fno-threadsafe-statics", "-fno-math-errno", "-ffp-contract=on", 
-      "-Xclang", "-fcuda-allow-variadic-functions",
+      "-fno-threadsafe-statics", "-fno-math-errno", "-ffp-contract=on", "-Xclang",
+      "-fcuda-allow-variadic-functions",
       // CUDA code puns types, and shuffles values that it never set, and nvcc lets it.
       "-fno-strict-aliasing", "-fno-strict-return", "-Xclang", "-no-enable-noundef-analysis",
       "-Wno-c++11-narrowing", "-Wno-register", "-Wno-reserved-user-defined-literal",
@@ -96,9 +97,20 @@ std::vector<std::string> cuda_arguments(const ga_build &build) {
 
 std::vector<std::string> opencl_arguments(const ga_build &build) {
   // This target numbers the address spaces as it does for CUDA, and no macro may give it away.
-  std::vector<std::string> arguments{"-x", "cl", "--target=nvptx64-nvidia-nvcl", "-cl-std=CL1.2",
-      "-nogpulib", "--cuda-path=none", "-nostdlibinc", "-U__CUDA_ARCH__", "-U__NVPTX__", "-U__PTX__",
-      "-fno-strict-aliasing", "-w", "-Xclang", "-cl-ext=-all"};
+  std::vector<std::string> arguments{"-x",
+                                     "cl",
+                                     "--target=nvptx64-nvidia-nvcl",
+                                     "-cl-std=CL1.2",
+                                     "-nogpulib",
+                                     "--cuda-path=none",
+                                     "-nostdlibinc",
+                                     "-U__CUDA_ARCH__",
+                                     "-U__NVPTX__",
+                                     "-U__PTX__",
+                                     "-fno-strict-aliasing",
+                                     "-w",
+                                     "-Xclang",
+                                     "-cl-ext=-all"};
   std::string extensions;
   for (const char *const *at = build.options; *at; ++at) {
     const std::string_view option = *at;

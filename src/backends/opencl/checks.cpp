@@ -48,7 +48,8 @@ struct Output {
     receive(self, [&](Output &out) {
       Kernel &kernel = out.kernels[info->symbol];
       kernel.entry = info->entry;
-      if (*info->variables) kernel.problem = "it uses a variable of the program's, or a large table";
+      if (*info->variables)
+        kernel.problem = "it uses a variable of the program's, or a large table";
     });
   }
   template <class... Args>
@@ -81,15 +82,16 @@ struct Signatures {
   }
 
   ga_sink sink() {
-    return {sizeof(ga_sink),
-            this,
-            [](void *self, const char *text) { of(self).out.log(of(self).out.self, text); },
-            Output::ignore,
-            take_kernel,
-            [](void *self, const ga_param_info *one) { of(self).out.param(of(self).out.self, one); },
-            Output::ignore,
-            [](void *self, const gpufield *one) { of(self).out.field(of(self).out.self, one); },
-            Output::ignore};
+    return {
+        sizeof(ga_sink),
+        this,
+        [](void *self, const char *text) { of(self).out.log(of(self).out.self, text); },
+        Output::ignore,
+        take_kernel,
+        [](void *self, const ga_param_info *one) { of(self).out.param(of(self).out.self, one); },
+        Output::ignore,
+        [](void *self, const gpufield *one) { of(self).out.field(of(self).out.self, one); },
+        Output::ignore};
   }
 
   const ga_sink &out;
@@ -174,7 +176,8 @@ void add_checks(ga_backend &table) {
   compile_plainly = table.compile;
   table.take_services = [](const void *(*find)(const char *)) { find_service = find; };
   table.compile = [](const ga_build *build, const ga_sink *sink) {
-    return (build->flags & GA_BUILD_CHECKED ? entry<compile_checked> : compile_plainly)(build, sink);
+    return (build->flags & GA_BUILD_CHECKED ? entry<compile_checked> : compile_plainly)(build,
+                                                                                        sink);
   };
 }
 

@@ -137,6 +137,15 @@ void context_get(ga_context context, int setting, size_t *value) {
 
 } // namespace
 
+std::vector<std::string> dialect_macros(const Device &device) {
+  size_t warp = device.warp_size();
+  if (warp == 0)
+    warp = device.find<size_t>(CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE).value_or(1);
+  std::vector<std::string> macros{fmt::format("-D__GA_WARP_SIZE={}", warp)};
+  if (device.is_rusticl()) macros.emplace_back("-D__GA_MESA");
+  return macros;
+}
+
 void add_device_functions(ga_backend &table) {
   table.platform_count = entry<platform_count>;
   table.device_count = entry<device_count>;

@@ -129,7 +129,8 @@ Bounds KernelBounds::of_object(Value object) {
     return {address, out.word(out.size_of(type)), own};
   }
   if (LLVM(IsAInstruction)(object)) {
-    const size_t size = LLVM(IsAAllocaInst)(object) ? out.size_of(LLVM(GetAllocatedType)(object)) : 1;
+    const size_t size =
+        LLVM(IsAAllocaInst)(object) ? out.size_of(LLVM(GetAllocatedType)(object)) : 1;
     Value count = out.word(LLVM(GetOperand)(object, 0));
     return {address, LLVM(BuildMul)(out.builder(), count, out.word(size), ""), own};
   }

@@ -28,7 +28,8 @@ bool is_object(Value origin);
 
 class KernelBounds {
 public:
-  /// `state` is the thread's __ga_thread_checks, and `start` an instruction before all the kernel's.
+  /// `state` is the thread's __ga_thread_checks, and `start` an instruction before all the
+  /// kernel's.
   KernelBounds(Emitter &emitter, Values params, const HiddenParams &hidden, Value state,
                Value start);
 

@@ -55,7 +55,8 @@ Value with_hidden_params(Emitter &out, Value old) {
   const auto pass_by_value = [&](unsigned index, LLVMTypeRef type) {
     LLVMAttributeRef copied = LLVM(CreateTypeAttribute)(out.context, attribute_kind("byval"), type);
     LLVM(AddAttributeAtIndex)(made, index + 1, copied);
-    const unsigned alignment = LLVM(ABIAlignmentOfType)(LLVM(GetModuleDataLayout)(out.module), type);
+    const unsigned alignment =
+        LLVM(ABIAlignmentOfType)(LLVM(GetModuleDataLayout)(out.module), type);
     LLVM(SetParamAlignment)(LLVM(GetParam)(made, index), alignment);
   };
   pass_by_value(count - 1, LLVM(ArrayType)(out.word_type, words));
@@ -110,11 +111,12 @@ bool depends_on_memory(Value value) {
 
 /// An atomic on a half is one on the aligned word around it, which an odd array does not fill.
 bool is_word_around_half(Value pointer) {
-  const bool is_rounded = opcode_of(pointer) == LLVMIntToPtr ||
-                          (LLVM(IsAGetElementPtrInst)(pointer) &&
-                           LLVM(GetGEPSourceElementType)(pointer) ==
-                               LLVM(Int8TypeInContext)(LLVM(GetTypeContext)(LLVM(TypeOf)(pointer))) &&
-                           opcode_of(LLVM(GetOperand)(pointer, 1)) == LLVMSub);
+  const bool is_rounded =
+      opcode_of(pointer) == LLVMIntToPtr ||
+      (LLVM(IsAGetElementPtrInst)(pointer) &&
+       LLVM(GetGEPSourceElementType)(pointer) ==
+           LLVM(Int8TypeInContext)(LLVM(GetTypeContext)(LLVM(TypeOf)(pointer))) &&
+       opcode_of(LLVM(GetOperand)(pointer, 1)) == LLVMSub);
   return is_rounded && std::ranges::any_of(users(pointer), [](Value user) {
            return LLVM(IsAAtomicCmpXchgInst)(user) ||
                   callee_name(user).find("cmpxchg") != std::string_view::npos;
@@ -161,12 +163,14 @@ std::string obstacle_in(Value kernel) {
 class KernelChecks {
 public:
   KernelChecks(Emitter &out, const Kernel &kernel, bool finds_races)
-      : out_(out), kernel_(kernel), finds_races_(finds_races), code_(instructions(kernel.function)) {
+      : out_(out), kernel_(kernel), finds_races_(finds_races),
+        code_(instructions(kernel.function)) {
     Values given = parameters(kernel.function);
     hidden_ = {given.end()[-3], given.end()[-2], given.end()[-1]};
     given.resize(given.size() - 3);
     params_ = bounded_params(given);
-    has_fence_ = std::ranges::any_of(code_, [](Value at) { return callee_name(at) == "__ga_fence"; });
+    has_fence_ =
+        std::ranges::any_of(code_, [](Value at) { return callee_name(at) == "__ga_fence"; });
     out.go_before(code_[0]);
     state_ = LLVM(BuildAlloca)(out.builder(), LLVM(ArrayType)(out.word_type, state_words), "fault");
     out.go_before(*std::ranges::find_if_not(code_, LLVM(IsAAllocaInst)));
@@ -231,9 +235,8 @@ private:
     site.is_volatile = is_volatile(access);
     site.element = std::min<size_t>(size ? size : alignment_of(access), 128);
     // Where a variable starts is the compiler's choice, and a GPU's may be luckier than ours.
-    const bool is_placed = all_are([](Value origin) {
-      return LLVM(IsAGlobalVariable)(origin) || is_private(origin);
-    });
+    const bool is_placed =
+        all_are([](Value origin) { return LLVM(IsAGlobalVariable)(origin) || is_private(origin); });
     const bool has_slack = is_word_around_half(access.pointer);
     Value is_right = out_.call(
         "access", {state_, out_.word(site.word()), address, bytes, bounds.start, bounds.total,
@@ -274,8 +277,8 @@ private:
   void watch(const Access &access, const Values &origins, Value bytes, FaultSite site,
              const Bounds &bounds, KernelBounds &all_bounds) {
     Value is_watched = may_be_written(origins, all_bounds, access.instruction);
-    Value start = origins.size() == 1 && LLVM(IsAArgument)(origins[0]) ? out_.word(origins[0])
-                                                                       : bounds.start;
+    Value start =
+        origins.size() == 1 && LLVM(IsAArgument)(origins[0]) ? out_.word(origins[0]) : bounds.start;
     Value offset = difference(out_.word(access.pointer), start);
     Value at = LLVM(BuildPointerCast)(out_.builder(), access.pointer, out_.pointer_type, "");
     if (access.kind == Access::Kind::write) out_.go_after(access.instruction);
@@ -302,8 +305,8 @@ private:
     Value zero = out_.word(uint64_t{0});
     const auto note = [&](ga_fault fault, Value index, Value axis, Value extent, Value object) {
       out_.go_before(instruction);
-      out_.call("fail", {state_, out_.word(site_of(instruction, fault).word()), index, axis,
-                         extent, object});
+      out_.call("fail", {state_, out_.word(site_of(instruction, fault).word()), index, axis, extent,
+                         object});
       ended_.push_back(instruction);
     };
     if (name == "__ga_failed_assertion") {
@@ -343,7 +346,8 @@ private:
       out_.go_before(branch);
       Value leaves = LLVM(ConstInt)(LLVM(Int1TypeInContext)(out_.context), stays(1), false);
       LLVM(SetCondition)
-      (branch, LLVM(BuildSelect)(out_.builder(), has_failed(), leaves, LLVM(GetCondition)(branch), ""));
+      (branch,
+       LLVM(BuildSelect)(out_.builder(), has_failed(), leaves, LLVM(GetCondition)(branch), ""));
     }
   }
 
