@@ -22,7 +22,9 @@ find_path(GPUARRAY_CUDA_INCLUDE_DIR nvrtc.h PATH_SUFFIXES nvidia/cu13/include)
 if(EXISTS "${GPUARRAY_CUDA_INCLUDE_DIR}/cuda.h")
   gpuarray_add_plugin(cuda)
   file(GLOB headers CONFIGURE_DEPENDS cuda/headers/*.h)
-  gpuarray_embed(gpuarray_cuda ${headers} cuda/cluda.h cuda/probe.cu cuda/layouts.cu)
+  gpuarray_embed(gpuarray_cuda ${headers} cuda/cluda.h cuda/probe.cu cuda/layouts.cu
+                 cuda/checked.cu)
+  target_link_libraries(gpuarray_cuda PRIVATE gpuarray_ptx_checks)
   target_include_directories(gpuarray_cuda SYSTEM PRIVATE "${GPUARRAY_CUDA_INCLUDE_DIR}")
 else()
   message(WARNING "The CUDA plugin is left out: cuda.h and nvrtc.h were not found. Install the "

@@ -4,21 +4,28 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <utility>
 
 namespace ga::ptx {
 namespace {
 
+std::string_view from_to(std::string_view first, std::string_view last) {
+  return {first.data(), last.data() + last.size()};
+}
+
+/// It leaves the semicolon.
 std::vector<Operand> read_operands(Tokens &tokens) {
   std::vector<Operand> operands;
   bool starts = true;
   int depth = 0;
-  while (!tokens.is_done() && !tokens.take_if(";")) {
+  while (!tokens.is_done() && tokens.next() != ";") {
     const std::string_view token = tokens.take();
-    if (starts) operands.push_back({{}, token == "[", token == "-"});
+    if (starts) operands.push_back({{}, token == "[", token == "-", token});
     if (is_word(token)) operands.back().words.push_back(token);
     if (token == "[" || token == "{" || token == "(") ++depth;
     if (token == "]" || token == "}" || token == ")") --depth;
     starts = token == "," && depth == 0;
+    if (!starts) operands.back().text = from_to(operands.back().text, token);
   }
   return operands;
 }
@@ -40,6 +47,11 @@ void count_loops(const std::unordered_map<std::string_view, Label> &labels,
 }
 
 } // namespace
+
+int64_t Operand::displacement() const {
+  const size_t size = words.size() > 1 ? number_in(words[1]) : 0;
+  return static_cast<int64_t>(text.find('-') == std::string_view::npos ? size : 0 - size);
+}
 
 bool Instruction::is_one_of(std::initializer_list<std::string_view> operations) const {
   return std::ranges::find(operations, operation()) != operations.end();
@@ -66,6 +78,9 @@ const Operand *Instruction::address() const {
 std::vector<Instruction> read_instructions(std::string_view body) {
   std::vector<Instruction> code;
   std::unordered_map<std::string_view, Label> labels;
+  std::string_view at;
+  std::string_view guard;
+  bool follows_label = false;
   for (Tokens tokens(body); !tokens.is_done();) {
     // These two directives alone end with their line.
     if (tokens.next() == ".loc" || tokens.next() == ".file") {
@@ -74,14 +89,20 @@ std::vector<Instruction> read_instructions(std::string_view body) {
     }
     const std::string_view token = tokens.take();
     if (token == "@") {
+      at = token;
+      guard = tokens.next();
       tokens.take_if("!");
-      tokens.take();
+      guard = from_to(guard, tokens.take());
     } else if (token.starts_with('.')) {
       tokens.skip_past(";");
     } else if (is_word(token) && tokens.take_if(":")) {
       labels.insert_or_assign(token, Label{code.size()});
+      follows_label = true;
     } else if (is_word(token)) {
-      const Instruction &read = code.emplace_back(Instruction{token, read_operands(tokens)});
+      Instruction &read = code.emplace_back(Instruction{token, read_operands(tokens)});
+      read.text = from_to(guard.empty() ? token : at, tokens.take());
+      read.guard = std::exchange(guard, {});
+      read.follows_label = std::exchange(follows_label, false);
       if (read.operation() != "bra" || read.operands.empty()) continue;
       if (const auto label = labels.find(read.operands[0].first()); label != labels.end())
         label->second.loop_end = code.size();

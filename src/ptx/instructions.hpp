@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string_view>
 #include <vector>
 
@@ -12,14 +13,20 @@ struct Operand {
   std::vector<std::string_view> words;
   bool is_address = false;
   bool is_negative = false;
+  std::string_view text{};
 
   std::string_view first() const { return words.empty() ? "" : words[0]; }
+  /// The number that an address adds to its first word.
+  int64_t displacement() const;
 };
 
 struct Instruction {
   std::string_view opcode; ///< With its modifiers, such as "ld.global.f32".
   std::vector<Operand> operands{};
-  size_t loop_depth = 0; ///< The loops around it: labels before it that a later branch goes to.
+  size_t loop_depth = 0;    ///< The loops around it: labels before it that a later branch goes to.
+  std::string_view guard{}; ///< Such as "!%p1", or empty.
+  std::string_view text{};  ///< From its guard to its semicolon.
+  bool follows_label = false;
 
   /// Such as "ld".
   std::string_view operation() const { return opcode.substr(0, opcode.find('.')); }

@@ -16,8 +16,9 @@ Param read_param(Tokens &tokens) {
     if (token == ".align" && param.size == 0) param.align = number_in(tokens.take());
     if (token == "[") count = number_in(tokens.take());
     if (token.starts_with('.') && param.size == 0) param.size = value_size(token);
+    if (is_word(token) && !is_number(token) && !token.starts_with('.')) param.name = token;
   }
-  return {param.size * count, param.align ? param.align : param.size};
+  return {param.size * count, param.align ? param.align : param.size, param.name};
 }
 
 std::array<size_t, 3> read_shape(Tokens &tokens) {
@@ -39,6 +40,7 @@ void read_kernel(Tokens &tokens, Module &module) {
     if (token == ".reqntid") kernel.required_block = read_shape(tokens);
     if (token == ".pragma") tokens.skip_past(";");
   }
+  kernel.head = {kernel.symbol.data(), tokens.next().data()};
   kernel.body = tokens.take_braces();
   Function &function = module.exports.emplace_back(Function{kernel.symbol});
   for (const Param &param : kernel.params) function.param_sizes.push_back(param.size);
@@ -59,6 +61,13 @@ Function read_function(Tokens &tokens) {
   function.symbol = tokens.take();
   function.param_sizes = read_sizes(tokens);
   return function;
+}
+
+void read_definition(Tokens &tokens, bool is_exported, Module &module) {
+  const Function function = read_function(tokens);
+  if (is_exported) module.exports.push_back(function);
+  tokens.take_if(".noreturn");
+  if (tokens.next() == "{") module.functions.push_back({function.symbol, tokens.take_braces()});
 }
 
 /// The compiler puts string literals and the tables of its math in global memory.
@@ -91,7 +100,8 @@ Module read_module(std::string_view ptx) {
     if (token == ".global" && module.variables.size() > known)
       module.has_global_variables |= !is_read_only(module.variables.back());
     if ((token == ".visible" || token == ".weak") && tokens.take_if(".func"))
-      module.exports.push_back(read_function(tokens));
+      read_definition(tokens, true, module);
+    if (token == ".func") read_definition(tokens, false, module);
     if (token == ".extern" && (tokens.take_if(".func") || tokens.take_if(".entry")))
       module.imports.push_back(read_function(tokens));
     if (token == ".extern") tokens.skip_past(";");

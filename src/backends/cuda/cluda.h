@@ -127,6 +127,20 @@ __GA_ATOMIC(atom_add_d, double, return __ga_add_double((double *)__at, __v))
 __GA_ATOMIC(atom_xchg_d, double,
             return __longlong_as_double(atomicExch((ga_ulong *)__at, __double_as_longlong(__v))))
 
+#if __CUDA_ARCH__ >= 700 && !defined(__GA_FRONTEND__)
+__GA_FUNCTION ga_half __ga_update_half(volatile ga_half *__at, ga_half __v, bool __adds) {
+  ga_half __seen = {__at->data}, __was;
+  do {
+    __was = __seen;
+    const ga_half __new = __adds ? ga_float2half(ga_half2float(__was) + ga_half2float(__v)) : __v;
+    asm volatile("atom.cas.b16 %0, [%1], %2, %3;"
+                 : "=h"(__seen.data)
+                 : "l"(__at), "h"(__was.data), "h"(__new.data)
+                 : "memory");
+  } while (__seen.data != __was.data);
+  return __was;
+}
+#else
 /* Swaps the aligned word that holds the half. */
 __GA_FUNCTION ga_half __ga_update_half(volatile ga_half *__at, ga_half __v, bool __adds) {
   const ga_uint __odd = (ga_size)__at & 2, __shift = __odd * 8;
@@ -142,6 +156,7 @@ __GA_FUNCTION ga_half __ga_update_half(volatile ga_half *__at, ga_half __v, bool
   } while (__seen != __old);
   return __was;
 }
+#endif
 __GA_ATOMIC(atom_add_e, ga_half, return __ga_update_half(__at, __v, true))
 __GA_ATOMIC(atom_xchg_e, ga_half, return __ga_update_half(__at, __v, false))
 

@@ -21,6 +21,10 @@ constexpr const char *probe_source =
 #include "probe.cu.inc"
     ;
 
+constexpr const char *checked_prelude =
+#include "checked.cu.inc"
+    ;
+
 /// Sources ask for the host's processor to learn the size of a pointer.
 constexpr std::array device_code_options {
   "-default-device",
@@ -76,7 +80,16 @@ Texts compiler_options(const ga_build &build, const Texts &more) {
   if (nvrtc().version >= 12090) options.emplace_back("--no-cache");
   // This has all that -lineinfo adds. With both, a warning takes the place of the assembler's
   // errors.
-  if (build.debug) options.emplace_back("-G");
+  const bool is_checked = (build.flags & GA_BUILD_CHECKED) != 0;
+  if (build.debug && !is_checked) options.emplace_back("-G");
+  // Without optimisation no address could be followed back to its array.
+  if (is_checked) {
+    std::erase_if(options, [](const std::string &option) {
+      return option == "-G" || option == "--device-debug" || option.ends_with("-lineinfo") ||
+             option == "--generate-line-info";
+    });
+    options.emplace_back("-lineinfo");
+  }
   for (const std::string &folder : toolkit_folders()) options.push_back("-I" + folder);
   if (build.flags & GA_BUILD_DEVICE_CODE)
     options.insert(options.end(), device_code_options.begin(), device_code_options.end());
@@ -99,6 +112,8 @@ public:
       : options_(options), probed_(std::move(probed)), layouts_(std::move(layouts)) {
     std::string source = build.source;
     if (build.flags & GA_BUILD_DEVICE_CODE) source.insert(0, "#include <gpuarray/device_code.h>\n");
+    if (build.flags & GA_BUILD_CHECKED)
+      source.insert(0, std::string("#line 1 \"<gpuarray>\"\n") + checked_prelude);
     if (!probed_.empty()) source += std::string("\n#line 1 \"<gpuarray>\"\n") + probe_source;
     if (!probed_.empty() && layouts_)
       source += "#line 1 \"<gpuarray layouts>\"\n" + layouts_->text();
@@ -159,8 +174,12 @@ public:
   }
 
   Object object(const ga_build &build, std::string name) const {
-    return {std::move(name), options_, ptx(), contents_.kernels,
-            !(build.flags & GA_BUILD_USED_VARIABLES)};
+    return {std::move(name),
+            options_,
+            ptx(),
+            contents_.kernels,
+            !(build.flags & GA_BUILD_USED_VARIABLES),
+            (build.flags & GA_BUILD_CHECKED) != 0};
   }
 
   void report(const ga_sink &sink) const {
@@ -268,7 +287,7 @@ void compile(const ga_build *build, const ga_sink *sink) {
   const bool was_asked = std::ranges::any_of(texts_of(build->options), concerns_linking);
   if (pass->misses_runtime())
     pass = run_until_typed(*build, {"-rdc=true"});
-  else if (!was_asked || !pass->has_imports())
+  else if (!(build->flags & GA_BUILD_CHECKED) && (!was_asked || !pass->has_imports()))
     return pass->report(*sink);
   pass->report_log(*sink);
   const Object object = pass->object(*build, build->source_name);

@@ -1,5 +1,6 @@
 #include "backends/cuda/linker.hpp"
 
+#include "backends/cuda/checks.hpp"
 #include "backends/cuda/link_options.hpp"
 #include "backends/cuda/log.hpp"
 #include "backends/cuda/nvjitlink.hpp"
@@ -102,6 +103,9 @@ void take_types(std::vector<KernelEntry> &kernels, Objects objects) {
     // The linker keeps the sources' order.
     kernel.name = found->second.front()->name;
     kernel.params = found->second.front()->params;
+    // Checks are fitted into the registers that allow the block which the source alone had.
+    if (const auto &alone = found->second.front()->attributes; alone && objects[0]->is_checked)
+      kernel.attributes->max_threads = alone->max_threads;
     found->second.pop_front();
   }
 }
@@ -134,10 +138,16 @@ bool needs_linking(std::string_view ptx) {
 
 void link(Objects objects, const ga_sink &sink) {
   const Object &first = *objects.front();
-  const LinkOptions options = link_options(first.options);
+  LinkOptions options = link_options(first.options);
   const std::string ptx =
       objects.size() == 1 ? first.ptx : optimised_together(objects, options, sink);
-  std::vector<LinkInput> inputs{{LinkInput::Kind::ptx, first.name, ptx}};
+  PtxContents contents = read_ptx(ptx);
+  if (!first.reports_unused_variables) drop_unused(contents.variables, ptx);
+  take_types(contents.kernels, objects);
+  find_reaches(ptx, contents.kernels);
+  const std::string code =
+      first.is_checked ? checked_ptx(ptx, contents.kernels, options, sink) : ptx;
+  std::vector<LinkInput> inputs{{LinkInput::Kind::ptx, first.name, code}};
   if (std::ranges::any_of(ptx::read_module(ptx).imports, is_of_device_runtime)) {
     if (options.wants_ptx)
       plugin::fail(GA_DEVSUP_ERROR, "a kernel that calls the CUDA runtime cannot be kept as PTX; "
@@ -148,12 +158,8 @@ void link(Objects objects, const ga_sink &sink) {
   if (!output.succeeded) fail_to_link(with_users_named(output.errors, objects), sink);
   sink.log(sink.self, with_source_names(output.errors).c_str());
 
-  PtxContents contents = read_ptx(ptx);
-  if (!first.reports_unused_variables) drop_unused(contents.variables, ptx);
-  take_types(contents.kernels, objects);
-  find_reaches(ptx, contents.kernels);
   if (!options.wants_ptx) take_linked_resources(output.remarks, contents.kernels);
-  const std::string &image = options.wants_ptx ? ptx : output.image;
+  const std::string &image = options.wants_ptx ? code : output.image;
   sink.image(sink.self, image.data(), image.size());
   for (const KernelEntry &kernel : contents.kernels) report_kernel(kernel, sink);
   for (const std::string &symbol : contents.variables)

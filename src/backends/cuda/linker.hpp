@@ -18,6 +18,7 @@ struct Object {
   std::string ptx;
   std::vector<KernelEntry> kernels; ///< With their types.
   bool reports_unused_variables = true;
+  bool is_checked = false;
   std::string lto_ir{}; ///< Needed only among several objects.
 };
 

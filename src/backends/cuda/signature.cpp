@@ -58,14 +58,14 @@ void report_kernel(const KernelEntry &kernel, const ga_sink &sink) {
   const ga_kernel_info info{sizeof info,
                             kernel.name.c_str(),
                             kernel.symbol.c_str(),
-                            nullptr,
+                            kernel.problem.empty() ? nullptr : kernel.problem.c_str(),
                             {block[0], block[1], block[2]},
                             kernel.attributes ? &*kernel.attributes : nullptr,
                             kernel.merging,
                             kernel.reach,
                             kernel.traffic,
                             kernel.unwritten,
-                            GA_CHECKS_NONE};
+                            kernel.checks};
   sink.kernel(sink.self, &info);
   for (const KernelParam &param : kernel.params) report_param(param, sink);
 }

@@ -29,6 +29,8 @@ struct KernelEntry {
   ga_reach reach = GA_REACH_UNKNOWN;
   size_t unwritten = 0;
   ga_traffic traffic{};
+  ga_checks checks = GA_CHECKS_NONE;
+  std::string problem{};
 };
 
 /// Adds the types that a C++ symbol spells. False where it has none, or the compiler can tell more.
