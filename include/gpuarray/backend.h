@@ -172,6 +172,13 @@ typedef enum ga_build_flag {
  * A build. The core has resolved every #include to one of `headers`, but for those that
  * `own_header` knows. Lists end with NULL.
  */
+/** A type whose size the author of a source vouches for. */
+typedef struct ga_known_type {
+  const char *name;
+  size_t size;
+  size_t align;
+} ga_known_type;
+
 typedef struct ga_build {
   size_t struct_size;
   ga_context context; /**< NULL for a target. */
@@ -187,6 +194,8 @@ typedef struct ga_build {
   size_t flags; /**< ga_build_flag bits. */
   /** A guess from the text: a struct's name and its members, as "Body mass at.x at.y ids[0]". */
   const char *const *likely_members;
+  /** Or NULL. Up to one whose name is NULL. The compiler need not be asked about these. */
+  const ga_known_type *known_types;
 } ga_build;
 
 /** A header that the compiler finds by itself, and that its identity covers. */

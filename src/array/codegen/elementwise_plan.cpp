@@ -106,6 +106,17 @@ bool plan_tiled(ElementwisePlan &plan, std::span<const Operand> operands, const 
   return false;
 }
 
+std::vector<size_t> twins_among(const Axes &axes) {
+  std::vector<size_t> twins(axes[0].strides.size());
+  for (size_t k = 0; k < twins.size(); ++k) {
+    const auto differs = [&](const Axis &axis) {
+      return axis.strides[twins[k]] != axis.strides[k];
+    };
+    while (std::ranges::any_of(axes, differs)) ++twins[k];
+  }
+  return twins;
+}
+
 bool plan_wide(ElementwisePlan &plan, std::span<const Operand> operands) {
   Axis &row = plan.axes[0];
   const size_t width = widest_pack(operands, true);
@@ -159,7 +170,8 @@ ElementwisePlan plan_elementwise(Axes axes, Starts starts, std::span<const Opera
     plan_looped(plan, crossed, machine.thread_share(cpu_piece));
   } else if (!(crossed && plan_tiled(plan, operands, machine)) && !plan_wide(plan, operands)) {
     plan.variant.steps = strided_steps;
-    plan.threads = divide_up(part_count(plan.axes), strided_steps);
+    plan.threads = divide_up(part_count(plan.axes), plan.variant.steps);
+    if (operands.size() > 3) plan.variant.twins = twins_among(plan.axes);
   }
   pad(plan.axes, 1);
   plan.variant.rank = plan.axes.size();

@@ -20,6 +20,8 @@ struct ElementwiseVariant {
   size_t steps = 1; ///< Loads that a thread has in flight for each array.
   std::vector<Route> routes;
   size_t skew = 0; ///< The elements in a sector, where the rows of tiles move to start one.
+  /// For each operand, the first that has its strides. Empty where offsets are not shared.
+  std::vector<size_t> twins = {};
 
   auto operator<=>(const ElementwiseVariant &) const = default;
 };

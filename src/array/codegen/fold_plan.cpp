@@ -24,6 +24,8 @@ constexpr size_t results_side_by_side = 32;
 constexpr size_t look_back_group = 16;
 constexpr size_t cpu_fold_piece = 16384;
 constexpr size_t cpu_width = 16;
+/// Packs take one more build, which is slow on a CPU, but let its compiler use vectors.
+constexpr size_t shortest_cpu_packed_row = 1 << 16;
 
 /// The input with the most elements of its own, whose order in memory the kernel follows.
 size_t largest_input(const FoldSpace &space, std::span<const Operand> operands) {
@@ -62,7 +64,7 @@ void choose_packs(FoldPlan &plan, std::span<const Operand> operands, size_t tota
   variant.routes.assign(operands.size(), Route::each);
   if (machine.cpu) {
     if (variant.across && along.size >= cpu_width) variant.width = cpu_width;
-    return;
+    if (variant.across || along.size < shortest_cpu_packed_row) return;
   }
   size_t width = widest_pack(operands, false);
   if (variant.across) width = std::min(width, std::bit_floor(batch_bytes / total_size));

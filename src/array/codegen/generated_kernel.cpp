@@ -27,6 +27,7 @@ Ref<Program> program_of(Context &context, const KernelSource &source) {
          context.device().id());
   Source text;
   text.text = source.text;
+  if (source.plan_bytes != 0) text.known_types = {{"ga_plan", source.plan_bytes, sizeof(int64_t)}};
   return make_ref<Program>(Target::of(context), std::move(text));
 }
 

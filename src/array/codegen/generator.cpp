@@ -153,16 +153,14 @@ void define_operands(Text &text, const Variables &variables, const std::vector<R
   text.include("operands");
 }
 
-/// A name that tells the plan's size saves OpenCL's plugin a second build, which is a third of the
-/// time. Only the compiler knows the size of a registered type.
-void name_plan(Text &text, size_t fields, size_t operands, size_t axes,
-               std::span<const Variable> scalars) {
+/// 0 with a scalar of a registered type, whose size only the compiler knows.
+size_t plan_size(size_t fields, size_t operands, size_t axes, std::span<const Variable> scalars) {
   size_t words = operands + fields + axes * (axis_fields + operands);
   for (const Variable &scalar : scalars) {
-    if (scalar.type.kind == Kind::other) return text.line("#define GA_PLAN ga_plan");
+    if (scalar.type.kind == Kind::other) return 0;
     words += divide_up(scalar.type.size, sizeof(int64_t));
   }
-  text.line("#define GA_PLAN ga_words_{}", words);
+  return words * sizeof(int64_t);
 }
 
 void include_complex(Text &text, const char *type, const char *part, char letter) {
@@ -174,7 +172,7 @@ void include_complex(Text &text, const char *type, const char *part, char letter
 
 /// `body` after all that every kernel begins with.
 std::string with_prelude(const std::string &body, size_t operands, bool narrow,
-                         const Machine &machine) {
+                         const Machine &machine, std::span<const size_t> twins = {}) {
   Text text;
   text.line("#include \"cluda.h\"");
   text.define("GA_DOUBLES", machine.doubles);
@@ -186,6 +184,10 @@ std::string with_prelude(const std::string &body, size_t operands, bool narrow,
     include_complex(text, "ga_cfloat", "float", 's');
     if (machine.doubles) include_complex(text, "ga_cdouble", "double", 'd');
   }
+  std::string choices;
+  for (size_t k = 0; k < twins.size(); ++k)
+    if (twins[k] != k) choices += formatted("(k) == {} ? {} : ", k, twins[k]);
+  text.line("#define GA_TWIN(k) ({}(k))", choices);
   text.include("walk");
   return text.str() + body;
 }
@@ -271,8 +273,8 @@ KernelSource elementwise_source(const Expression &expression, const ElementwiseV
   kernel.line("#define GA_APPLY(V) {}", apply.call());
   kernel.define("GA_RANK", variant.rank);
   kernel.define("GA_STEPS", variant.steps);
-  name_plan(kernel, ElementwisePlan::fields, arrays.size(), variant.rank,
-            expression.variables.scalars);
+  const size_t plan_bytes =
+      plan_size(ElementwisePlan::fields, arrays.size(), variant.rank, expression.variables.scalars);
   kernel.include("elementwise");
 
   switch (variant.method) {
@@ -296,8 +298,8 @@ KernelSource elementwise_source(const Expression &expression, const ElementwiseV
   }
   const std::vector<Element> types = types_of(expression.variables);
   const std::string body = around(kernel, expression.preamble, functions, types);
-  return {with_prelude(body, arrays.size(), variant.narrow, machine), "elementwise",
-          flags_for(types)};
+  return {with_prelude(body, arrays.size(), variant.narrow, machine, variant.twins), "elementwise",
+          flags_for(types), plan_bytes};
 }
 
 KernelSource fold_source(const Fold &fold, const FoldVariant &variant, const Machine &machine) {
@@ -350,8 +352,8 @@ KernelSource fold_source(const Fold &fold, const FoldVariant &variant, const Mac
                      : variant.lines_per_thread > 1 ? "reduce_short"
                                                     : "reduce";
   const size_t operands = fold.variables.arrays.size() + 2;
-  name_plan(kernel, FoldPlan::fields, operands, variant.kept_rank + variant.folded_rank,
-            fold.variables.scalars);
+  const size_t plan_bytes = plan_size(
+      FoldPlan::fields, operands, variant.kept_rank + variant.folded_rank, fold.variables.scalars);
   kernel.include("fold");
   if (variant.chained) kernel.include("look_back");
   kernel.include(name);
@@ -359,7 +361,8 @@ KernelSource fold_source(const Fold &fold, const FoldVariant &variant, const Mac
   std::vector<Element> types = types_of(fold.variables);
   types.push_back(fold.total);
   const std::string body = around(kernel, fold.preamble, functions, types);
-  return {with_prelude(body, operands, variant.narrow, machine), name, flags_for(types)};
+  return {with_prelude(body, operands, variant.narrow, machine), name, flags_for(types),
+          plan_bytes};
 }
 
 KernelSource rows_source(const RowWork &work, const RowsVariant &variant, const Machine &machine) {
@@ -381,7 +384,8 @@ KernelSource rows_source(const RowWork &work, const RowsVariant &variant, const 
   kernel.define("GA_ONE_THREAD", variant.block == 1);
   kernel.define("GA_BLOCK", variant.block);
   kernel.define("GA_STEPS", variant.steps);
-  name_plan(kernel, RowsPlan::fields, arrays + 2, variant.kept_rank + 1, work.variables.scalars);
+  const size_t plan_bytes =
+      plan_size(RowsPlan::fields, arrays + 2, variant.kept_rank + 1, work.variables.scalars);
   kernel.include("rows");
   kernel.include(variant.teams ? "rows_team" : "rows_serial");
 
@@ -406,8 +410,8 @@ KernelSource rows_source(const RowWork &work, const RowsVariant &variant, const 
   }
   kernel.line("GA_ROWS_KERNEL {{\nGA_DECLARE_SHARED\nGA_FOR_MY_ROWS {{\nGA_FIND_ROW\n{}}}\n}}",
               body.str());
-  return {with_prelude(kernel.str(), arrays + 2, variant.narrow, machine), "rows",
-          flags_for(types)};
+  return {with_prelude(kernel.str(), arrays + 2, variant.narrow, machine), "rows", flags_for(types),
+          plan_bytes};
 }
 
 KernelSource take_source(const Element &unit, const Element &index, size_t rank, bool narrow,
@@ -416,9 +420,9 @@ KernelSource take_source(const Element &unit, const Element &index, size_t rank,
   kernel.line("#define GA_UNIT {}\n#define GA_ROW_TYPE {}", unit.name, index.name);
   kernel.define("GA_SIGNED_ROWS", index.kind == Kind::signed_integer);
   kernel.define("GA_RANK", rank);
-  name_plan(kernel, 4, 3, rank, {});
+  const size_t plan_bytes = plan_size(4, 3, rank, {});
   kernel.include("take");
-  return {with_prelude(kernel.str(), 3, narrow, machine), "take", flags_for({unit})};
+  return {with_prelude(kernel.str(), 3, narrow, machine), "take", flags_for({unit}), plan_bytes};
 }
 
 std::string extremum_preamble(const Element &value, bool greatest) {

@@ -97,8 +97,9 @@ private:
     const Layout distinct = without_repeats(layout);
     const Layout packed = contiguous(distinct.shape, given.type.size, Order::c);
     View copy = tensors_.whole(tensors_.unset(given.type, in_elements(packed)));
-    schedule_.steps.emplace_back(CopyStep{{tensors_.keep(copy.tensor), given.type, packed},
-                                          {node(owner).input, given.type, distinct}});
+    const Region target{tensors_.keep(copy.tensor), given.type, packed};
+    const Region source{node(owner).input, given.type, distinct};
+    schedule_.steps.emplace_back(CopyStep{target, source});
     broadcast(copy.layout, layout.shape);
     return copy;
   }
@@ -147,9 +148,8 @@ private:
     const Layout *model = &layout;
     const TensorId value =
         converted(source, type, contiguous_like(layout.shape, type.size, {&model, 1}));
-    const Write write{value,
-                      {tensors_.keep(arrays_.at(owner)), type, layout},
-                      is_aligned(owner) && !may_overlap_itself(layout)};
+    const Region region{tensors_.keep(arrays_.at(owner)), type, layout};
+    const Write write{value, region, is_aligned(owner) && !may_overlap_itself(layout)};
     if (WaitingStore *earlier = store_of(target))
       earlier->write = write;
     else

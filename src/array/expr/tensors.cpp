@@ -36,6 +36,8 @@ bool calls_or_divides(const Loop &loop) {
   return loop.result.kind == Kind::real && loop.code.find_first_of("(/") != std::string::npos;
 }
 
+Layout one_element() { return contiguous({}, 1, Order::c); }
+
 bool stays_still(const Layout &layout) {
   return std::ranges::all_of(layout.strides, [](int64_t stride) { return stride == 0; });
 }
@@ -145,7 +147,8 @@ void Tensors::limit_work(Tensor &tensor) {
     keep(std::ranges::max_element(tensor.operands, {}, work)->tensor);
 }
 
-TensorId Tensors::add(Tensor tensor) {
+TensorId Tensors::add(const Term &term, const Layout &layout, std::vector<View> operands) {
+  Tensor tensor{term, layout, std::move(operands)};
   if (!tensor.operands.empty()) {
     if (tensor.layout.count() == 0) return unset(tensor.term.type, tensor.layout);
     limit_work(tensor);
@@ -155,11 +158,13 @@ TensorId Tensors::add(Tensor tensor) {
 }
 
 TensorId Tensors::memory(BufferId buffer, const Element &type) {
-  return add({.term = {Term::Form::load, type}, .buffer = buffer});
+  const TensorId id = add({Term::Form::load, type}, {});
+  tensors_[id].buffer = buffer;
+  return id;
 }
 
 TensorId Tensors::unset(const Element &type, const Layout &layout) {
-  const TensorId id = add({{Term::Form::load, type}, layout});
+  const TensorId id = add({Term::Form::load, type}, layout);
   keep(id);
   return id;
 }
@@ -173,7 +178,7 @@ View Tensors::scalar(const ScalarUse &use) {
   if (is_new) {
     const size_t index = schedule_.scalars.size();
     schedule_.scalars.push_back(use);
-    known->second = add({{Term::Form::scalar, use.type, {}, index}, contiguous({}, 1, Order::c)});
+    known->second = add({Term::Form::scalar, use.type, {}, index}, one_element());
     tensors_.back().scalars = {index};
   }
   return whole(known->second);
@@ -181,12 +186,12 @@ View Tensors::scalar(const ScalarUse &use) {
 
 TensorId Tensors::apply(const Loop &loop, const Layout &layout, std::vector<View> operands) {
   for (View &operand : operands) broadcast(operand.layout, layout.shape);
-  return add({{Term::Form::apply, loop.result, {}, 0, &loop}, layout, std::move(operands)});
+  return add({Term::Form::apply, loop.result, {}, 0, &loop}, layout, std::move(operands));
 }
 
 TensorId Tensors::cast(const Element &type, const Layout &layout, View operand) {
   broadcast(operand.layout, layout.shape);
-  return add({{Term::Form::cast, type}, layout, {operand}});
+  return add({Term::Form::cast, type}, layout, {operand});
 }
 
 /// A short reduction of all pairs from two arrays, such as a distance, becomes a formula. Its
@@ -225,12 +230,12 @@ TensorId Tensors::reduce(int reduction, const Element &type, const Layout &layou
     total.literal = reduction == GA_REDUCE_MEAN                                 ? "NAN"
                     : reduction == GA_REDUCE_PROD || reduction == GA_REDUCE_ALL ? "1"
                                                                                 : "0";
-    return cast(type, layout, whole(add({total, contiguous({}, 1, Order::c)})));
+    return cast(type, layout, whole(add(total, one_element())));
   }
   if (type.typecode == tensors_[operand.tensor].term.type.typecode)
     if (const auto formula = unrolled(reduction, layout, operand, axes)) return *formula;
-  const TensorId id =
-      add({{Term::Form::reduce, type, {}, 0, nullptr, reduction}, layout, {operand}, axes});
+  const TensorId id = add({Term::Form::reduce, type, {}, 0, nullptr, reduction}, layout, {operand});
+  tensors_[id].axes = axes;
   keep(id);
   return id;
 }

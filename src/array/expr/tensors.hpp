@@ -57,7 +57,7 @@ public:
   static Layout through(const Tensor &tensor, const Layout &wanted, const Layout &operand);
 
 private:
-  TensorId add(Tensor tensor);
+  TensorId add(const Term &term, const Layout &layout, std::vector<View> operands = {});
   void count_work(Tensor &tensor) const;
   void limit_work(Tensor &tensor);
   std::optional<TensorId> unrolled(int reduction, const Layout &layout, const View &operand,

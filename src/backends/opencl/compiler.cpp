@@ -146,8 +146,7 @@ void compile(const ga_build *build, const ga_sink *sink) {
   check(made.program.getInfo(CL_PROGRAM_BINARIES, &images), "taking the program's binary");
   const std::string_view image(reinterpret_cast<const char *>(images.at(0).data()),
                                images[0].size());
-  report_signatures(context.device, described.program, image, build->likely_members, rebuild,
-                    *sink);
+  report_signatures(context.device, described.program, image, *build, rebuild, *sink);
   sink->image(sink->self, image.data(), image.size());
 }
 

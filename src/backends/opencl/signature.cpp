@@ -61,11 +61,6 @@ Parameter parameter_of(const cl::Kernel &kernel, cl_uint index) {
 
 std::optional<TypeFacts> builtin_facts(const std::string &name) {
   if (name == "void") return TypeFacts{};
-  // The library's array kernels name their plans by size.
-  if (constexpr std::string_view sized = "ga_words_"; name.starts_with(sized))
-    return TypeFacts{GA_OPAQUE,
-                     std::strtoul(name.c_str() + sized.size(), nullptr, 10) * sizeof(cl_ulong),
-                     sizeof(cl_ulong)};
   if (name.ends_with("long long") || name.ends_with("longlong")) return std::nullopt;
   const NamedType type = named_type(name);
   const size_t size = type.element_size * (type.width == 3 ? 4 : type.width);
@@ -130,7 +125,10 @@ public:
   NamedTypes(const Device &device, plugin::LikelyMembers likely)
       : device_(device), builtins_(builtin_names(device)), likely_(std::move(likely)) {}
 
+  void know(const ga_known_type &type) { known_[type.name] = {GA_OPAQUE, type.size, type.align}; }
+
   void add(const Parameter &parameter) {
+    if (known_.contains(parameter.type)) return;
     if (!builtin_facts(parameter.type) && !parameter.is_object() && !parameter.is_local())
       types_[parameter.type].is_passed_by_value |= !parameter.is_pointer();
   }
@@ -155,6 +153,7 @@ public:
   }
 
   TypeFacts facts(const std::string &name) const {
+    if (known_.contains(name)) return known_.at(name);
     const auto found = types_.find(name);
     return found != types_.end() ? found->second.facts : builtin_facts(name).value_or(TypeFacts{});
   }
@@ -240,6 +239,7 @@ private:
   std::vector<std::string> builtins_;
   plugin::LikelyMembers likely_;
   std::map<std::string, Type> types_;
+  std::map<std::string, TypeFacts> known_;
 };
 
 std::string problem_of(const std::vector<Parameter> &parameters, const NamedTypes &types) {
@@ -316,11 +316,12 @@ std::vector<cl::Kernel> kernels_of(cl::Program program) {
 }
 
 void report_signatures(const Device &device, cl::Program program, std::string_view image,
-                       const char *const *likely_members, const Rebuild &rebuild,
-                       const ga_sink &sink) {
+                       const ga_build &build, const Rebuild &rebuild, const ga_sink &sink) {
   const std::vector<cl::Kernel> kernels = kernels_of(std::move(program));
   std::vector<std::vector<Parameter>> lists;
-  NamedTypes types(device, plugin::likely_members(likely_members));
+  NamedTypes types(device, plugin::likely_members(build.likely_members));
+  if (build.struct_size > offsetof(ga_build, known_types) && build.known_types)
+    for (const ga_known_type *known = build.known_types; known->name; ++known) types.know(*known);
   for (const cl::Kernel &kernel : kernels) {
     auto &parameters = lists.emplace_back();
     for (cl_uint i = 0; i < kernel.getInfo<CL_KERNEL_NUM_ARGS>(); ++i)

@@ -15,9 +15,8 @@ std::vector<cl::Kernel> kernels_of(cl::Program program);
 /// Builds the same source again with more text after it. Empty if that fails.
 using Rebuild = std::function<std::optional<cl::Program>(const std::string &after)>;
 
-/// Calls `rebuild` only if a parameter's type is a typedef, a struct or an enum.
+/// Calls `rebuild` only if a parameter's type is a typedef, a struct or an enum, and not known.
 void report_signatures(const Device &device, cl::Program program, std::string_view image,
-                       const char *const *likely_members, const Rebuild &rebuild,
-                       const ga_sink &sink);
+                       const ga_build &build, const Rebuild &rebuild, const ga_sink &sink);
 
 } // namespace ga::opencl

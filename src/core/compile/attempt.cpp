@@ -51,6 +51,8 @@ Attempt attempt(const Target &target, const Source &source, const Unit &files,
   TextList likely_members(likely_members_of(files));
   TextList options(source.options);
   TextList instances(source.instances);
+  std::vector<ga_known_type> known_types = source.known_types;
+  known_types.emplace_back();
 
   if (source.checks) flags |= GA_BUILD_CHECKED;
   std::shared_lock<std::shared_mutex> alive;
@@ -67,7 +69,8 @@ Attempt attempt(const Target &target, const Source &source, const Unit &files,
                          likely_kernels.get(),
                          source.debug,
                          flags | (source.is_late_instance ? GA_BUILD_USED_VARIABLES : 0),
-                         likely_members.get()};
+                         likely_members.get(),
+                         known_types.data()};
   Attempt made;
   BinarySink sink(made.binary);
   made.code = linker ? linker->compile(&request, source.name, sink.get())

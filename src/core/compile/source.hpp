@@ -3,6 +3,8 @@
 
 #include <gpuarray/program.h>
 
+#include <gpuarray/backend.h>
+
 #include <map>
 #include <optional>
 #include <string>
@@ -41,7 +43,8 @@ struct Source {
   int language = 0; ///< GA_USE_CUDA, GA_USE_OPENCL, or 0 if it is to be told from the text.
   bool debug = false;
   bool checks = false;
-  bool is_late_instance = false; ///< Built for its one instance, after its program.
+  bool is_late_instance = false;          ///< Built for its one instance, after its program.
+  std::vector<ga_known_type> known_types; ///< Their names are literals.
   DiskSnapshot disk;
 };
 
