@@ -1,6 +1,7 @@
 """The examples run against a copy that was installed, and then moved, under paths with spaces."""
 
 import os
+import re
 import shlex
 import shutil
 import tempfile
@@ -141,6 +142,26 @@ class MovedInstallation(unittest.TestCase):
             GPUARRAY_DEVICE="faulty",
             FAULTY_WRAPS=str(self.library.parent / "gpuarray/opencl.so"),
         )
+
+    def test_the_guides_plugin_passes_the_installed_conformance_suite(self):
+        plugins = self.folder / "own plugins"
+        plugins.mkdir()
+        flags = "-shared", "-fPIC", *self.pkg_config("--cflags"), "-o", plugins / "mine.so"
+        run(CC, EXAMPLES / "plugin.c", *flags)
+        groups = "devices", "buffers", "transfers", "pool", "streams"
+        environment = {**os.environ, "GPUARRAY_BACKEND_PATH": str(plugins)}
+        output = run(
+            self.prefix / "bin/gpuarray-conformance", "-d", "mine0", *groups, env=environment
+        )
+        self.assertGreaterEqual(int(re.search(r"(\d+) tests passed", output)[1]), 25)
+
+    def test_a_library_with_no_plugin_names_the_folders_that_it_searched(self):
+        lone = self.folder / "lone"
+        lone.mkdir()
+        program, library = lone / "dlopen", shutil.copy(self.library, lone)
+        run(CC, EXAMPLES / "dlopen.c", "-ldl", "-o", program)
+        with self.assertRaisesRegex(AssertionError, re.escape(f"{lone}/more, {lone}/gpuarray;")):
+            run(program, library, env={**os.environ, "GPUARRAY_BACKEND_PATH": f"{lone}/more"})
 
     def test_luajit_through_its_ffi(self):
         self.expect_right_results("luajit", EXAMPLES / "scale.lua", self.library)

@@ -66,6 +66,8 @@ def test_swish_agrees_with_pytorch(cuda, printed):
 def test_the_blocks_of_a_page_make_a_program(printed, tmp_path, page):
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
     assert blocks
+    if "use the names of [axpy.py]" in (ROOT / page).read_text():
+        blocks.insert(0, (ROOT / "examples/axpy.py").read_text())
     (tmp_path / "page.py").write_text("\n".join(blocks))
     printed(tmp_path / "page.py")
 
