@@ -106,7 +106,7 @@ std::vector<std::string> opencl_arguments(const ga_build &build) {
                                      "-nostdlibinc",
                                      "-U__CUDA_ARCH__",
                                      "-U__NVPTX__",
-                                     "-U__PTX__",
+                                     "-U__PTX__", "-D__GA_CHECKED__",
                                      "-fno-strict-aliasing",
                                      "-w",
                                      "-Xclang",

@@ -2,6 +2,7 @@
 #include "backends/opencl/driver.hpp"
 #include "backends/opencl/signature.hpp"
 
+#include <fmt/ranges.h>
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
@@ -23,11 +24,7 @@ struct Attempt {
 };
 
 std::string compiler_options(const Device &device, const ga_build &build) {
-  size_t warp = device.warp_size();
-  if (warp == 0)
-    warp = device.find<size_t>(CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE).value_or(1);
-  std::string options = fmt::format("-D__GA_WARP_SIZE={}", warp);
-  if (device.is_rusticl()) options += " -D__GA_MESA";
+  std::string options = fmt::format("{}", fmt::join(dialect_macros(device), " "));
   if (build.debug) options += " -cl-opt-disable";
   bool rounds = (device.get<cl_device_fp_config>(CL_DEVICE_SINGLE_FP_CONFIG) &
                  CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
