@@ -16,12 +16,14 @@
 #include <gpuarray/expr.h>
 #include <gpuarray/extension.h>
 #include <gpuarray/graph.h>
+#include <gpuarray/indexing.h>
 #include <gpuarray/kernel.h>
 #include <gpuarray/launch.h>
 #include <gpuarray/memory.h>
 #include <gpuarray/operations.h>
 #include <gpuarray/program.h>
 #include <gpuarray/reduction.h>
+#include <gpuarray/sorting.h>
 #include <gpuarray/stream.h>
 #include <gpuarray/trace.h>
 #include <gpuarray/tune.h>

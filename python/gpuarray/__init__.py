@@ -21,6 +21,8 @@ from ._arrays import functions as _functions
 from ._arrays import manipulation as _manipulation
 from ._arrays import other_libraries as _other_libraries
 from ._arrays import products as _products
+from ._arrays import selection as _selection
+from ._arrays import sorting as _sorting
 from ._arrays import statistics as _statistics
 from ._arrays.array import Array
 from ._arrays.creation import asarray, empty, from_dlpack, zeros
@@ -31,6 +33,8 @@ from ._arrays.host_memory import pinned_empty
 from ._arrays.manipulation import *
 from ._arrays.numpy_protocols import API_VERSIONS as _API_VERSIONS
 from ._arrays.products import *
+from ._arrays.selection import *
+from ._arrays.sorting import *
 from ._arrays.statistics import *
 from ._arrays.transfers import copy_async, memset_async
 from ._capi.errors import CompileError, DeviceError, UnavailableError, UnsupportedError
@@ -142,7 +146,16 @@ __all__ = [
 # `from gpuarray import *` leaves Python's own sum, max and the like alone.
 __all__ += [
     _name
-    for _module in (_data_types, _filled, _functions, _manipulation, _products, _statistics)
+    for _module in (
+        _data_types,
+        _filled,
+        _functions,
+        _manipulation,
+        _products,
+        _selection,
+        _sorting,
+        _statistics,
+    )
     for _name in _module.__all__
     if _name in ("abs", "divmod") or not hasattr(_builtins, _name)
 ]

@@ -458,6 +458,17 @@ static void probe_arrays(void) {
   PROBE(GpuArray_slice(P(made_a), A(a), N(1),
                        P((&(gpuindex){N(GA_INDEX_SLICE), ANY_Z(0), ANY_Z(2), ANY_Z(1)}))));
   PROBE(GpuArray_broadcast_to(P(made_a), A(a), SHAPE));
+#define INDEX N(0), N(1), P(((const GpuArray *[]){A(places), NULL})), N(0)
+  PROBE(GpuArray_gather(P(made_a), A(a), INDEX));
+  PROBE(GpuArray_scatter(A(a), A(b), INDEX));
+  PROBE(GpuArray_scatter_add(A(a), A(b), INDEX));
+  PROBE(GpuArray_nonzero(P(made_a), A(a)));
+  PROBE(GpuArray_sort(P(made_a), NULL, A(a), N(0), ANY_N(0)));
+  PROBE(GpuArray_searchsorted(P(made_a), A(row), A(a), ANY_N(0)));
+  PROBE(GpuArray_unique(P(made_a), NULL, NULL, NULL, A(a), ANY_N(0)));
+  PROBE(GpuArray_quantile(P(made_a), A(a), N(0), Z(1), P(((double[]){0.5, -1}))));
+  PROBE(GpuArray_bincount(P(made_a), A(places), ANY_A(row), ANY_Z(0)));
+  PROBE(GpuArray_histogram(P(made_a), A(a), A(row), ANY_A(b)));
   PROBE(GpuArray_reinterpret(P(made_a), A(a), T(GA_UINT)));
   PROBE(GpuArray_empty_like(P(made_a), A(a), T(GA_UINT)));
   PROBE(GpuArray_fdump(P(file), A(a)));

@@ -140,7 +140,6 @@ TEST(GeneratedKernels, CompileForCuda) {
                                         : fold_for(GA_REDUCE_ARGMAX, single, element_of(GA_LONG));
     expect_to_compile(fold_source(fold, plan.variant, hopper));
   }
-  expect_to_compile(take_source(bits_of_size(16), element_of(GA_INT), 2, false, hopper));
 }
 
 } // namespace

@@ -82,8 +82,6 @@ def test_transpose_reshape_view_and_copy(context):
         (lambda a: a[2], IndexError),
         (lambda a: a[0, 0, 0], IndexError),
         (lambda a: a[..., ...], IndexError),
-        (lambda a: a[[0, 1]], TypeError),
-        (lambda a: a[True], TypeError),
         (lambda a: a[::0], ValueError),
         (lambda a: a.reshape(4, -1), ValueError),
         (lambda a: a.reshape(-2, -3), ValueError),

@@ -20,9 +20,8 @@ from .._runtime.context import Context, ContextLike
 from .._runtime.dtypes import WIDEST_ALIGNMENT, check_cast, device_dtype, is_struct, typecode
 from .._runtime.interception import traceable
 from .._runtime.waiting import wait
-from . import calls, other_libraries
+from . import array_index, calls, other_libraries
 from . import host_memory as _host_memory
-from . import take as _take
 from .indexing import c_axes, has_ellipsis, packed_index
 from .layout import Layout, resolved_shape
 from .numpy_protocols import NumpyProtocols
@@ -50,7 +49,7 @@ class Array(Operators, Reductions, NumpyProtocols):
     """An array on a device, from `asarray`, `empty`, `zeros` or `from_dlpack`.
 
     `shape`, `strides` and `dtype` mean what they do in NumPy. Indexing with integers, slices,
-    `None` and `...` gives views, and assigning to an index copies. One element, such as `a[0]` of a
+    `None` and `...` gives views, and with arrays or masks a copy. One element, such as `a[0]` of a
     vector, is a read-only copy, and `a[0, ...]` a view. Operators and methods follow NumPy's rules,
     and are queued on the context's stream.
     """
@@ -203,6 +202,8 @@ class Array(Operators, Reductions, NumpyProtocols):
 
     @traceable
     def __getitem__(self, index: Any) -> Array:
+        if array_index.has_arrays(index):
+            return array_index.parsed(self, index).gather()
         view = self._derived(unchecked.GpuArray_slice, *packed_index(index))
         # An element of structs is a view in NumPy too.
         if view._handle.nd or has_ellipsis(index) or is_struct(self._dtype):
@@ -217,9 +218,12 @@ class Array(Operators, Reductions, NumpyProtocols):
     @traceable
     def __setitem__(self, index: Any, value: Any) -> None:
         self._require_writeable()
-        target = self._derived(unchecked.GpuArray_slice, *packed_index(index))
         if isinstance(value, Array) and value._may_overflow(self._dtype):
             value = value.numpy()[()]
+        if array_index.has_arrays(index):
+            array_index.parsed(self, index).scatter(lib.GpuArray_scatter, self._stored(value))
+            return
+        target = self._derived(unchecked.GpuArray_slice, *packed_index(index))
         if not isinstance(value, Array):
             host = _assigned(value, target)
             if host.size == 1 and not is_struct(host.dtype):
@@ -310,7 +314,21 @@ class Array(Operators, Reductions, NumpyProtocols):
     @traceable
     def take(self, indices: Any, axis: int | None = None, out: Array | None = None) -> Array:
         """The elements at `indices` along an axis. It waits to check indices on the device."""
-        return _take.take(self, indices, axis, out)
+        return array_index.take(self, indices, axis, out)
+
+    def sort(self, axis: int = -1, kind: str | None = None) -> None:
+        """Sorts the array in place. `gpuarray.sort` gives a copy."""
+        self._require_writeable()
+        self[...] = self.__array_namespace__().sort(self, operator.index(axis), kind)
+
+    def argsort(self, axis: int | None = -1, kind: str | None = None) -> Array:
+        """See `gpuarray.argsort`."""
+        indices: Array = self.__array_namespace__().argsort(self, axis, kind)
+        return indices
+
+    def nonzero(self) -> tuple[Array, ...]:
+        """See `gpuarray.nonzero`."""
+        return tuple(self.__array_namespace__().nonzero(self))
 
     @property
     def real(self) -> Array:
@@ -431,6 +449,22 @@ class Array(Operators, Reductions, NumpyProtocols):
 
     def _uploaded(self, host: NDArray[Any]) -> Array:
         return uploaded(host, self._context)
+
+    def _stored(self, value: Any) -> Array:
+        """What is assigned to some elements, on the device."""
+        if isinstance(value, Array):
+            check_cast(value.dtype, self.dtype)
+            return value
+        host = (
+            _assigned(value, self)
+            if np.isscalar(value)
+            else np.asarray(unmasked(value), self.dtype)
+        )
+        if host.ndim or is_struct(host.dtype):
+            return self._uploaded(host)
+        number = self._allocated((), self.dtype)
+        number._fill(host.flat[0])
+        return number
 
     def _fill(self, number: np.generic) -> None:
         """Sets every element, without waiting for the device. Types of one size share a kernel."""

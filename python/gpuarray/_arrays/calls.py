@@ -63,6 +63,12 @@ def _run(owner: Array, function: Callable[..., int], out: Array | None, *args: A
     return result
 
 
+def made_by(function: Callable[..., Any], owner: Array, *args: Any) -> Array:
+    """The array that a function of `lib` makes in its first parameter, beside `owner`."""
+    handle = create(ArrayHandle, function, *args)
+    return type(owner)(handle, DTYPES[handle.typecode], owner._context)._as_result()
+
+
 def apply_to_two(a: Array, name: bytes, b: bytes) -> Array:
     """`apply` for an array, a packed operand and no output, in a fraction of the time."""
     made = ArrayHandle()

@@ -9,6 +9,7 @@ import numpy as np
 from .array import Array
 from .creation import as_array
 from .operands import check_output
+from .selection import add_at
 from .ufuncs import Ufunc, apply
 
 __all__ = [
@@ -113,7 +114,13 @@ __all__ = [
 ]  # fmt: skip
 
 absolute = Ufunc("absolute", 1)
-add = Ufunc("add", 2)
+
+
+class _Add(Ufunc):
+    at = staticmethod(add_at)
+
+
+add = _Add("add", 2)
 arccos = Ufunc("arccos", 1)
 arccosh = Ufunc("arccosh", 1)
 arcsin = Ufunc("arcsin", 1)

@@ -42,7 +42,7 @@ def _packed_item(item: Any) -> bytes:
         isinstance(item, bool) or not hasattr(item, "__index__") or getattr(item, "ndim", 0) > 0
     ):
         raise TypeError(
-            f"an index is made of integers, slices, None and ..., got {type(item).__name__}"
+            f"an index is made of integers, slices, arrays, None and ..., got {type(item).__name__}"
         )
     return _pack_item(abi.GA_INDEX_POSITION, _place(item, 0), 0, 0)
 

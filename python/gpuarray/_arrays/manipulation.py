@@ -20,12 +20,11 @@ from .array import Array
 from .calls import result_dtype
 from .creation import as_array, as_arrays
 from .indexing import Axis, along, chosen_axes
-from .operands import first_array
 
 __all__ = [
     "broadcast_arrays", "broadcast_shapes", "broadcast_to", "concat", "concatenate", "copy",
     "expand_dims", "flip", "hstack", "matrix_transpose", "moveaxis", "ndim", "permute_dims",
-    "ravel", "repeat", "reshape", "roll", "shape", "size", "squeeze", "stack", "swapaxes", "take",
+    "ravel", "repeat", "reshape", "roll", "shape", "size", "squeeze", "stack", "swapaxes",
     "tile",
     "transpose", "unstack", "vstack",
 ]  # fmt: skip
@@ -195,11 +194,6 @@ def hstack(arrays: Sequence[Any], /) -> Array:
     """The arrays side by side, or vectors end to end."""
     given = [each if each.ndim else each[None] for each in _some(arrays)]
     return concat(given, min(given[0].ndim - 1, 1))
-
-
-def take(x: Any, indices: Any, /, axis: int | None = None, out: Array | None = None) -> Array:
-    """See `Array.take`."""
-    return as_array(x, first_array((indices, out))).take(indices, axis, out)
 
 
 def roll(x: Any, /, shift: int | tuple[int, ...], axis: Axis = None) -> Array:

@@ -10,6 +10,7 @@ _WRITE_ONLY_OUT = {"apply", "reduce", "accumulate", "matmul", "Array.take"}
 _WRITE_NOTHING = {"Array.__getitem__", "Array._broadcast", "empty_like", "Array._part"}
 _WRITE_NOTHING |= {"Array._permuted", "Array.astype", "Array.reshape", "Array.view"}
 _WRITE_NOTHING |= {"asarray", "empty", "zeros", "_joined", "_positions"}
+_WRITE_NOTHING |= {"_sorted", "searchsorted"}
 _WRITE_ARGUMENTS = {"Array.__setitem__", "ElementwiseKernel.__call__", "ReductionKernel.__call__"}
 _REGULAR = _WRITE_ONLY_OUT | _WRITE_NOTHING | _WRITE_ARGUMENTS
 _REGULAR -= {"Array.__getitem__"}

@@ -75,10 +75,6 @@ std::string_view device_code(std::string_view name) {
 #include "scan.cluda.inc"
       },
       {
-          "take",
-#include "take.cluda.inc"
-      },
-      {
           "walk",
 #include "walk.cluda.inc"
       },

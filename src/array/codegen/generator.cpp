@@ -414,17 +414,6 @@ KernelSource rows_source(const RowWork &work, const RowsVariant &variant, const 
           plan_bytes};
 }
 
-KernelSource take_source(const Element &unit, const Element &index, size_t rank, bool narrow,
-                         const Machine &machine) {
-  Text kernel;
-  kernel.line("#define GA_UNIT {}\n#define GA_ROW_TYPE {}", unit.name, index.name);
-  kernel.define("GA_SIGNED_ROWS", index.kind == Kind::signed_integer);
-  kernel.define("GA_RANK", rank);
-  const size_t plan_bytes = plan_size(4, 3, rank, {});
-  kernel.include("take");
-  return {with_prelude(kernel.str(), 3, narrow, machine), "take", flags_for({unit}), plan_bytes};
-}
-
 std::string extremum_preamble(const Element &value, bool greatest) {
   Text text;
   text.line("#define GA_VALUE_TYPE {}", value.name);

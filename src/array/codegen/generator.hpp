@@ -23,9 +23,6 @@ KernelSource fold_source(const Fold &fold, const FoldVariant &variant, const Mac
 
 KernelSource rows_source(const RowWork &work, const RowsVariant &variant, const Machine &machine);
 
-KernelSource take_source(const Element &unit, const Element &index, size_t rank, bool narrow,
-                         const Machine &machine);
-
 /// A preamble that defines ga_candidate, and the functions that choose the greatest or least.
 std::string extremum_preamble(const Element &value, bool greatest);
 
