@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import ctypes
+import functools
 from collections.abc import Callable, Sequence
-from ctypes import addressof
+from ctypes import addressof, byref
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from .._capi import abi
 from .._capi.handles import ArrayHandle, create
-from .._capi.library import error, lib, unchecked
+from .._capi.library import error, lib, shared_library, unchecked
 from .._runtime.dtypes import DTYPES, check_cast, device_dtype, typecode
 from .indexing import c_axes
 from .operands import (
@@ -69,12 +70,16 @@ def made_by(function: Callable[..., Any], owner: Array, *args: Any) -> Array:
     return type(owner)(handle, DTYPES[handle.typecode], owner._context)._as_result()
 
 
-def apply_to_two(a: Array, name: bytes, b: bytes) -> Array:
-    """`apply` for an array, a packed operand and no output, in a fraction of the time."""
+@functools.cache
+def _undeclared_apply() -> Callable[..., int]:
+    """ctypes passes pointers, bytes and an int as they are, sooner than it checks declarations."""
+    return shared_library()["GpuArray_apply"]
+
+
+def apply_to_two(a: Array, name: bytes, operands: bytes) -> Array:
+    """`apply` for two packed operands and no output, in a fraction of the time."""
     made = ArrayHandle()
-    if code := unchecked.GpuArray_apply(
-        addressof(made), name, 2, pack_array(addressof(a._handle)) + b
-    ):
+    if code := _undeclared_apply()(byref(made), name, 2, operands):
         raise error(code)
     result = type(a)(made, DTYPES[made.typecode], a._context)
     result._is_scalar = not made.nd
@@ -134,7 +139,9 @@ def matmul(owner: Array, a: Any, b: Any, out: Array | None) -> Array:
     operands = [on_device(owner, value) for value in (a, b)]
     if not all(map(is_array, operands)):
         raise ValueError("matmul needs at least one dimension in each operand; got a number")
-    dtype = result_dtype(None, [each.dtype for each in operands])
+    dtype = operands[0].dtype
+    if dtype is not operands[1].dtype or dtype.kind == "V":
+        dtype = result_dtype(None, [each.dtype for each in operands])
     if out is not None and dtype != check_output(out).dtype:
         check_cast(dtype, out.dtype, "same_kind")
     left, right = (each.astype(dtype, copy=False) for each in operands)

@@ -30,6 +30,7 @@ _NUMBER = [
 _pack_number = packer(_NUMBER, _SIZE)
 pack_array = packer([_ADDRESS], _SIZE)
 """Takes the address of a GpuArray."""
+pack_two_arrays = packer([_ADDRESS, (_SIZE + _ADDRESS[0], _ADDRESS[1])], 2 * _SIZE)
 
 
 class ArrayBase:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from .._runtime.dtypes import kind_of
 from .._runtime.interception import tracers
 from .calls import apply_to_two
-from .operands import WEAK, ArrayBase, is_operand, pack_array, packed_number
+from .operands import WEAK, ArrayBase, is_operand, pack_array, pack_two_arrays, packed_number
 
 if TYPE_CHECKING:
     from .array import Array
@@ -23,9 +23,11 @@ def _forward(name: str) -> _Binary:
     def method(self: Array, other: Any) -> Any:
         if not tracers:
             if type(other) is type(self):
-                return apply_to_two(self, c_name, pack_array(addressof(other._handle)))
+                pair = pack_two_arrays(addressof(self._handle), addressof(other._handle))
+                return apply_to_two(self, c_name, pair)
             if type(other) in WEAK:
-                return apply_to_two(self, c_name, packed_number(other))
+                pair = pack_array(addressof(self._handle)) + packed_number(other)
+                return apply_to_two(self, c_name, pair)
         return self._apply(name, (self, other), None) if is_operand(other) else NotImplemented
 
     return method

@@ -15,7 +15,7 @@ def _finalizer(release: str, *, by_address: bool = False) -> Callable[..., None]
     # Releasing can wait for the device, and an exiting process has nothing to gain from it.
     def finalize(handle: ctypes.c_void_p, exiting: Callable[[], bool] = sys.is_finalizing) -> None:
         if not exiting():
-            getattr(lib, release)(ctypes.byref(handle) if by_address else handle)
+            getattr(lib, release)(ctypes.addressof(handle) if by_address else handle)
 
     return finalize
 

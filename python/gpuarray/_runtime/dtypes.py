@@ -24,6 +24,7 @@ SCALARS: dict[int, np.dtype[Any]] = {
     for code, name in (_STORED | {abi.GA_SIZE: "u8", abi.GA_SSIZE: "i8"}).items()
 }
 _CODES = {SCALARS[code]: code for code in _STORED}
+_BY_IDENTITY = {id(dtype): dtype for dtype in _CODES}
 _C_NAMES = "byte ubyte short ushort int uint long ulong float double cfloat cdouble float"
 _VARIABLE_TYPES = dict(
     zip(_CODES, ("bool", *(f"ga_{name}" for name in _C_NAMES.split())), strict=True)
@@ -89,6 +90,8 @@ def named(dtype: DTypeLike | None) -> Any:
 
 def device_dtype(dtype: DTypeLike) -> np.dtype[Any]:
     """The type as a device stores it: in native byte order, and one object for equal numbers."""
+    if (known := _BY_IDENTITY.get(id(dtype))) is not None:
+        return known
     native: np.dtype[Any] = np.dtype(named(dtype)).newbyteorder("=")
     if native in _CODES:
         return SCALARS[_CODES[native]]
