@@ -54,6 +54,8 @@ typedef struct ga_frontend {
    */
   int (*check_opencl)(const ga_build *build, const ga_sink *sink,
                       const ga_translation_sink *details);
+  /** The image is for the CPU plugin, and the architecture one such as "x86-64-v3". */
+  int (*to_host)(const ga_build *build, const ga_sink *sink);
 } ga_frontend;
 
 GPUARRAY_END_C

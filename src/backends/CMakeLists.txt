@@ -43,3 +43,10 @@ else()
   message(WARNING "The OpenCL plugin is left out: install ocl-icd-opencl-dev and "
                   "opencl-clhpp-headers.")
 endif()
+
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  gpuarray_add_plugin(cpu)
+  gpuarray_embed(gpuarray_cpu cuda/cluda.h cuda/headers/constants.h)
+else()
+  message(WARNING "The CPU plugin is left out: it needs an x86-64 processor.")
+endif()

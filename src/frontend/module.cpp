@@ -2,6 +2,7 @@
 #include "frontend/clang.hpp"
 #include "frontend/device_code.hpp"
 #include "frontend/headers.hpp"
+#include "frontend/host/host.hpp"
 #include "frontend/opencl/translation.hpp"
 
 #include <gpuarray/backend_frontend.h>
@@ -43,6 +44,7 @@ ga_frontend make_table() {
       ;
   table.check_opencl = entry<opencl::check_opencl>;
   table.to_opencl = entry<opencl::translate>;
+  table.to_host = entry<to_host>;
   return table;
 }
 

@@ -93,6 +93,13 @@ def cuda(context):
 
 
 @pytest.fixture(scope="session")
+def cuda_language(context):
+    if context.device.backend not in ("cuda", "cpu"):
+        pytest.skip("needs a device whose own language is CUDA C++")
+    return context
+
+
+@pytest.fixture(scope="session")
 def steps_per_second(program):
     out, steps = ga.empty(1, "float32", context=program.context), 5_000_000
     for _ in range(2):

@@ -1,0 +1,237 @@
+#include "frontend/host/lanes.hpp"
+
+namespace ga::frontend::host {
+namespace {
+
+std::vector<Type> fields_of(Type type) {
+  if (kind_of(type) == LLVMVoidTypeKind) return {};
+  if (kind_of(type) != LLVMStructTypeKind) return {type};
+  std::vector<Type> fields(LLVM(CountStructElementTypes)(type));
+  LLVM(GetStructElementTypes)(type, fields.data());
+  return fields;
+}
+
+bool is_signed(Value instruction) {
+  return opcode_of(instruction) == LLVMSDiv || opcode_of(instruction) == LLVMSRem ||
+         intrinsic_name(instruction).starts_with("llvm.s");
+}
+
+} // namespace
+
+Lanes::Lanes(Code &code, const GangAnalysis &analysis, bool has_avx2)
+    : code(code), analysis(analysis), count(analysis.lanes), has_avx2(has_avx2) {}
+
+Type Lanes::wide(Type type) const {
+  if (kind_of(type) != LLVMStructTypeKind) return LLVM(VectorType)(type, count);
+  std::vector<Type> fields = fields_of(type);
+  for (Type &field : fields) field = wide(field);
+  return LLVM(StructTypeInContext)(code.context, fields.data(),
+                                   static_cast<unsigned>(fields.size()), 0);
+}
+
+Value Lanes::all_are_active() { return code.compare(LLVMIntEQ, active, -1); }
+
+// An idle lane may hold poison, which would spread to the whole integer.
+Value Lanes::active_where(Value conditions) {
+  return code.binary(LLVMAnd, active, code.cast(LLVMBitCast, code.freeze(conditions), mask_type()));
+}
+
+Value Lanes::conditions_of(Value mask) { return code.cast(LLVMBitCast, mask, wide(code.i1)); }
+
+void Lanes::define_as_same(Value value, Value scalar) {
+  if (analysis.uniformity.is_uniform(value))
+    define(value, {.first = scalar});
+  else
+    define(value, {.all = code.splat(scalar, count)});
+}
+
+Value Lanes::first(Value value) const {
+  const auto found = forms_.find(value);
+  return found == forms_.end() ? value : found->second.first;
+}
+
+Value Lanes::holds(Value value) const {
+  const auto found = forms_.find(value);
+  return found == forms_.end() ? nullptr : found->second.holds;
+}
+
+Value Lanes::all(Value value) {
+  const std::optional<Stride> stride = analysis.stride_of(value);
+  return stride && stride->is_exact ? spread(first(value), stride->step) : forms_.at(value).all;
+}
+
+Value Lanes::spread(Value first, int64_t step) {
+  if (step == 0) return code.splat(first, count);
+  const bool is_address = kind_of(type_of(first)) == LLVMPointerTypeKind;
+  Values steps;
+  for (unsigned lane = 0; lane < count; ++lane)
+    steps.push_back(Code::number(is_address ? code.i64 : type_of(first), lane * step));
+  Value offsets = LLVM(ConstVector)(steps.data(), count);
+  return is_address ? code.offset(first, offsets)
+                    : code.binary(LLVMAdd, code.splat(first, count), offsets);
+}
+
+Value Lanes::extrapolate(Value value, Value lane) {
+  const int64_t step = analysis.stride_of(value)->step;
+  if (step == 0) return first(value);
+  const bool is_address = kind_of(type_of(value)) == LLVMPointerTypeKind;
+  Value distance =
+      code.binary(LLVMMul, code.resize(lane, is_address ? code.i64 : type_of(value)), step);
+  return is_address ? code.offset(first(value), distance)
+                    : code.binary(LLVMAdd, first(value), distance);
+}
+
+Value Lanes::at(Value value, Value lane) { return recompute(value, lane, 0); }
+
+// An address is worked out again as a scalar, so that its vector is seldom needed at all.
+Value Lanes::recompute(Value value, Value lane, int depth) {
+  constexpr int deepest = 6;
+  const std::optional<Stride> stride = analysis.stride_of(value);
+  if (stride && stride->is_exact) return extrapolate(value, lane);
+  const LLVMOpcode opcode = opcode_of(value);
+  const bool is_part_of_address = opcode == LLVMGetElementPtr || opcode == LLVMAddrSpaceCast ||
+                                  opcode == LLVMSExt || opcode == LLVMZExt;
+  if (depth == deepest || !is_computation(value) ||
+      !(is_part_of_address || (stride && !LLVM(IsAConstant)(lane))))
+    return code.element(all(value), lane);
+  Values used = operands(value);
+  for (Value &each : used) each = recompute(each, lane, depth + 1);
+  return code.rebuild(value, used, type_of(value));
+}
+
+Values Lanes::operands_at(Value instruction, Value lane) {
+  Values used = operands(instruction);
+  for (Value &each : used) each = at(each, lane);
+  return used;
+}
+
+void Lanes::compute(Value instruction) {
+  const std::optional<Stride> stride = analysis.stride_of(instruction);
+  Forms forms;
+  if (stride) {
+    Values used = operands(instruction);
+    for (Value &each : used) {
+      forms.holds = code.both(forms.holds, holds(each));
+      each = first(each);
+    }
+    forms.first = analysis.uniformity.is_uniform(instruction)
+                      ? code.insert_copy(instruction, used)
+                      : code.rebuild(instruction, used, type_of(instruction));
+    if (stride->is_exact) return define(instruction, forms);
+    if (!GangAnalysis::is_linear(instruction))
+      forms.holds = code.both(forms.holds, check_ends(instruction, forms.first, stride->step));
+    if (!forms.holds) forms.holds = Code::number(code.i1, 1);
+  }
+  const auto in_general = [&] { return compute_all(instruction); };
+  forms.all = stride && is_division(instruction)
+                  ? code.choose(
+                        forms.holds, [&] { return spread(forms.first, stride->step); }, in_general)
+                  : in_general();
+  define(instruction, forms);
+}
+
+Value Lanes::check_ends(Value instruction, Value first_result, int64_t step) {
+  Value is_even = nullptr;
+  bool has_steps = false;
+  Values used = operands(instruction);
+  for (Value &each : used) {
+    const int64_t own_step = analysis.stride_of(each)->step;
+    Value last = extrapolate(each, Code::number(code.i32, count - 1));
+    has_steps |= own_step != 0;
+    // Around a wrap, these could give the right ends by chance.
+    if (own_step != 0 && (is_division(instruction) || LLVM(IsACallInst)(instruction)))
+      is_even = code.compare(is_signed(instruction) ? LLVMIntSLT : LLVMIntULT,
+                             own_step > 0 ? first(each) : last, own_step > 0 ? last : first(each));
+    each = last;
+  }
+  if (!has_steps) return nullptr;
+  Value last_result = code.rebuild(instruction, used, type_of(instruction));
+  return code.both(is_even, code.compare(LLVMIntEQ, code.binary(LLVMSub, last_result, first_result),
+                                         step * (count - 1)));
+}
+
+Value Lanes::compute_all(Value instruction) {
+  const LLVMOpcode opcode = opcode_of(instruction);
+  Type result = wide(type_of(instruction));
+  Values used = operands(instruction);
+  if (opcode == LLVMExtractValue) {
+    const unsigned field = LLVM(GetIndices)(instruction)[0];
+    if (!analysis.uniformity.is_uniform(used[0]))
+      return LLVM(BuildExtractValue)(code.builder(), all(used[0]), field, "");
+    return code.splat(LLVM(BuildExtractValue)(code.builder(), first(used[0]), field, ""), count);
+  }
+  const bool divides = is_division(instruction) && !LLVM(IsAConstantInt)(used[1]);
+  if (divides && code.size_of(type_of(instruction)) > 4) return copy_for_each(instruction);
+
+  if (opcode == LLVMCall) used.pop_back();
+  for (size_t i = 0; i < used.size(); ++i) {
+    const bool may_be_scalar = opcode == LLVMGetElementPtr || (opcode == LLVMSelect && i == 0);
+    used[i] =
+        may_be_scalar && analysis.uniformity.is_uniform(used[i]) ? first(used[i]) : all(used[i]);
+  }
+  if (!divides) {
+    Value made = code.rebuild(instruction, used, result);
+    return type_of(made) == result ? made : code.splat(made, count);
+  }
+  // Vectors of integers cannot be divided, but a double's quotient is near enough to be cut.
+  Type real = wide(LLVM(DoubleTypeInContext)(code.context));
+  const LLVMOpcode to_real = is_signed(instruction) ? LLVMSIToFP : LLVMUIToFP;
+  Value quotient = code.cast(
+      is_signed(instruction) ? LLVMFPToSI : LLVMFPToUI,
+      code.binary(LLVMFDiv, code.cast(to_real, used[0], real), code.cast(to_real, used[1], real)),
+      result);
+  if (opcode == LLVMSDiv || opcode == LLVMUDiv) return quotient;
+  return code.binary(LLVMSub, used[0], code.binary(LLVMMul, quotient, used[1]));
+}
+
+Value Lanes::scratch(Type element, size_t field) {
+  Value &memory = scratches_[{element, field}];
+  if (!memory) {
+    memory = code.variable(wide(element));
+    LLVM(SetAlignment)(memory, 32);
+  }
+  return memory;
+}
+
+Value Lanes::for_each(Type result, const std::function<Value(Value)> &body) {
+  const bool is_struct = kind_of(result) == LLVMStructTypeKind;
+  const std::vector<Type> fields = fields_of(result);
+  const auto stored = [&](Type field) { return field == code.i1 ? code.i8 : field; };
+  Label from[] = {code.here(), code.new_label()};
+  Label top = from[1];
+  code.jump(top);
+  code.go_to_end(top);
+  Value left = LLVM(BuildPhi)(code.builder(), mask_type(), "");
+  Value lane = code.resize(
+      code.intrinsic("llvm.cttz", {mask_type()}, {left, Code::number(code.i1, 1)}), code.i64);
+  Value made = body(lane);
+  for (unsigned i = 0; i < fields.size(); ++i) {
+    Value field = is_struct ? LLVM(BuildExtractValue)(code.builder(), made, i, "") : made;
+    Type type = stored(fields[i]);
+    code.store(type == fields[i] ? field : code.resize(field, type),
+               code.index(type, scratch(type, i), lane));
+  }
+  Value lanes[] = {active, code.binary(LLVMAnd, left, code.binary(LLVMSub, left, 1))};
+  from[1] = code.here();
+  LLVM(AddIncoming)(left, lanes, from, 2);
+  Label after = code.new_label();
+  code.branch(code.compare(LLVMIntNE, lanes[1], int64_t{0}), top, after);
+  code.go_to_end(after);
+
+  Value gathered = is_struct ? LLVM(GetPoison)(wide(result)) : nullptr;
+  for (unsigned i = 0; i < fields.size(); ++i) {
+    Type type = stored(fields[i]);
+    Value field = code.load(wide(type), scratch(type, i), 32);
+    if (type != fields[i]) field = code.resize(field, wide(fields[i]));
+    gathered = is_struct ? LLVM(BuildInsertValue)(code.builder(), gathered, field, i, "") : field;
+  }
+  return gathered;
+}
+
+Value Lanes::copy_for_each(Value instruction) {
+  return for_each(type_of(instruction), [&](Value lane) {
+    return code.insert_copy(instruction, operands_at(instruction, lane));
+  });
+}
+
+} // namespace ga::frontend::host

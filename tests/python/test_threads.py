@@ -1,0 +1,146 @@
+"""Threads that part, join, exchange values and wait, on every device that takes CUDA C++ whole."""
+
+import pathlib
+
+import numpy as np
+import pytest
+
+import gpuarray as ga
+
+N = 1000
+VALUES = np.random.default_rng(15).integers(0, 100, 1024, dtype="int32")
+X = VALUES[:N]
+ANY_BLOCKS = [256, 100, 1, (16, 4), (5, 3, 2)]
+WHOLE_WARPS = [128, (16, 8), (8, 2, 4)]
+
+
+# On cpu0 a debug build runs every kernel on fibers.
+@pytest.fixture(scope="module", params=[False, True], ids=["optimised", "debug"])
+def run(request, cuda_language):
+    path = pathlib.Path(__file__).with_name("threads.cu")
+    program = ga.Program.from_file(path, context=cuda_language, debug=request.param)
+    values = ga.asarray(VALUES, context=cuda_language)
+
+    def launch(name, block, results=N, n=N, grid=None, **options):
+        out = ga.zeros(results, "int32", context=cuda_language)
+        blocks = grid or -(-n // int(np.prod(block)))
+        rest = (1,) * (np.size(block) - 1)
+        program[name].launch(n, values, out, grid=(blocks, *rest), block=block, **options)
+        return out.numpy()
+
+    launch.program = program
+    return launch
+
+
+def pieces(values, size):
+    return [values[first : first + size] for first in range(0, len(values), size)]
+
+
+@pytest.mark.parametrize("block", ANY_BLOCKS, ids=str)
+def test_a_loop_strides_over_the_grid(run, block):
+    i = np.arange(N)
+    expected = X + X[np.maximum(i - 1, 0)] + i // 20
+    np.testing.assert_array_equal(run("strides_over_grid", block, grid=3), expected)
+
+
+def collatz_steps(first):
+    steps = 0
+    for x in range(first, first + 3):
+        while x not in (0, 1, 40):
+            if x > 2000:
+                return -steps
+            x = 3 * x + 1 if x % 2 else x // 2
+            steps += 1
+    return steps
+
+
+@pytest.mark.parametrize("block", ANY_BLOCKS, ids=str)
+def test_threads_leave_loops_in_different_rounds(run, block):
+    assert list(run("leaves_loops_at_will", block)) == [collatz_steps(int(x)) for x in X]
+
+
+def test_an_index_may_wrap_between_neighbours(run):
+    i = np.arange(N)
+    np.testing.assert_array_equal(run("wraps_an_index", 256), X[(i + 250) % 256] + X)
+
+
+@pytest.mark.parametrize("block", ANY_BLOCKS, ids=str)
+def test_a_local_array_outlasts_a_barrier(run, block):
+    expected = [sum(X[(i + k) % N] % 7 == i % 7 for k in range(20)) for i in range(N)]
+    assert list(run("keeps_a_local_array", block)) == expected
+
+
+@pytest.mark.parametrize("block", ANY_BLOCKS, ids=str)
+def test_threads_that_have_returned_count_as_arrived(run, block):
+    expected = np.concatenate([part.cumsum() for part in pieces(X, np.prod(block))])
+    np.testing.assert_array_equal(run("scans_in_shared_memory", block), expected)
+
+
+@pytest.mark.parametrize("block", ANY_BLOCKS, ids=str)
+def test_a_barrier_counts(run, block):
+    parts = pieces(X, np.prod(block))
+    expected = [1000 * sum(part % 2) + sum(part > 50) for part in parts for _ in part]
+    assert list(run("counts_at_a_barrier", block)) == expected
+
+
+@pytest.mark.parametrize("block", WHOLE_WARPS, ids=str)
+@pytest.mark.parametrize("name", ["sums_with_warps", "sums_in_lockstep"])
+def test_one_warp_finishes_a_sum(run, name, block):
+    expected = VALUES.reshape(-1, np.prod(block)).sum(axis=1)
+    np.testing.assert_array_equal(run(name, block, len(expected), n=1024), expected)
+
+
+@pytest.mark.parametrize("block", ANY_BLOCKS, ids=str)
+def test_a_mask_names_some_lanes(run, block):
+    expected = []
+    for part in pieces(X, np.prod(block)):
+        for warp in pieces(part, 32):
+            odd = warp[warp % 2 == 1]
+            expected += [odd[0] + 1000 * len(odd) if x % 2 else 0 for x in warp]
+    assert list(run("votes_among_some_lanes", block)) == expected
+
+
+def test_lanes_meet_from_two_branches(run):
+    expected = np.stack([-VALUES[1::2], 2 * VALUES[::2]], axis=1).ravel()
+    np.testing.assert_array_equal(run("meets_from_two_branches", 64, 1024, n=1024), expected)
+
+
+def test_a_barrier_waits_for_those_that_return(run):
+    expected = [X[: min(thread, 5)].sum() for thread in range(64)]
+    assert list(run("reads_what_leavers_wrote", 64, 64, n=5)) == expected
+
+
+@pytest.mark.parametrize("block", [256, 100, (5, 3, 2)], ids=str)
+def test_atomics_lose_nothing(run, block):
+    expected = [*np.bincount(X % 8), X.sum(), X.max()]
+    assert list(run("counts_with_atomics", block, 10, shared=32)) == expected
+
+
+def test_lanes_of_one_warp_take_turns_at_a_lock(run):
+    assert list(run("takes_a_lock", 64, 2, n=256)) == [X[:256].sum(), 0]
+
+
+def test_blocks_wait_for_more_blocks_than_a_processor_has_cores(run):
+    assert list(run("waits_for_all_blocks", 64, 42, grid=40)[:40]) == [X[:40].sum()] * 40
+
+
+def test_a_recursive_function_has_barriers(run):
+    expected = VALUES.reshape(-1, 128).sum(axis=1) + 7
+    np.testing.assert_array_equal(run("recurses_with_barriers", 128, 8, n=1024), expected)
+
+
+def test_conversions_saturate_and_shifts_lose_bits_and_no_division_traps(run):
+    converted, shifted, divided = run("goes_past_the_edges", 128, 3 * N).reshape(3, N)
+    reals = (X - 50).astype("float32") * np.float32(1e8)
+    np.testing.assert_array_equal(converted, reals.astype("int64").clip(-(2**31), 2**31 - 1))
+    assert list(shifted.view("uint32")) == [(1 << int(x)) % 2**32 for x in X]
+    defined = X != 50
+    quotients = np.trunc((np.arange(N) - 500)[defined] / (X - 50)[defined])
+    np.testing.assert_array_equal(divided[defined], quotients)
+
+
+def test_each_thread_has_its_own_copy_of_a_struct(run):
+    span = np.array((7, [100, 200, 400]), [("first", "int32"), ("steps", "int32", 3)])
+    out = ga.zeros(40, "int32", context=run.program.context)
+    run.program["changes_its_argument"](span[()], out, grid=1, block=40)
+    assert list(out.numpy()) == [7 + t + 700 - (100, 200, 400)[t % 3] for t in range(40)]

@@ -1,0 +1,191 @@
+// Kernels whose threads part, join, exchange values and wait. Each reads `in` and writes `out`.
+#define TEST_KERNEL(name) extern "C" __global__ void name(int n, const int *in, int *out)
+
+__device__ int rank() {
+  return threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
+}
+__device__ int size() { return blockDim.x * blockDim.y * blockDim.z; }
+__device__ int place() { return blockIdx.x * size() + rank(); }
+
+__device__ int warp_sum(int v) {
+  for (int distance = 16; distance > 0; distance /= 2) v += __shfl_xor_sync(~0U, v, distance);
+  return v;
+}
+
+TEST_KERNEL(strides_over_grid) {
+  for (int i = place(); i < n; i += gridDim.x * size()) out[i] = in[i] + in[max(i - 1, 0)] + i / 20;
+}
+
+TEST_KERNEL(leaves_loops_at_will) {
+  const int i = place();
+  if (i >= n) return;
+  int steps = 0;
+  for (int start = in[i]; start < in[i] + 3; ++start)
+    for (int x = start; x != 1; ++steps) {
+      if (x == 0 || x == 40) break;
+      if (x > 2000) {
+        out[i] = -steps;
+        return;
+      }
+      if (x % 2 == 0) {
+        x /= 2;
+        continue;
+      }
+      x = 3 * x + 1;
+    }
+  out[i] = steps;
+}
+
+TEST_KERNEL(wraps_an_index) {
+  const unsigned i = place();
+  if (i < n) out[i] = in[(unsigned char)(i + 250)] + (int)((size_t)(i - 5) >> 32) + in[i % n];
+}
+
+TEST_KERNEL(keeps_a_local_array) {
+  int counts[7] = {};
+  for (int k = 0; k < 20; ++k) ++counts[in[(place() + k) % n] % 7];
+  __syncthreads();
+  if (place() < n) out[place()] = counts[place() % 7];
+}
+
+TEST_KERNEL(scans_in_shared_memory) {
+  __shared__ int sums[1024];
+  if (place() >= n) return;
+  sums[rank()] = in[place()];
+  for (int distance = 1; distance < size(); distance *= 2) {
+    __syncthreads();
+    const int before = rank() >= distance ? sums[rank() - distance] : 0;
+    __syncthreads();
+    sums[rank()] += before;
+  }
+  out[place()] = sums[rank()];
+}
+
+TEST_KERNEL(counts_at_a_barrier) {
+  const int v = place() < n ? in[place()] : 0;
+  const int odd = __syncthreads_count(v % 2);
+  const int large = __syncthreads_count(v > 50);
+  if (place() < n) out[place()] = 1000 * odd + large;
+}
+
+TEST_KERNEL(sums_with_warps) {
+  __shared__ int sums[32];
+  int v = warp_sum(in[place()]);
+  if (rank() % 32 == 0) sums[rank() / 32] = v;
+  __syncthreads();
+  v = rank() < size() / 32 ? sums[rank()] : 0;
+  if (rank() < 32) v = warp_sum(v);
+  if (rank() == 0) out[blockIdx.x] = v;
+}
+
+TEST_KERNEL(votes_among_some_lanes) {
+  if (place() >= n) return;
+  const int v = in[place()];
+  const unsigned odd = __ballot_sync(~0U, v % 2);
+  if (v % 2) out[place()] = __shfl_sync(odd, v, __ffs(odd) - 1) + 1000 * __popc(odd);
+}
+
+TEST_KERNEL(meets_from_two_branches) {
+  __shared__ int posts[1024];
+  if (rank() % 2 == 0) {
+    posts[rank()] = in[place()];
+    __syncwarp();
+    out[place()] = posts[rank() + 1];
+  } else {
+    posts[rank()] = -in[place()];
+    __syncwarp();
+    out[place()] = 2 * posts[rank() - 1];
+  }
+}
+
+// As programs did before __syncwarp.
+TEST_KERNEL(sums_in_lockstep) {
+  __shared__ int room[1024];
+  volatile int *sums = room;
+  const int t = rank();
+  sums[t] = in[place()];
+  for (int half = size() / 2; half > 32; half /= 2) {
+    __syncthreads();
+    if (t < half) sums[t] += sums[t + half];
+  }
+  __syncthreads();
+  if (t < 32)
+    for (int half = 32; half > 0; half /= 2) sums[t] += sums[t + half];
+  if (t == 0) out[blockIdx.x] = sums[0];
+}
+
+TEST_KERNEL(reads_what_leavers_wrote) {
+  __shared__ int posts[1024];
+  for (int round = 0; round < n; ++round) {
+    if (rank() == round) {
+      posts[round] = in[round];
+      return;
+    }
+    __syncthreads();
+    out[rank()] += posts[round];
+  }
+}
+
+TEST_KERNEL(counts_with_atomics) {
+  extern __shared__ int bins[];
+  if (rank() < 8) bins[rank()] = 0;
+  __syncthreads();
+  if (place() < n) atomicAdd(&bins[in[place()] % 8], 1);
+  if (place() < n) atomicAdd(&out[8], in[place()]);
+  if (place() < n) atomicMax(&out[9], in[place()]);
+  __syncthreads();
+  if (rank() < 8) atomicAdd(&out[rank()], bins[rank()]);
+}
+
+TEST_KERNEL(takes_a_lock) {
+  while (atomicCAS(&out[1], 0, 1) != 0) {
+  }
+  *(volatile int *)out += in[place()];
+  __threadfence();
+  atomicExch(&out[1], 0);
+}
+
+TEST_KERNEL(waits_for_all_blocks) {
+  if (rank() == 0) {
+    atomicAdd(&out[gridDim.x], in[blockIdx.x]);
+    __threadfence();
+    atomicAdd(&out[gridDim.x + 1], 1);
+    while (*(volatile int *)&out[gridDim.x + 1] != gridDim.x) {
+    }
+  }
+  __syncthreads();
+  if (rank() == 1) out[blockIdx.x] = *(volatile int *)&out[gridDim.x];
+}
+
+__device__ int sum_below(int *sums, int half) {
+  __syncthreads();
+  if (half == 0) return sums[0];
+  if (rank() < half) sums[rank()] += sums[rank() + half];
+  return sum_below(sums, half / 2) + 1;
+}
+
+TEST_KERNEL(recurses_with_barriers) {
+  __shared__ int sums[1024];
+  sums[rank()] = in[place()];
+  out[blockIdx.x] = sum_below(sums, size() / 2);
+}
+
+// What C++ leaves open, and a GPU does not.
+TEST_KERNEL(goes_past_the_edges) {
+  const int i = place();
+  if (i >= n) return;
+  out[i] = (int)((in[i] - 50) * 1e8f);
+  out[n + i] = 1U << in[i];
+  out[2 * n + i] = (i - 500) / (in[i] - 50);
+}
+
+struct Span {
+  int first, steps[3];
+};
+
+extern "C" __global__ void changes_its_argument(Span span, int *out) {
+  span.first += threadIdx.x;
+  span.steps[threadIdx.x % 3] = 0;
+  __syncthreads();
+  out[threadIdx.x] = span.first + span.steps[0] + span.steps[1] + span.steps[2];
+}
