@@ -70,7 +70,7 @@ void add_option(std::string_view option, std::vector<std::string> &arguments) {
   else if (name == "default-device" || name == "device-as-default-execution-space")
     arguments.emplace_back("-D__GA_DEFAULT_DEVICE");
   else if (!has(idle_options, name))
-    plugin::fail(GA_VALUE_ERROR, "{} is no option for CUDA C++ on this device", option);
+    plugin::fail(GA_IMPL_ERROR, "{} is no option for CUDA C++ on this device", option);
 }
 
 } // namespace

@@ -113,7 +113,7 @@ TEST(program_saved_by_the_first_version_still_runs) {
 }
 
 TEST(ptx_runs_unless_it_is_newer_than_the_driver) {
-  skip_unless(on_cuda(), "OpenCL takes no PTX");
+  skip_unless(on_cuda(), "only CUDA takes PTX");
   const char *path = saved(build(SOURCE(STRING(VALUE_KERNEL("6")), .target = "compute_75")), "ptx");
   assert_int_equal(value_of(load(path)), 6);
   path = write_text(scratch("new.ptx"), ".version 99.0\n.target sm_75\n.address_size 64\n"

@@ -177,8 +177,6 @@ static GpuKernel *add;
 
 static void ignore_callback(void *user, int status) { (void)user, (void)status; }
 static void ignore_release(void *owner) { (void)owner; }
-static const char *backend(void) { return on_cuda() ? "cuda" : "opencl"; }
-
 static gpucontext_props *props(void) {
   if (!made.props) OK(gpucontext_props_new(&made.props));
   return made.props;
@@ -339,7 +337,7 @@ static void probe_kernels(const char *text) {
   GpuArray words = {buffer, SIZES(2), (ssize_t[]){4}, 0, 1, GA_WRITEABLE, GA_UINT};
   PROBE(GpuKernel_setarg_array(P(add), N(2), A(&words)));
   const char *local = "__kernel void k(__local int *tile) {}";
-  GpuKernel *tiled = on_cuda() ? NULL : kernel_of(build(SOURCE(STRING(local))), "k");
+  GpuKernel *tiled = takes_cuda() ? NULL : kernel_of(build(SOURCE(STRING(local))), "k");
   PROBE_AS("GpuKernel_setarg_local(",
            tiled ? GpuKernel_setarg_local(P(tiled), N(0), ANY_Z(4)) : GA_DEVSUP_ERROR);
   PROBE(GpuKernel_sched(P(add), Z(1), P(SIZE(0)), P(SIZE(Z(0)))));

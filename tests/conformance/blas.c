@@ -527,6 +527,7 @@ CHILD(lacks_the_library_and_doubles) {
 }
 
 TEST(what_is_missing_is_named) {
+  skip_unless(on_cuda() || on_opencl(), "the device has no vendor's library to miss");
   RUN_CHILD("lacks_the_library_and_doubles", "GPUARRAY_CUBLAS=absent.so",
             "GPUARRAY_CLBLAST=absent.so", "GPUARRAY_OPENCL_NO_DOUBLE=1");
 }

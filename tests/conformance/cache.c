@@ -104,7 +104,7 @@ TEST(builds_that_differ_only_in_a_boundary_or_option_stay_apart) {
 }
 
 TEST(options_in_a_drivers_environment_are_part_of_the_key) {
-  skip_unless(!on_cuda(), "NVRTC takes no options from the environment");
+  skip_unless(on_opencl(), "only OpenCL drivers take options from the environment");
   run_steps("1c", NULL);
   run_steps("1c", "POCL_EXTRA_BUILD_FLAGS=-DEXTRA");
 }

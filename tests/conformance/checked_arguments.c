@@ -126,7 +126,7 @@ TEST(address_of_a_buffer_is_named_as_the_mistake) {
 }
 
 static GpuKernel *local_kernel(void) {
-  skip_unless(!on_cuda(), "only OpenCL C has __local parameters");
+  skip_unless(on_opencl(), "only OpenCL C has __local parameters");
   return kernel_of(build(SOURCE(STRING(
                        "__kernel void k(__local uint *a, __global uint *out, __local uint *b) {\n"
                        "  const uint i = get_local_id(0);\n  a[i] = i;\n  b[i] = 100 * i;\n"

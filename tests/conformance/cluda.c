@@ -182,7 +182,7 @@ static void check_reverses(const char *name, uint32_t static_words, uint32_t dyn
 TEST(dynamic_shared_memory_works_up_to_the_limit) {
   const uint32_t most = property(GA_DEVICE_SHARED_MEMORY_PER_BLOCK) / 4;
   // NVIDIA's OpenCL keeps a few bytes of each block's memory for itself.
-  check_reverses("reverse", 0, on_cuda() ? most : most - 16);
+  check_reverses("reverse", 0, takes_cuda() ? most : most - 16);
   check_reverses("reverse", 0, 100);
   check_reverses("reverse", 0, most + 1);
 }
@@ -196,7 +196,7 @@ TEST(static_and_dynamic_shared_memory_count_together) {
 }
 
 TEST(dynamic_shared_memory_may_be_empty) {
-  skip_unless(on_cuda(), "OpenCL refuses it, since PoCL would not notice an overrun");
+  skip_unless(takes_cuda(), "OpenCL refuses it, since PoCL would not notice an overrun");
   check_reverses("reverse", 0, 0);
 }
 

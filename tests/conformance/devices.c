@@ -150,7 +150,8 @@ TEST(limits_are_set_and_read_back_or_refused) {
     FAILS(gpucontext_set_setting(context, id, wanted[i][1]),
           on_cuda() ? GA_NO_ERROR : GA_DEVSUP_ERROR);
     FAILS(gpucontext_get_setting(context, id, &value),
-          on_cuda() || id == GA_SETTING_PRINTF_BUFFER_SIZE ? GA_NO_ERROR : GA_DEVSUP_ERROR);
+          on_cuda() || (on_opencl() && id == GA_SETTING_PRINTF_BUFFER_SIZE) ? GA_NO_ERROR
+                                                                            : GA_DEVSUP_ERROR);
     if (on_cuda()) assert_in_range(value, wanted[i][1], 2 * wanted[i][1]);
   }
   // Which of these a CUDA device has depends on its generation.

@@ -24,6 +24,7 @@ CHILD(runs_on_the_elder_plugin) {
 }
 
 TEST(a_plugin_of_the_first_release_builds_launches_and_replays) {
+  skip_unless(on_cuda() || on_opencl(), "the first release gave a plugin no front end");
   RUN_CHILD("runs_on_the_elder_plugin", with_plugins(data_file("elder")),
             format("ELDER_WRAPS=%s", plugin_of_device()), "GPUARRAY_CACHE_PATH=off");
 }

@@ -44,7 +44,7 @@ TEST(extension_of_another_backend_is_refused) {
 #include <CL/cl.h>
 
 TEST(opencl_context_and_memory_of_the_caller_are_shared) {
-  skip_unless(!on_cuda(), "these extensions are OpenCL's");
+  skip_unless(on_opencl(), "these extensions are OpenCL's");
   EXTENSION(gpucontext *, cl_make_ctx, cl_context, int);
   EXTENSION(cl_command_queue, cl_get_stream, gpucontext *);
   EXTENSION(gpudata *, cl_make_buf, gpucontext *, cl_mem);

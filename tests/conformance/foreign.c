@@ -108,6 +108,7 @@ static const Vendor opencl;
 #endif
 
 static const Vendor *vendor(void) {
+  skip_unless(on_cuda() || on_opencl(), "the device has no vendor");
   const Vendor *own = on_cuda() ? &cuda : &opencl;
   skip_unless(own->read != NULL, "the suite was built without this vendor's SDK");
   return own;

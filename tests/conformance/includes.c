@@ -43,7 +43,7 @@ TEST(includes_obey_the_preprocessor) {
 }
 
 TEST(later_instance_comes_from_the_same_text_as_its_program) {
-  skip_unless(on_cuda(), "OpenCL C has no templates");
+  skip_unless(takes_cuda(), "OpenCL C has no templates");
   put("main.cl", "template <int N> __global__ void value(int *out) { *out = N + 10; }");
   gpuprogram *program = build_main();
   OK(gpuprogram_wait(program));

@@ -164,7 +164,7 @@ static void check_variables(gpuprogram *program) {
 }
 
 TEST(variables_are_ordered_between_streams) {
-  skip_unless(on_cuda(), "OpenCL C 1.2 has no variables that a kernel can change");
+  skip_unless(takes_cuda(), "OpenCL C 1.2 has no variables that a kernel can change");
   check_variables(build_file("variables.cu"));
 }
 
@@ -179,7 +179,7 @@ TEST(variables_of_a_loaded_program_are_ordered_between_streams) {
 }
 
 TEST(variables_of_opencl_c_2_are_ordered_between_streams) {
-  skip_unless(!on_cuda(), "the source is OpenCL C");
+  skip_unless(on_opencl(), "the source is OpenCL C");
   gpuprogram *program =
       build(SOURCE(.path = data_file("variables.cl3"), .options = LIST("-cl-std=CL3.0")));
   skip_unless(gpuprogram_wait(program) == GA_NO_ERROR, "this OpenCL C has no such variables");
@@ -207,7 +207,7 @@ TEST(wraps_of_one_piece_of_memory_are_ordered) {
 
   char *foreign = native_memory(buffer_in(new_context(device_id), 64, NULL, 0));
   check_same_word(wrap_of(foreign, 4), wrap_of(foreign, 8));
-  if (!on_cuda()) return;
+  if (!takes_cuda()) return;
   gpudata *apart = wrap_of(foreign + 32, 4);
   check_same_word(apart, view_of(wrap_of(foreign + 16, 32), 16, 4));
   check_same_word(apart, view_of(wrap_of(foreign, 64), 32, 4));
@@ -253,7 +253,7 @@ CHILD(counts_the_waits_of_a_program_with_variables) {
 }
 
 TEST(kernels_that_only_read_variables_do_not_wait_for_each_other) {
-  skip_unless(on_cuda(), "only CUDA tells what a kernel does with its variables");
+  skip_unless(takes_cuda(), "OpenCL does not tell what a kernel does with its variables");
   run_with_faulty("counts_the_waits_of_a_program_with_variables", NULL);
 }
 

@@ -82,7 +82,7 @@ TEST(a_source_that_is_built_again_sees_its_changed_header) {
 }
 
 TEST(a_source_that_is_built_again_has_variables_of_its_own) {
-  skip_unless(on_cuda(), "OpenCL C 1.2 has no variables that a kernel can change");
+  skip_unless(takes_cuda(), "OpenCL C 1.2 has no variables that a kernel can change");
   for (int turn = 0; turn < 2; turn++)
     assert_int_equal(result_of(value_kernel("__device__ int n;\n" VALUE_KERNEL("++n"))), 1);
 }
@@ -111,7 +111,7 @@ TEST(unknown_kernel_is_named_beside_the_known_ones) {
 }
 
 TEST(use_flags_are_met_or_refused) {
-  const int own = on_cuda() ? GA_USE_CUDA : GA_USE_OPENCL;
+  const int own = takes_cuda() ? GA_USE_CUDA : GA_USE_OPENCL;
   OK(init_basic(empty_kernel(), "axpy", GA_USE_SMALL | GA_USE_HALF | GA_USE_COMPLEX | own));
   FAILS(init_basic(empty_kernel(), "axpy", own ^ (GA_USE_CUDA | GA_USE_OPENCL)), GA_DEVSUP_ERROR);
   FAILS(init_basic(empty_kernel(), "axpy", GA_USE_DOUBLE),
@@ -119,8 +119,8 @@ TEST(use_flags_are_met_or_refused) {
 }
 
 TEST(native_source_needs_no_dialect) {
-  const char *source = on_cuda() ? "extern \"C\" __global__ void value(unsigned *o) { *o = 3; }"
-                                 : "__kernel void value(__global uint *o) { *o = 3; }";
+  const char *source = takes_cuda() ? "extern \"C\" __global__ void value(unsigned *o) { *o = 3; }"
+                                    : "__kernel void value(__global uint *o) { *o = 3; }";
   assert_int_equal(value_of(build(SOURCE(STRING(source)))), 3);
 }
 

@@ -58,7 +58,7 @@ TEST(each_way_passes_dynamic_shared_memory) {
 }
 
 TEST(forgotten_size_of_shared_memory_is_refused) {
-  skip_unless(!on_cuda(), "on CUDA dynamic shared memory is not a parameter");
+  skip_unless(on_opencl(), "in CUDA C++ dynamic shared memory is not a parameter");
   GpuKernel *k = kernel_of(build_file("shared_memory.cl"), "reverse");
   FAILS(call_once(k, ARGS(UINT(3), zeros(12))), GA_VALUE_ERROR, "reverse", "`shared` is 0");
 }
@@ -165,7 +165,7 @@ TEST(struct_of_a_newer_header_passes_while_its_new_fields_are_zero) {
 TEST(cooperative_blocks_can_wait_for_each_other) {
   gpulaunch *launch = LAUNCH(.flags = GA_LAUNCH_COOPERATIVE, .grid = {1}, .block = {256},
                              .args = ARGS(SIZE(1), UINT(1), zeros(4)), .arg_count = 3);
-  if (!on_cuda()) {
+  if (!takes_cuda()) {
     FAILS(GpuKernel_launch(kernel("add"), launch, NULL), GA_DEVSUP_ERROR, "ooperative");
     return;
   }
@@ -194,7 +194,7 @@ static gpudata *variable(gpuprogram *program, const char *name) {
 
 TEST(variables_are_read_and_written_by_name) {
   gpudata *missing = NULL;
-  if (!on_cuda()) {
+  if (!takes_cuda()) {
     FAILS(gpuprogram_variable(build_file("basic.cl"), "total", &missing), GA_DEVSUP_ERROR);
     return;
   }

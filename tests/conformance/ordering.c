@@ -126,7 +126,7 @@ CHILD(runs_random_work_without_waits) {
 TEST(random_work_notices_missing_waits) {
   const char *platform = NULL;
   OK(gpudevice_property(device, GA_DEVICE_PLATFORM, NULL, &platform));
-  skip_unless(on_cuda() || strstr(platform, "Portable"),
-              "only CUDA and PoCL are known to run streams out of order");
+  skip_unless(takes_cuda() || strstr(platform, "Portable"),
+              "of the OpenCL drivers, only PoCL is known to run streams out of order");
   run_with_faulty("runs_random_work_without_waits", NULL);
 }

@@ -68,7 +68,7 @@ TEST(block_is_not_reused_until_its_work_ends) {
 }
 
 TEST(full_device_frees_the_pool_and_tries_again) {
-  skip_unless(on_cuda(), "OpenCL does not tell how much memory is free");
+  skip_unless(on_cuda(), "only a CUDA device can be filled without harm");
   gpucontext *ctx = new_context(device_id);
   const size_t room = property(GA_DEVICE_FREE_MEMORY);
   OK(gpucontext_set_setting(ctx, GA_SETTING_POOL_LIMIT, room));

@@ -38,7 +38,7 @@ TEST(defines_and_options_reach_the_compiler_and_are_copied) {
              .defines = LIST("ONE", define),
              .options = LIST("-DHUNDREDS=300", "-DTHOUSANDS", "-UTHOUSANDS", "-D", "THOUSANDS=4000",
                              "-DGONE", "-U", "GONE",
-                             on_cuda() ? "--use_fast_math" : "-cl-fast-relaxed-math")));
+                             takes_cuda() ? "--use_fast_math" : "-cl-fast-relaxed-math")));
   define[0] = '?';
   assert_int_equal(value_of(program), 4321);
 }
@@ -158,7 +158,7 @@ TEST(source_that_cannot_be_read_is_named) {
 }
 
 TEST(cpp_names_and_templates_need_no_extern_c) {
-  skip_unless(on_cuda(), "OpenCL C has no C++");
+  skip_unless(takes_cuda(), "OpenCL C has no C++");
   gpuprogram *program =
       build(SOURCE(.path = data_file("templates.cu"), .instances = LIST("scale<float>")));
   gpudata *out = zeros(4);

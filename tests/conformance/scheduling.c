@@ -136,7 +136,7 @@ TEST(shared_memory_that_grows_with_the_block_still_fits) {
 
 TEST(block_that_the_source_fixes_is_obeyed) {
   GpuKernel *k =
-      on_cuda()
+      takes_cuda()
           ? kernel_of(build_file("native.cu"), "bounded")
           : kernel_of(build(SOURCE(STRING("__kernel __attribute__((reqd_work_group_size(96, 1, 1)))"
                                           " void bounded(char a, long b, __global int *c) {}"))),
@@ -145,13 +145,13 @@ TEST(block_that_the_source_fixes_is_obeyed) {
   size_t ls = 0;
   void **args = ARGS(SIZE(0), SIZE(0), zeros(8));
   OK(GpuKernel_sched(k, MIB, &gs, &ls));
-  assert_in_range(ls, on_cuda() ? 1 : 96, 96);
+  assert_in_range(ls, takes_cuda() ? 1 : 96, 96);
   OK(GpuKernel_call(k, 1, SIZE(1), &ls, 0, args));
   FAILS(GpuKernel_call(k, 1, SIZE(1), SIZE(128), 0, args), GA_VALUE_ERROR, "128", "96");
 
   gpukernel_info info = {.struct_size = sizeof info};
   OK(GpuKernel_info(k, &info));
-  assert_int_equal(info.required_block[0], on_cuda() ? 0 : 96);
+  assert_int_equal(info.required_block[0], takes_cuda() ? 0 : 96);
 }
 
 static int add_cooperatively(GpuKernel *k, size_t n, gpudata *out) {
@@ -164,7 +164,7 @@ static int add_cooperatively(GpuKernel *k, size_t n, gpudata *out) {
 TEST(cooperative_launch_fits_or_says_that_the_kernel_must_loop) {
   const size_t n = 4 * MIB;
   gpudata *out = zeros(n * 4);
-  if (!on_cuda()) {
+  if (!takes_cuda()) {
     FAILS(add_cooperatively(kernel("add"), n, out), GA_DEVSUP_ERROR, "cooperative");
     return;
   }
@@ -175,7 +175,7 @@ TEST(cooperative_launch_fits_or_says_that_the_kernel_must_loop) {
 }
 
 TEST(cooperative_launch_takes_the_block_that_fits) {
-  skip_unless(on_cuda(), "only CUDA has cooperative launches");
+  skip_unless(takes_cuda(), "OpenCL has no cooperative launches");
   GpuKernel *k = shaped("add_3d", 0);
   // With the usual 32 threads along such a row, half of all threads would be idle.
   const size_t width = 33;

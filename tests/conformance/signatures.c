@@ -191,6 +191,6 @@ CHILD(works_without_doubles) {
 }
 
 TEST(device_without_doubles_refuses_what_needs_them) {
-  skip_unless(!on_cuda(), "every CUDA device has doubles");
+  skip_unless(on_opencl(), "only an OpenCL device may lack doubles");
   RUN_CHILD("works_without_doubles", "GPUARRAY_OPENCL_NO_DOUBLE=1");
 }

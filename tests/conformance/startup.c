@@ -8,12 +8,10 @@ static gpucontext_props *props_for_device(void) {
   const int first = (int)strtol(device_id + strcspn(device_id, "0123456789"), &rest, 10);
   if (on_cuda())
     OK(gpucontext_props_cuda_dev(props, first));
-  else
+  else if (on_opencl())
     OK(gpucontext_props_opencl_dev(props, first, (int)strtol(rest + 1, NULL, 10)));
   return props;
 }
-
-static const char *backend(void) { return on_cuda() ? "cuda" : "opencl"; }
 
 static gpudevice *device_of(gpucontext *ctx) {
   gpudevice *found = NULL;
@@ -91,7 +89,7 @@ HOST_TEST(empty_backend_path_is_not_the_working_directory) {
 
 TEST(missing_device_is_named) {
   gpucontext *ctx = NULL;
-  const char *name = on_cuda() ? "cuda99" : "opencl0:99";
+  const char *name = format("%s%s99", backend(), on_opencl() ? "0:" : "");
   FAILS(gpucontext_open(&ctx, name), GA_NODEV_ERROR, name);
 }
 

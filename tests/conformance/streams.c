@@ -95,7 +95,7 @@ TEST(readers_do_not_wait_for_each_other_and_a_writer_waits_for_them_all) {
 }
 
 TEST(readers_overlap) {
-  skip_unless(on_cuda(), "an OpenCL driver may run its queues one at a time");
+  skip_unless(takes_cuda(), "an OpenCL driver may run its queues one at a time");
   gpudata *input = word(10);
   gpudata *out = word(0);
   gpustream *second = new_stream();

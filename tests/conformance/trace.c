@@ -58,7 +58,7 @@ TEST(second_process_writes_a_trace_of_its_own) {
 }
 
 TEST(trace_lets_go_of_a_closed_context) {
-  skip_unless(on_cuda(), "only CUDA tells how much memory is free");
+  skip_unless(takes_cuda(), "OpenCL does not tell how much memory is free");
   OK(gpuarray_trace_start(scratch("trace.json")));
   const size_t size = property(GA_DEVICE_GLOBAL_MEMORY) / 16;
   const int64_t before = property(GA_DEVICE_FREE_MEMORY);

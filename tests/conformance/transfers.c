@@ -135,6 +135,7 @@ __attribute__((visibility("default"))) cl_int clGetDeviceInfo(cl_device_id devic
 CHILD(device_has_separate_memory) { assert_int_equal(property(GA_DEVICE_INTEGRATED), 0); }
 
 TEST(copies_are_right_where_they_are_staged) {
+  skip_unless(on_cuda() || on_opencl(), "the device's memory is the host's");
   skip_unless(on_cpu(), "the other tests of this group stage them on a GPU");
   for (const char **name = LIST("device_has_separate_memory",
                                 "copies_of_any_size_and_alignment_move_exactly_their_bytes",

@@ -292,7 +292,7 @@ TEST(tolerance_decides_which_variants_agree) {
 }
 
 TEST(tuning_restores_a_programs_variables_and_refuses_it_variants) {
-  skip_unless(on_cuda(), "only CUDA has variables");
+  skip_unless(takes_cuda(), "OpenCL C 1.2 has no variables that a kernel can change");
   gpuprogram *program = build(SOURCE(STRING("__device__ unsigned calls = 5;\n"
                                             "extern \"C\" __global__ void note() {\n"
                                             "  if (blockIdx.x + threadIdx.x == 0) ++calls;\n}\n")));

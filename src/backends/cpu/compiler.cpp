@@ -5,7 +5,8 @@
 namespace ga::cpu {
 namespace {
 
-const void *(*find_service)(const char *name) = nullptr;
+const void *(*find_service)(const char *name) = [](const char *) -> const
+    void * { return nullptr; };
 
 template <auto Function, class... Args>
 void call_frontend(Args... args) {

@@ -1,5 +1,4 @@
 #include "backends/cpu/driver.hpp"
-#include "backends/cpu/fiber.hpp"
 
 #include <cpuid.h>
 #include <sched.h>
@@ -86,10 +85,8 @@ void context_open(ga_device, ga_context *context) {
   *context = &only;
 }
 
-void context_get(ga_context, int setting, size_t *value) {
-  if (setting != GA_SETTING_STACK_SIZE)
-    fail(GA_DEVSUP_ERROR, "of the limits, a CPU has only the stack size");
-  *value = KernelStack::size;
+void context_get(ga_context, int, size_t *) {
+  fail(GA_DEVSUP_ERROR, "cpu0 has none of these limits");
 }
 
 } // namespace

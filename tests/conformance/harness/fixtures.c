@@ -10,6 +10,11 @@ static void release_program(void *handle) { gpuprogram_release(handle); }
 static void clear_kernel(void *handle) { GpuKernel_clear(handle); }
 
 bool on_cuda(void) { return strncmp(device_id, "cuda", 4) == 0; }
+bool on_opencl(void) { return strcmp(backend(), "opencl") == 0; }
+bool takes_cuda(void) { return on_cuda() || strcmp(backend(), "cpu") == 0; }
+const char *backend(void) {
+  return format("%.*s", (int)strcspn(device_id, "0123456789"), device_id);
+}
 bool on_cpu(void) { return property(GA_DEVICE_KIND) == GA_KIND_CPU; }
 
 int64_t property(int id) {

@@ -28,6 +28,11 @@
   "#include \"cluda.h\"\nKERNEL void value(GLOBAL_MEM ga_uint *out) { *out = " expression "; }\n"
 
 bool on_cuda(void);
+bool on_opencl(void);
+/** Whether the device's own language is CUDA C++. */
+bool takes_cuda(void);
+/** As in "opencl". */
+const char *backend(void);
 bool on_cpu(void);
 int64_t property(int id);
 double seconds_now(void);
