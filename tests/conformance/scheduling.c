@@ -175,7 +175,7 @@ TEST(cooperative_launch_fits_or_says_that_the_kernel_must_loop) {
 }
 
 TEST(cooperative_launch_takes_the_block_that_fits) {
-  skip_unless(takes_cuda(), "OpenCL has no cooperative launches");
+  skip_unless(on_cuda(), "the problem is sized for the many blocks that a GPU holds");
   GpuKernel *k = shaped("add_3d", 0);
   // With the usual 32 threads along such a row, half of all threads would be idle.
   const size_t width = 33;

@@ -116,7 +116,7 @@ private:
       runner.run(index, on_long_wait);
     } catch (const KernelFailure &failure) {
       has_failed_ = true;
-      throw Failure(GA_RUN_ERROR, failure.text(plan_->name, index));
+      throw Failure(GA_KERNEL_ERROR, failure.text(plan_->name, index));
     }
   }
 
