@@ -124,6 +124,8 @@ def slow_fill(program, steps_per_second):
 @pytest.fixture(scope="session")
 def other(context, kernels_file, steps_per_second):
     """Another library, whose kernels are loaded."""
+    if context.device.backend == "cpu":
+        pytest.skip("a library on the host has no streams")
     library = Library(context, kernels_file, steps_per_second)
     library.fill(library.copy(library.zeros(4).array), 0)
     library.delay(0).wait()

@@ -24,7 +24,7 @@ class Unversioned(Foreign):
 def test_a_view_crosses_with_no_copy(context, kind, index):
     host = np.arange(12, dtype="int32").reshape(3, 4)
     array = ga.asarray(host, context=context)
-    crossed = ga.from_dlpack(kind(array[index]))
+    crossed = ga.from_dlpack(kind(array[index]), context=context)
     assert_array_equal(crossed.numpy(), host[index], strict=True)
     crossed[...] = host[index] = -1
     crossed.synchronize()
@@ -41,8 +41,9 @@ def test_a_foreign_array_goes_straight_to_a_kernel(context, axpy, slow_fill):
     slow_fill(x, 3, stream=ga.Stream(context=context))
     axpy(4, 2, Foreign(x), Foreign(y), n=4, stream=ga.Stream(context=context))
     assert y.numpy().tolist() == [6] * 4
-    with pytest.raises(ValueError, match="not contiguous"):
-        axpy(2, 2, Foreign(x[::2]), y, n=2)
+    if context.device.backend != "cpu":  # An array on the host is copied, whatever its layout.
+        with pytest.raises(ValueError, match="not contiguous"):
+            axpy(2, 2, Foreign(x[::2]), y, n=2)
 
 
 class Copying(Foreign):
@@ -57,10 +58,10 @@ class Copying(Foreign):
 
 def test_copy_false_shares_or_raises(context, axpy):
     array = ga.zeros(4, "float32", context=context)
-    ga.from_dlpack(Copying(array, obeys=True), copy=False)[...] = 1
+    ga.from_dlpack(Copying(array, obeys=True), context=context, copy=False)[...] = 1
     assert array.numpy().tolist() == [1] * 4
     with pytest.raises(BufferError, match="gave a copy"):
-        ga.from_dlpack(Copying(array, obeys=False), copy=False)
+        ga.from_dlpack(Copying(array, obeys=False), context=context, copy=False)
     with pytest.raises(BufferError, match="context"):
         ga.from_dlpack(array, context=ga.Context(context.device), copy=False)
 
@@ -81,10 +82,10 @@ def test_a_capsule_is_consumed_once(context, version, eventually):
     producer, alive = Foreign(ga.zeros(0, context=context)), weakref.ref(array)
     capsule = array.__dlpack__(max_version=version)
     producer.__dlpack__ = lambda **_: capsule
-    borrowed = ga.from_dlpack(producer)
+    borrowed = ga.from_dlpack(producer, context=context)
     assert '"used_dltensor' in repr(capsule)
     with pytest.raises(BufferError, match="no unused capsule"):
-        ga.from_dlpack(producer)
+        ga.from_dlpack(producer, context=context)
     del array, borrowed
     assert eventually(lambda: alive() is None)
 
@@ -127,6 +128,8 @@ def test_an_unused_capsule_frees_its_array(context):
 
 
 def test_copies_to_and_from_the_host_are_explicit(context):
+    if context.device.backend == "cpu":
+        pytest.skip("its memory is the host's")
     host = np.arange(4.0)
     array = ga.from_dlpack(host, context=context)
     assert_array_equal(np.from_dlpack(array, device="cpu"), host)
@@ -159,7 +162,7 @@ def test_mistakes(context):
 
 def test_a_view_of_an_unaligned_loan_reaches_a_vector_pointer(context, program):
     array = ga.zeros(8, "float32", context=context)
-    borrowed = ga.from_dlpack(Foreign(array[1:5]))
+    borrowed = ga.from_dlpack(Foreign(array[1:5]), context=context)
     for view in (borrowed, borrowed[:], borrowed.reshape(1, 4)):
         program["vectors"]((1, 0, 0, 2), view, grid=1, block=1)
     borrowed.synchronize()

@@ -104,7 +104,7 @@ def test_a_kernel_describes_itself(axpy):
     assert occupancy.blocks >= 1 and 0 < occupancy.fraction <= 1
 
 
-def test_a_cooperative_launch(cuda, program):
-    out = ga.zeros(64, "int64", context=cuda)
+def test_a_cooperative_launch(cuda_language, program):
+    out = ga.zeros(64, "int64", context=cuda_language)
     program["count_up"].launch(64, out, grid=2, block=32, cooperative=True)
     assert out.numpy().tolist() == list(range(64))

@@ -110,12 +110,12 @@ def test_cuda_compiles_with_no_gpu():
         program["scale<double>"]
 
 
-def test_templates_and_variables(cuda):
+def test_templates_and_variables(cuda_language):
     source = "template <class T> __global__ void scale(T by, T *data) { *data *= by; }"
     data = np.full(1, 3, "int16")
-    ga.Kernel(source, "scale<short>", context=cuda)(5, data, grid=1, block=1)
+    ga.Kernel(source, "scale<short>", context=cuda_language)(5, data, grid=1, block=1)
     assert data[0] == 15
-    program = ga.Program("__constant__ int table[2];\n" + PUT, ["-DVALUE=table[1]"], context=cuda)
+    program = ga.Program("__constant__ int table[2];\n" + PUT, ["-DVALUE=table[1]"], context=cuda_language)
     program.variable("table", "int32")[...] = [4, 9]
     assert value_from(program) == 9
 

@@ -130,51 +130,51 @@ def cuda_kernel(cuda, source):
     ],
     ids=["in a buffer", "in a struct", "as an integer"],
 )
-def test_a_kernel_that_follows_an_address_is_refused(cuda, source):
-    hidden = ga.zeros(1, "int32", context=cuda)
+def test_a_kernel_that_follows_an_address_is_refused(cuda_language, source):
+    hidden = ga.zeros(1, "int32", context=cuda_language)
     address = np.array([hidden.__cuda_array_interface__["data"][0]], "uint64")
     value = address.view([("p", "uint64")])[0] if "struct" in source else address[0]
     with pytest.raises(ValueError, match="may follow an address"):
-        cuda_kernel(cuda, source).tune(
+        cuda_kernel(cuda_language, source).tune(
             np.zeros(1, "float32"), address if "*at" in source else value, grid=1, block=1
         )
     assert hidden.numpy()[0] == 0
 
 
-def test_wide_indices_and_plain_structs_are_no_addresses(cuda):
+def test_wide_indices_and_plain_structs_are_no_addresses(cuda_language):
     source = """struct S { double scale; };
     KERNEL void f(float *y, const long long *at, S s) { y[at[threadIdx.x]] = s.scale; }"""
     scale = np.ones(1, [("scale", "float64")])[0]
-    tuning = cuda_kernel(cuda, source).tune(np.zeros(64, "float32"), np.arange(64), scale, **ONE)
+    tuning = cuda_kernel(cuda_language, source).tune(np.zeros(64, "float32"), np.arange(64), scale, **ONE)
     assert statuses(tuning) == ["timed"]
 
 
-def test_integers_that_are_only_read_need_no_const(cuda):
+def test_integers_that_are_only_read_need_no_const(cuda_language):
     source = """KERNEL void f(float *y, int *at) {
       y[at[threadIdx.x]] = 1;
     #if CLEARS
       at[threadIdx.x] = 0;
     #endif
     }""".replace("KERNEL", 'extern "C" __global__')
-    scatter = ga.Kernel(source, "f", context=cuda, defines={"CLEARS": 0})
+    scatter = ga.Kernel(source, "f", context=cuda_language, defines={"CLEARS": 0})
     arguments = np.zeros(6000, "float32"), np.arange(6000, dtype="int32")
     assert len(scatter.tune(*arguments, n=6000, store=False).trials) > 1
     with pytest.raises(ValueError, match="may write at"):
         scatter.tune(*arguments, defines={"CLEARS": [1]}, **ONE)
 
 
-def test_a_static_of_a_function_is_put_back(cuda):
-    count = cuda_kernel(cuda, "KERNEL void f(int *y) { static int calls; *y = ++calls; }")
+def test_a_static_of_a_function_is_put_back(cuda_language):
+    count = cuda_kernel(cuda_language, "KERNEL void f(int *y) { static int calls; *y = ++calls; }")
     y = np.zeros(1, "int32")
     count.tune(y, grid=1, block=1)
     count(y, grid=1, block=1)
     assert y[0] == 1
 
 
-def test_a_variable_that_may_be_sized_by_the_shape_is_not_overrun(cuda):
+def test_a_variable_that_may_be_sized_by_the_shape_is_not_overrun(cuda_language):
     source = """__device__ int marks[64];
     KERNEL void f() { if (threadIdx.x == 0) marks[blockIdx.x] = 1; }"""
-    tuning = cuda_kernel(cuda, source).tune(n=6000, store=False)
+    tuning = cuda_kernel(cuda_language, source).tune(n=6000, store=False)
     assert max(trial.grid for trial in tuning.trials) == tuning.baseline.grid
 
 

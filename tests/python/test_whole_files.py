@@ -35,14 +35,14 @@ def test_a_whole_file_gives_its_kernels_and_the_instances_that_it_launches():
     assert program.log == ""
 
 
-def test_a_whole_file_runs(cuda):
-    program = ga.Program.from_file(APPLICATION, context=cuda)
-    data = ga.zeros(8, "float32", context=cuda)
+def test_a_whole_file_runs(cuda_language):
+    program = ga.Program.from_file(APPLICATION, context=cuda_language)
+    data = ga.zeros(8, "float32", context=cuda_language)
     program["grid::fill<float, 8>"](data, grid=1, block=8)
     program["scale"](8, np.array(3.0, [("value", "f4")])[()], data, n=8)
     assert_array_equal(data.numpy(), 3 * (np.arange(8) + 8))
     # The host chooses this instance inside a template, and the file's constants are no variables.
-    wide = ga.zeros(8, "float64", context=cuda)
+    wide = ga.zeros(8, "float64", context=cuda_language)
     program["grid::fill<double, 5>"](wide, grid=1, block=8)
     assert_array_equal(wide.numpy(), np.arange(8) + 5)
 

@@ -94,13 +94,15 @@ def asarray(
 
     Host data of any layout is copied, to C order. An Array, or another library's device array, is
     used where it is, unless `dtype` or `context` needs a copy. `copy=True` always copies, and
-    `copy=False` raises ValueError where a copy is needed.
+    `copy=False` raises ValueError where a copy is needed; on cpu0 it shares an array of the host's.
     """
     wanted = chosen_context(device, context)
     if isinstance(value, Array):
         source = value
     elif other_libraries.importer.on_device(value):
         source = other_libraries.importer.borrow(value, wanted, False if copy is False else None)
+    elif copy is False and _is_within_reach(value, wanted):
+        source = other_libraries.importer.borrow(value, as_context(wanted), False)
     elif copy is False:
         raise ValueError(f"{type(value).__name__} is on the host, so it needs a copy")
     else:
@@ -122,6 +124,11 @@ def asarray(
     if not differs and (copy or (source._is_scalar and copy is None)):
         return source.copy("K")[...]
     return array
+
+
+def _is_within_reach(value: Any, wanted: ContextLike) -> bool:
+    """Whether this is an array of the host's that the context can use where it is."""
+    return other_libraries.importer.on_host(value) and as_context(wanted).device._is_the_host
 
 
 def _array_within(value: Any) -> Array | None:
@@ -154,16 +161,19 @@ def from_dlpack(
 ) -> Array:
     """The same memory as an array of another library, ordered with that library's work on it.
 
-    An array on the host or on another device is copied. `copy=True` always copies, and `copy=False`
-    shares or raises BufferError. `device` is the array API's name for `context`.
+    An array on another device is copied, and so is one on the host unless the context is cpu0's.
+    `copy=True` always copies, and `copy=False` shares or raises BufferError. `device` is the array
+    API's name for `context`.
     """
     if not hasattr(value, "__dlpack__") or not hasattr(value, "__dlpack_device__"):
         raise AttributeError(f"{type(value).__name__} does not support DLPack")
     wanted = chosen_context(device, context)
-    if other_libraries.importer.on_host(value):
-        if copy is False:
-            raise BufferError("the array is on the host, so it needs a copy")
-        return uploaded(other_libraries.importer.host_array(value), as_context(wanted))
+    if not isinstance(value, Array) and other_libraries.importer.on_host(value):
+        wanted = as_context(wanted)
+        if not _is_within_reach(value, wanted):
+            if copy is False:
+                raise BufferError("the array is on the host, so it needs a copy")
+            return uploaded(other_libraries.importer.host_array(value), wanted)
     shares = False if copy is False else None
     array = (
         value

@@ -31,7 +31,7 @@ class _Lent:
     to stay ordered with it, both ways.
     """
 
-    def __init__(self, array: Array, streams: Iterable[int]) -> None:
+    def __init__(self, array: Array, streams: Iterable[int], flags: int = 0) -> None:
         self._shares: list[BufferHandle] = []
         self._streams: list[ForeignStream] = []
         self.streams = frozenset(streams)
@@ -41,7 +41,7 @@ class _Lent:
             lib.gpudata_use(array._handle.data, stream.handle, True)
             self._streams += [kept] if kept else []
         for handle in [stream.handle.value for stream in self._streams] or [None]:
-            arguments = array._handle.data, handle, abi.GA_SHARE_LENT
+            arguments = array._handle.data, handle, abi.GA_SHARE_LENT | flags
             self._shares.append(create(BufferHandle, lib.gpudata_shared_view, *arguments))
         self.is_ordered = len(self._streams) == len(self.streams)
 
@@ -88,7 +88,9 @@ def to_dlpack(
         dlpack.tensor_of(capsule).code = dlpack.BFLOAT
         return capsule
     device = dlpack.device_of(array.context.device)
-    if wanted_device is not None and tuple(wanted_device) == (dlpack.CPU, 0):
+    is_on_host = array.context.device._is_the_host
+    wants_host = wanted_device is not None and tuple(wanted_device) == (dlpack.CPU, 0)
+    if wants_host and (not is_on_host or _runs_backwards(array)):
         return _for_the_host(array, max_version, copy)
     if wanted_device is not None and tuple(wanted_device) != device:
         raise BufferError(f"{array._label} is on DLPack device {device}, not {wanted_device}")
@@ -102,7 +104,8 @@ def to_dlpack(
     is_ordered, is_cuda = consumer != _UNORDERED, device[0] == dlpack.CUDA
     if is_ordered and not is_cuda:
         array.synchronize()
-    lent = _Lent(array, {LEGACY, consumer} if is_ordered and is_cuda else ())
+    flags = abi.GA_SHARE_HOST if is_ordered and is_on_host else 0
+    lent = _Lent(array, {LEGACY, consumer} if is_ordered and is_cuda else (), flags)
     capsule = _capsule(array, lent, device, max_version)
     if copy:
         dlpack.opened(capsule).flags |= dlpack.COPIED

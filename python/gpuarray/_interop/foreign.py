@@ -141,7 +141,7 @@ def host_array(value: Any, copy: bool | None = None) -> NDArray[Any]:
 
 
 def borrow(value: Any, wanted: ContextLike, copy: bool | None = None) -> Array:
-    """The memory of an `on_device` array, ordered both ways with its owner's work.
+    """The memory of an array that is on a device, ordered both ways with its owner's work.
 
     It is in the `wanted` context if that is on the array's device. With `copy=False` the owner must
     not hand over a copy.
@@ -156,6 +156,8 @@ def borrow(value: Any, wanted: ContextLike, copy: bool | None = None) -> Array:
 
 def _context_for(value: Any, wanted: Context | None) -> Context:
     kind, number = map(int, value.__dlpack_device__())
+    if kind == dlpack.CUDA_HOST:
+        kind, number = dlpack.CPU, 0
     found = dlpack.numbered_devices(dlpack.CUDA if kind == dlpack.CUDA_MANAGED else kind)
     if kind == dlpack.CUDA_MANAGED and found:
         # Every CUDA device reaches managed memory, whose id is 0 wherever it was made.

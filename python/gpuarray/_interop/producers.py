@@ -47,7 +47,8 @@ def _find(kind: type, context: Context) -> Producer | None:
     torch, cupy = sys.modules.get("torch"), sys.modules.get("cupy")
     is_torch = issubclass(kind, getattr(torch, "Tensor", ()))
     is_cupy = issubclass(kind, getattr(cupy, "ndarray", ()))
-    if not (is_torch or is_cupy or dlpack.exchange(kind)):
+    # The host's work is on no stream, so a launch must wait for its own end.
+    if context.device._is_the_host or not (is_torch or is_cupy or dlpack.exchange(kind)):
         return None
     device = dlpack.device_of(context.device)
     if not (is_torch or is_cupy):

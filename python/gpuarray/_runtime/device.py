@@ -86,6 +86,7 @@ class Device:
         self._dlpack_type: int | None = self.properties.get("dlpack_type")
         # Its handles are those that the CUDA array interface and `__cuda_stream__` pass.
         self._has_cuda_handles = self._dlpack_type == dlpack_abi.kDLCUDA
+        self._is_the_host = self._dlpack_type == dlpack_abi.kDLCPU
         self._has_addresses = bool(self.properties.get("native_addresses"))
         self._pads_triples = bool(self.properties.get("padded_triples"))
         self._lock = threading.RLock()
