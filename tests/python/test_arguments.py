@@ -216,8 +216,8 @@ def test_no_write_to_an_output_is_lost_to_another(program, on_device, first, sec
     expected = np.zeros(6, "int32")
     array = ga.asarray(expected, context=program.context) if on_device else expected.copy()
     launch = functools.partial(program["two_outputs"], array[first], array[second], n=1)
-    # On CUDA any view is passed as it is.
-    if overlap and not (on_device and program.context.device.backend == "cuda"):
+    # Where a buffer is an address, any view is passed as it is.
+    if overlap and not (on_device and program.context.device.properties["native_addresses"]):
         with pytest.raises(ValueError, match=r"\(second\).*overlaps the one for `int \*first`"):
             launch()
     else:

@@ -14,7 +14,7 @@ inline unsigned short __ga_float_to_bfloat16(float __x) {
 __GA_END
 
 #define __GA_SMALL __nv_bfloat16
-#define __GA_PAIR __nv_bfloat162
+#define __GA_CUDA_PAIR __nv_bfloat162
 #define __GA_NAMED(before, after) before##bfloat16##after
 #define __GA_RAW(after) __nv_bfloat16##after
 #define __GA_WIDENED __ga_bfloat16_to_float

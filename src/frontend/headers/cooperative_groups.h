@@ -180,14 +180,14 @@ auto thread_rank(const __Group &__group) -> decltype(__group.thread_rank()) { re
 template <class __Group>
 auto group_size(const __Group &__group) -> decltype(__group.size()) { return __group.size(); }
 
-#define __GA_OPERATION(name, result) \
+#define __GA_CUDA_OPERATION(name, result) \
   template <class __T> \
   struct name { \
     __T operator()(__T __a, __T __b) const { return result; } \
   };
-__GA_OPERATION(plus, __a + __b) __GA_OPERATION(less, __b < __a ? __b : __a)
-__GA_OPERATION(greater, __a < __b ? __b : __a) __GA_OPERATION(bit_and, __a & __b)
-__GA_OPERATION(bit_or, __a | __b) __GA_OPERATION(bit_xor, __a ^ __b)
+__GA_CUDA_OPERATION(plus, __a + __b) __GA_CUDA_OPERATION(less, __b < __a ? __b : __a)
+__GA_CUDA_OPERATION(greater, __a < __b ? __b : __a) __GA_CUDA_OPERATION(bit_and, __a & __b)
+__GA_CUDA_OPERATION(bit_or, __a | __b) __GA_CUDA_OPERATION(bit_xor, __a ^ __b)
 
 // In the order that CUDA takes, so that floats round alike.
 template <unsigned __step, class __Tile, class __T, class __Op>

@@ -10,7 +10,7 @@
 #define __CUDA_FP16_TYPES_EXIST__
 
 #define __GA_SMALL __half
-#define __GA_PAIR __half2
+#define __GA_CUDA_PAIR __half2
 #define __GA_NAMED(before, after) before##half##after
 #define __GA_RAW(after) __half##after
 #define __GA_WIDENED __ga_half_to_float

@@ -15,8 +15,8 @@ __GA_FORWARD1(ceil, __builtin_) __GA_FORWARD1(fabs, __builtin_) __GA_FORWARD1(fl
 __GA_FORWARD1(rint, __builtin_) __GA_FORWARD1(round, __builtin_) __GA_FORWARD1(sqrt, __builtin_)
 __GA_FORWARD1(trunc, __builtin_) __GA_FORWARD2(copysign, __builtin_)
 __GA_FORWARD2(fmax, __builtin_) __GA_FORWARD2(fmin, __builtin_)
-__GA_UNARY(nearbyint, return rint(__x))
-__GA_BINARY(fdim, return __x <= __y ? 0 : __x - __y)
+__GA_CUDA_UNARY(nearbyint, return rint(__x))
+__GA_CUDA_BINARY(fdim, return __x <= __y ? 0 : __x - __y)
 
 // As NVRTC has it. With the host's headers, it is computed in double.
 #ifndef __GA_WITHOUT_HOST_CODE

@@ -17,12 +17,12 @@ using __ga_promoted = typename __ga_only_if<
 // NAMEf, and NAME for float and double. The bodies name the type __T.
 #define __GA_FOR_TYPE(T, R, name, params, ...) \
   inline R name params { typedef T __T; __VA_ARGS__; }
-#define __GA_UNARY(name, ...) \
+#define __GA_CUDA_UNARY(name, ...) \
   __GA_FOR_TYPE(float, float, name, (float __x), __VA_ARGS__) \
   __GA_FOR_TYPE(double, double, name, (double __x), __VA_ARGS__) \
   inline float name##f(float __x) { return name(__x); } \
   __GA_PROMOTE1(name, double)
-#define __GA_BINARY(name, ...) \
+#define __GA_CUDA_BINARY(name, ...) \
   __GA_FOR_TYPE(float, float, name, (float __x, float __y), __VA_ARGS__) \
   __GA_FOR_TYPE(double, double, name, (double __x, double __y), __VA_ARGS__) \
   inline float name##f(float __x, float __y) { return name(__x, __y); } \

@@ -22,17 +22,17 @@ struct __align__(2) __GA_SMALL {
   operator __GA_RAW(_raw)() const { return {__x}; }
 };
 
-struct __align__(4) __GA_PAIR {
+struct __align__(4) __GA_CUDA_PAIR {
   __GA_SMALL x, y;
 
-  __GA_PAIR() = default;
-  constexpr __GA_PAIR(const __GA_SMALL &__x, const __GA_SMALL &__y) : x(__x), y(__y) {}
-  __GA_PAIR(const __GA_RAW(2_raw) &__raw) { x.__x = __raw.x, y.__x = __raw.y; }
+  __GA_CUDA_PAIR() = default;
+  constexpr __GA_CUDA_PAIR(const __GA_SMALL &__x, const __GA_SMALL &__y) : x(__x), y(__y) {}
+  __GA_CUDA_PAIR(const __GA_RAW(2_raw) &__raw) { x.__x = __raw.x, y.__x = __raw.y; }
   operator __GA_RAW(2_raw)() const { return {x.__x, y.__x}; }
 };
 
 #define __S __GA_SMALL
-#define __P __GA_PAIR
+#define __P __GA_CUDA_PAIR
 
 inline __S __GA_NAMED(__ushort_as_, )(unsigned short __bits) { return __GA_RAW(_raw){__bits}; }
 inline __S __GA_NAMED(__short_as_, )(short __bits) { return __GA_NAMED(__ushort_as_, )(__bits); }
@@ -174,7 +174,7 @@ __GA_END
 #undef __S
 #undef __P
 #undef __GA_SMALL
-#undef __GA_PAIR
+#undef __GA_CUDA_PAIR
 #undef __GA_NAMED
 #undef __GA_RAW
 #undef __GA_WIDENED

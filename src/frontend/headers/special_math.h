@@ -19,14 +19,14 @@ __T __ga_sin_turned(__T __x, int __quarters) {
   const __T __value = __quarters & 1 ? cos(__angle) : sin(__angle);
   return __quarters & 2 ? 0 - __value : __value;
 }
-__GA_UNARY(sinpi, return __x == trunc(__x) && isfinite(__x) ? __x * 0 : __ga_sin_turned(__x, 0))
-__GA_UNARY(cospi, return __ga_sin_turned(__x, 1))
+__GA_CUDA_UNARY(sinpi, return __x == trunc(__x) && isfinite(__x) ? __x * 0 : __ga_sin_turned(__x, 0))
+__GA_CUDA_UNARY(cospi, return __ga_sin_turned(__x, 1))
 inline void sincospi(double __x, double *__sin, double *__cos) { *__sin = sinpi(__x), *__cos = cospi(__x); }
 inline void sincospi(float __x, float *__sin, float *__cos) { *__sin = sinpi(__x), *__cos = cospi(__x); }
 inline void sincospif(float __x, float *__sin, float *__cos) { sincospi(__x, __sin, __cos); }
 
-__GA_UNARY(rcbrt, return 1 / cbrt(__x))
-__GA_BINARY(rhypot, return 1 / hypot(__x, __y))
+__GA_CUDA_UNARY(rcbrt, return 1 / cbrt(__x))
+__GA_CUDA_BINARY(rhypot, return 1 / hypot(__x, __y))
 #define __GA_NORMS(T, f) \
   inline T norm3d##f(T __a, T __b, T __c) { return hypot(hypot(__a, __b), __c); } \
   inline T norm4d##f(T __a, T __b, T __c, T __d) { return hypot(hypot(__a, __b), hypot(__c, __d)); } \
@@ -51,7 +51,7 @@ __T __ga_erfcx(__T __x) {
   for (int __k = 41; __k > 0; __k -= 2) __sum = 1 - __sum * __k / (2 * __square);
   return __sum * (__T)0.5641895835477563 / __x;
 }
-__GA_UNARY(erfcx, return __ga_erfcx(__x))
+__GA_CUDA_UNARY(erfcx, return __ga_erfcx(__x))
 
 // The x with erf(x) = p and erfc(x) = q, for p >= 0, by Newton's method from Winitzki's estimate. In
 // the tail it solves for the logarithm, which is nearly a parabola.
@@ -71,11 +71,11 @@ __T __ga_inverse_erf(__T __p, __T __q) {
     }
   return __x;
 }
-__GA_UNARY(erfinv, return copysign(__ga_inverse_erf(fabs(__x), 1 - fabs(__x)), __x))
-__GA_UNARY(erfcinv, return copysign(__ga_inverse_erf(fabs(1 - __x), __x < 1 ? __x : 2 - __x), 1 - __x))
-__GA_UNARY(normcdfinv, return (__T)-1.4142135623730951 * erfcinv(2 * __x))
+__GA_CUDA_UNARY(erfinv, return copysign(__ga_inverse_erf(fabs(__x), 1 - fabs(__x)), __x))
+__GA_CUDA_UNARY(erfcinv, return copysign(__ga_inverse_erf(fabs(1 - __x), __x < 1 ? __x : 2 - __x), 1 - __x))
+__GA_CUDA_UNARY(normcdfinv, return (__T)-1.4142135623730951 * erfcinv(2 * __x))
 // In the tail, erfc would magnify the rounding of its argument.
-__GA_UNARY(normcdf,
+__GA_CUDA_UNARY(normcdf,
   const __T __scaled = __x * (__T)-0.7071067811865476;
   if (!(__x < -1 && __x > -40)) return erfc(__scaled) / 2;
   const __T __square = __x * __x;
