@@ -184,14 +184,14 @@ CUDA_CASES = {
 }
 
 
-def test_cudas_own_types_are_known_and_checked(cuda_language, bfloat16):
-    program = ga.Program(CUDA_TYPES, instances=[f"put<{t}>" for t in CUDA_CASES], context=cuda_language)
+def test_cudas_own_types_are_known_and_checked(cuda, bfloat16):
+    program = ga.Program(CUDA_TYPES, instances=[f"put<{t}>" for t in CUDA_CASES], context=cuda)
     for name, (dtype, lanes, value, other) in CUDA_CASES.items():
-        put, out = program[f"put<{name}>"], ga.zeros(lanes, dtype, context=cuda_language)
+        put, out = program[f"put<{name}>"], ga.zeros(lanes, dtype, context=cuda)
         put(value, out, **ONE)
         assert out.numpy().tolist() == np.ravel(value).tolist()
         with pytest.raises(TypeError, match=f"takes {dtype} elements, got an array of {other}"):
-            put(value, ga.zeros(2, other, context=cuda_language), **ONE)
+            put(value, ga.zeros(2, other, context=cuda), **ONE)
 
 
 CLASSES = """struct Base { char tag; };

@@ -7,6 +7,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import gpuarray as ga
+from gpuarray._interop import dlpack
 from small_kernels import kernel_of
 
 ONE = {"grid": 1, "block": 64, "store": False}
@@ -132,7 +133,8 @@ def cuda_kernel(cuda, source):
 )
 def test_a_kernel_that_follows_an_address_is_refused(cuda_language, source):
     hidden = ga.zeros(1, "int32", context=cuda_language)
-    address = np.array([hidden.__cuda_array_interface__["data"][0]], "uint64")
+    capsule = hidden.__dlpack__()
+    address = np.array([dlpack.tensor_of(capsule).data], "uint64")
     value = address.view([("p", "uint64")])[0] if "struct" in source else address[0]
     with pytest.raises(ValueError, match="may follow an address"):
         cuda_kernel(cuda_language, source).tune(

@@ -60,6 +60,18 @@ std::optional<size_t> local_bytes_of(const Code &code, Value function) {
   return bytes;
 }
 
+/// Those of functions, so that the tuner can put them back.
+void list_static_variables(DeviceCode &device) {
+  for (Value global : globals(device.module.get())) {
+    const std::string symbol(name_of(global));
+    if (!symbol.starts_with("_ZZ") || LLVM(IsGlobalConstant)(global) ||
+        LLVM(GetPointerAddressSpace)(type_of(global)) == shared_space)
+      continue;
+    LLVM(SetLinkage)(global, LLVMExternalLinkage);
+    device.variables.push_back({global, symbol, plugin::source_name(symbol)});
+  }
+}
+
 class Lowering {
 public:
   Lowering(DeviceCode &device, const ga_build &build, const ga_sink &sink)
@@ -100,6 +112,7 @@ private:
       places_.push_back(place_of(kernel.function));
       arguments_.emplace_back(code_, kernel.function);
     }
+    list_static_variables(device_);
     name_sites(code_);
     Values defined = functions(code_.module);
     std::erase_if(defined, LLVM(IsDeclaration));
