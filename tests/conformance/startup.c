@@ -68,8 +68,10 @@ CHILD(finds_no_device) {
 }
 
 HOST_TEST(machine_without_devices_is_told_what_to_install) {
+  // The first plugin of a name hides the others.
+  write_text(scratch("cpu.so"), "");
   RUN_CHILD("finds_no_device", "CUDA_VISIBLE_DEVICES=", "OCL_ICD_FILENAMES",
-            format("OCL_ICD_VENDORS=%s", scratch("empty/")));
+            with_plugins(scratch_folder()), format("OCL_ICD_VENDORS=%s", scratch("empty/")));
 }
 
 CHILD(ignores_plugins_in_the_working_directory) {

@@ -47,7 +47,7 @@ class Plugins(unittest.TestCase):
     def test_each_exports_its_entry_point_alone(self):
         entry = declared_in([ROOT / "include/gpuarray/backend.h"])
         self.assertEqual(len(entry), 1)
-        self.assertLessEqual({"cuda", "opencl"}, {plugin.stem for plugin in PLUGINS})
+        self.assertLessEqual({"cpu", "cuda", "opencl"}, {plugin.stem for plugin in PLUGINS})
         for plugin in PLUGINS:
             self.assertEqual(exports(plugin), entry, plugin)
 

@@ -39,6 +39,8 @@ print("libgpuarray" in open("/proc/self/maps").read())"""
 
 def test_with_no_device_the_error_says_what_to_install(python, tmp_path):
     hidden = {"OCL_ICD_VENDORS": tmp_path, "CUDA_VISIBLE_DEVICES": "", "GPUARRAY_DEVICE": ""}
+    (tmp_path / "cpu.so").touch()  # The first plugin of a name hides the others.
+    hidden["GPUARRAY_BACKEND_PATH"] = tmp_path
     last = python("-c", "import gpuarray; gpuarray.zeros(1)", **hidden).stderr
     assert "gpuarray.UnavailableError" in last and "install" in last.lower()
     assert python("-m", "gpuarray", "devices", **hidden).returncode == 3

@@ -115,7 +115,9 @@ def test_templates_and_variables(cuda_language):
     data = np.full(1, 3, "int16")
     ga.Kernel(source, "scale<short>", context=cuda_language)(5, data, grid=1, block=1)
     assert data[0] == 15
-    program = ga.Program("__constant__ int table[2];\n" + PUT, ["-DVALUE=table[1]"], context=cuda_language)
+    program = ga.Program(
+        "__constant__ int table[2];\n" + PUT, ["-DVALUE=table[1]"], context=cuda_language
+    )
     program.variable("table", "int32")[...] = [4, 9]
     assert value_from(program) == 9
 

@@ -147,7 +147,9 @@ def test_wide_indices_and_plain_structs_are_no_addresses(cuda_language):
     source = """struct S { double scale; };
     KERNEL void f(float *y, const long long *at, S s) { y[at[threadIdx.x]] = s.scale; }"""
     scale = np.ones(1, [("scale", "float64")])[0]
-    tuning = cuda_kernel(cuda_language, source).tune(np.zeros(64, "float32"), np.arange(64), scale, **ONE)
+    tuning = cuda_kernel(cuda_language, source).tune(
+        np.zeros(64, "float32"), np.arange(64), scale, **ONE
+    )
     assert statuses(tuning) == ["timed"]
 
 

@@ -3,20 +3,20 @@
 
 __GA_BEGIN
 
-#define __GA_ATOMIC(name, builtin, T) \
+#define __GA_FETCH(name, builtin, T) \
   inline T name(T *__at, T __v) { return builtin(__at, __v, __ATOMIC_RELAXED); }
 #define __GA_INTEGER_ATOMICS(T) \
-  __GA_ATOMIC(atomicAdd, __atomic_fetch_add, T) __GA_ATOMIC(atomicSub, __atomic_fetch_sub, T) \
-  __GA_ATOMIC(atomicMin, __atomic_fetch_min, T) __GA_ATOMIC(atomicMax, __atomic_fetch_max, T) \
-  __GA_ATOMIC(atomicAnd, __atomic_fetch_and, T) __GA_ATOMIC(atomicOr, __atomic_fetch_or, T) \
-  __GA_ATOMIC(atomicXor, __atomic_fetch_xor, T) __GA_ATOMIC(atomicExch, __atomic_exchange_n, T) \
+  __GA_FETCH(atomicAdd, __atomic_fetch_add, T) __GA_FETCH(atomicSub, __atomic_fetch_sub, T) \
+  __GA_FETCH(atomicMin, __atomic_fetch_min, T) __GA_FETCH(atomicMax, __atomic_fetch_max, T) \
+  __GA_FETCH(atomicAnd, __atomic_fetch_and, T) __GA_FETCH(atomicOr, __atomic_fetch_or, T) \
+  __GA_FETCH(atomicXor, __atomic_fetch_xor, T) __GA_FETCH(atomicExch, __atomic_exchange_n, T) \
   inline T atomicCAS(T *__at, T __expected, T __v) { \
     __atomic_compare_exchange_n(__at, &__expected, __v, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED); \
     return __expected; \
   }
 __GA_INTEGER_ATOMICS(int) __GA_INTEGER_ATOMICS(unsigned) __GA_INTEGER_ATOMICS(long long)
 __GA_INTEGER_ATOMICS(unsigned long long) __GA_INTEGER_ATOMICS(unsigned long)
-__GA_ATOMIC(atomicAdd, __atomic_fetch_add, float) __GA_ATOMIC(atomicAdd, __atomic_fetch_add, double)
+__GA_FETCH(atomicAdd, __atomic_fetch_add, float) __GA_FETCH(atomicAdd, __atomic_fetch_add, double)
 
 inline float atomicExch(float *__at, float __v) {
   return __builtin_bit_cast(float, atomicExch((int *)__at, __builtin_bit_cast(int, __v)));
