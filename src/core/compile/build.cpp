@@ -1,5 +1,6 @@
 #include "core/compile/build.hpp"
 
+#include "core/compile/dialect.hpp"
 #include "core/compile/includes.hpp"
 #include "core/compile/language.hpp"
 #include "core/compile/linker.hpp"
@@ -37,6 +38,7 @@ std::string build_key(const Target &target, const char *compiler, const Source &
   add(target.plugin->name());
   add(target.info->architecture);
   add(compiler);
+  add(additions_identity());
   for (const std::string &option : source.options) add(option);
   for (const std::string &instance : source.instances) add(instance);
   for (const Unit &unit : units) {
@@ -118,7 +120,9 @@ SharedBinary build(const Target &target, const Source &source, const DiskCache &
   if (guess == Guess::cuda || (guess == Guess::either && !source.instances.empty()))
     return build_by_translating(target, source, disk, load);
   const std::string key = build_key(target, input.compiler, source, input.units);
-  const auto make = [&] { return compile(target, source, input.units, input.compiler_dirs, key); };
+  const auto make = [&] {
+    return compile(target, source, with_additions(input.units), input.compiler_dirs, key);
+  };
   try {
     return cached(key, disk, make, target.context ? load : Loader(), source.name, start);
   } catch (const CompileError &) {

@@ -2,6 +2,7 @@
 
 #include "core/compile/lexer.hpp"
 #include "core/compile/source_names.hpp"
+#include "core/digest.hpp"
 
 #include <algorithm>
 #include <map>
@@ -118,8 +119,6 @@ std::string additions_for(const SourceNames &source) {
 
 bool is_dialect(const UnitFile &file) { return !file.is_users && file.name == "cluda.h"; }
 
-} // namespace
-
 void complete_dialect(Unit &unit) {
   const auto dialect = std::ranges::find_if(unit.files, is_dialect);
   if (dialect == unit.files.end()) return;
@@ -128,6 +127,23 @@ void complete_dialect(Unit &unit) {
     if (file.is_users) names.read(file.text);
   if (const std::string additions = additions_for(names); !additions.empty())
     dialect->text.append(additions_start).append(additions).append("#endif\n");
+}
+
+} // namespace
+
+std::vector<Unit> with_additions(std::vector<Unit> units) {
+  for (Unit &unit : units) complete_dialect(unit);
+  return units;
+}
+
+const std::string &additions_identity() {
+  // Never destroyed, as the sections.
+  static const auto &identity = *new std::string([] {
+    std::string all;
+    for (const std::string_view part : dialect_parts) all += digest(part);
+    return digest(all);
+  }());
+  return identity;
 }
 
 std::optional<std::vector<Unit>> without_additions(std::span<const Unit> units) {

@@ -14,7 +14,11 @@
 
 namespace ga {
 
-void complete_dialect(Unit &unit);
+/// The first call takes a millisecond, so a build that a cache answers does without it.
+std::vector<Unit> with_additions(std::vector<Unit> units);
+
+/// Differs whenever the additions to the same source might.
+const std::string &additions_identity();
 
 /// The units with the backend's cluda.h alone, for a source that defines a name in a way that
 /// cannot be seen without preprocessing it. Empty if nothing was added.

@@ -1,6 +1,5 @@
 #include "core/compile/includes.hpp"
 
-#include "core/compile/dialect.hpp"
 #include "core/compile/header_search.hpp"
 #include "core/compile/macros.hpp"
 #include "core/error.hpp"
@@ -274,7 +273,6 @@ std::vector<Unit> resolve_parts(const Source &source, std::string_view dialect,
   units.push_back(resolve_with(source, search, own_header));
   for (size_t part = 1; part <= source.link.size(); ++part)
     units.push_back(resolve_with(part_of(source, part), search, own_header));
-  for (Unit &unit : units) complete_dialect(unit);
   return units;
 }
 
