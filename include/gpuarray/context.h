@@ -29,6 +29,20 @@ typedef enum gpucache_preference {
   GA_PREFER_EQUAL = 3
 } gpucache_preference;
 
+typedef enum gpucontext_flag {
+  /**
+   * Kernels check each access and make no bad one. The next call that waits then gives
+   * GA_KERNEL_ERROR, with the line. GPUARRAY_CHECK=1 sets this for every context.
+   */
+  GA_CONTEXT_CHECK = 0x1
+} gpucontext_flag;
+
+/** As gpucontext_open(), with gpucontext_flag bits. */
+GPUARRAY_PUBLIC int gpucontext_open_with(gpucontext **res, const char *device, int flags);
+
+/** The gpucontext_flag bits that are in force. */
+GPUARRAY_PUBLIC int gpucontext_flags(gpucontext *ctx, int *flags);
+
 /** The context's device. */
 GPUARRAY_PUBLIC int gpucontext_device(gpucontext *ctx, gpudevice **device);
 

@@ -37,7 +37,7 @@ from ._arrays.selection import *
 from ._arrays.sorting import *
 from ._arrays.statistics import *
 from ._arrays.transfers import copy_async, memset_async
-from ._capi.errors import CompileError, DeviceError, UnavailableError, UnsupportedError
+from ._capi.errors import CompileError, DeviceError, KernelError, UnavailableError, UnsupportedError
 from ._interop import export as _export
 from ._interop import foreign as _foreign
 from ._runtime.context import Context, PoolInfo, default_context
@@ -106,6 +106,7 @@ __all__ = [
     "Event",
     "Graph",
     "Kernel",
+    "KernelError",
     "Occupancy",
     "Parameter",
     "PoolInfo",
@@ -163,7 +164,7 @@ __all__ += [
 _other_libraries.importer, _other_libraries.exporter = _foreign, _export
 
 # Tracebacks and pickles then name these as users import them.
-for _named in (CompileError, DeviceError, UnavailableError, UnsupportedError, asarray):
+for _named in (CompileError, DeviceError, KernelError, UnavailableError, UnsupportedError, asarray):
     _named.__module__ = __name__
 
 

@@ -27,10 +27,23 @@ gpucontext_props &props_of(gpucontext_props *props) { return required(props, "th
 } // namespace
 
 int gpucontext_open(gpucontext **res, const char *device) {
+  return gpucontext_open_with(res, device, 0);
+}
+
+int gpucontext_open_with(gpucontext **res, const char *device, int flags) {
   return guard([&] {
     auto &context = result(res, "res");
-    context = open_context(device ? find_device(device) : current_device(), {});
+    if (const int unknown = flags & ~GA_CONTEXT_CHECK)
+      fail(GA_VALUE_ERROR, "unknown context flags {:#x}", unknown);
+    gpucontext_props props;
+    props.options.checks = flags != 0;
+    context = open_context(device ? find_device(device) : current_device(), props);
   });
+}
+
+int gpucontext_flags(gpucontext *ctx, int *flags) {
+  return guard(
+      [&] { required(flags, "flags") = unwrap(ctx).options().checks ? GA_CONTEXT_CHECK : 0; });
 }
 
 int gpucontext_init(gpucontext **res, const char *name, gpucontext_props *props) {

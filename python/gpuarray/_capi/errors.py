@@ -15,6 +15,10 @@ class UnsupportedError(DeviceError):
     """This device or backend has no such feature."""
 
 
+class KernelError(DeviceError):
+    """A checked kernel made a mistake. The message has its line, and the context lives on."""
+
+
 class CompileError(RuntimeError):
     """A source did not compile. `log` is the compiler's report, with the lines that it is about."""
 
@@ -38,6 +42,7 @@ _BY_CODE: dict[int, type[Exception]] = {
     abi.GA_TYPE_ERROR: TypeError,
     abi.GA_INDEX_ERROR: IndexError,
     abi.GA_OVERFLOW_ERROR: OverflowError,
+    abi.GA_KERNEL_ERROR: KernelError,
 }
 
 

@@ -33,12 +33,14 @@ class Context:
     """A device in use, with its default stream and its pool of memory.
 
     Each `Context(...)` is a new one, and a kernel takes only arrays of its own context.
+    With `check`, kernels test each access, and the next wait raises `KernelError` for a bad one.
     """
 
-    def __init__(self, device: Device | str | None = None) -> None:
+    def __init__(self, device: Device | str | None = None, *, check: bool = False) -> None:
         self.device = find_device(device)
         with self.device._lock:
-            self._handle = create(ContextHandle, lib.gpucontext_open, self.device.id.encode())
+            flags = abi.GA_CONTEXT_CHECK if check else 0
+            self._handle = create(ContextHandle, lib.gpucontext_open_with, self.device.id.encode(), flags)
             self._stream = output(ctypes.c_void_p, lib.gpucontext_stream, self._handle)
             self._streams: weakref.WeakValueDictionary[int, ctypes.c_void_p] = (
                 weakref.WeakValueDictionary({id(self._stream): self._stream})
@@ -56,6 +58,12 @@ class Context:
 
     def __repr__(self) -> str:
         return f"<Context on {self.device.id} at {self._handle.value:#x}>"
+
+    @property
+    def check(self) -> bool:
+        """Whether its kernels are checked, as `check=True` or `GPUARRAY_CHECK=1` asks."""
+        flags = output(ctypes.c_int, lib.gpucontext_flags, self._handle)
+        return bool(flags.value & abi.GA_CONTEXT_CHECK)
 
     @property
     def settings(self) -> Settings:

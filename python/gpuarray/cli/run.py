@@ -41,6 +41,11 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         help="where the output NAME goes; may be repeated",
     )
     parser.add_argument(
+        "--check",
+        action="store_true",
+        help="test each access of the kernel, and name the line of a bad one",
+    )
+    parser.add_argument(
         "--repeat",
         type=int,
         default=1,
@@ -90,7 +95,8 @@ def _timed_run(
 def execute(options: argparse.Namespace) -> Status:
     if options.repeat < 1:
         raise ValueError(f"--repeat must be at least 1, got {options.repeat}")
-    program = build(options, context=options.device)
+    context = ga.Context(options.device, check=True) if options.check else options.device
+    program = build(options, context=context)
     kernel = ga.Kernel(program, options.kernel, grid_stride=options.grid_stride)
     words = arguments.arranged(kernel.signature, options.args)
     values = arguments.values_of(kernel.signature, words)
