@@ -269,3 +269,31 @@ def test_without_the_pool_an_allocation_has_its_exact_size(device, monkeypatch):
     assert context.pool_info().used_bytes == 1001
     del array
     assert context.pool_info().idle_bytes == 0
+
+
+def test_the_tuner_passes_over_a_shape_that_only_reads_too_far(checked):
+    source = """extern "C" __global__ void k(const float *x, float *y, int n) {
+      int i = blockIdx.x * blockDim.x + threadIdx.x;
+      float unused = ((const volatile float *)x)[blockDim.x == START ? 0 : n];
+      if (i < n) y[i] = unused * 0 + 1;
+    }"""
+    context, n = ga.Context(checked.device), 1 << 16
+    x, y = (ga.zeros(n, "float32", context=context) for _ in range(2))
+    (start,) = ga.Kernel(source, "k", context=context, defines={"START": 1}).schedule(n)[1]
+    kernel = ga.Kernel(source, "k", context=context, defines={"START": start})
+    tuning = kernel.tune(x, y, n, n=n, store=False)
+    others = [trial for trial in tuning.trials if trial.block != (start,)]
+    assert others and tuning.best.block == (start,)
+    assert all(f":3: k read element {n} of `x`, which has {n}," in t.message for t in others)
+
+
+def test_oclgrind_sees_an_overrun_of_a_debug_build_without_the_pool(python):
+    code = """if True:
+        import gpuarray as ga
+        source = "__kernel void k(__global char *x) {\\n x[1001] = 1; }"
+        ga.Kernel(source, "k", debug=True)(ga.empty(1001, "int8"), grid=1, block=1)
+        ga.default_context().synchronize()"""
+    settings = {"GPUARRAY_DEVICE": "opencl0:0", "GPUARRAY_CHECK": 0, "GPUARRAY_POOL": "off"}
+    result = python("-c", code, launcher=["oclgrind"], **settings)
+    assert result.returncode == 0
+    assert "Invalid write of size 1" in result.stderr

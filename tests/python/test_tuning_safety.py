@@ -2,6 +2,8 @@
 
 import ctypes
 
+import re
+
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
@@ -28,7 +30,7 @@ def test_an_output_with_many_elements_for_each_block_is_not_overrun(context):
 
     tuning = count.tune(np.zeros(grid[0] * 256, "int32"), n=n, store=False)
     smaller = [trial for trial in tuning.trials if trial.block < block]
-    assert len(smaller) == 1 and "out of bounds, next to bins" in smaller[0].message
+    assert len(smaller) == 1 and re.search("next to bins|of `bins`", smaller[0].message)
 
 
 @pytest.mark.parametrize("room", [1, 1000])

@@ -104,8 +104,8 @@ struct Binary {
   std::vector<Signature> kernels; ///< Sorted by name.
   std::vector<Variable> variables;
   int is_translated = 0; ///< From CUDA C++ to OpenCL C.
-  std::vector<StoredVariable> storage;
-  std::vector<std::string> texts; ///< What the reports of its checked kernels name.
+  std::vector<StoredVariable> storage{};
+  std::vector<std::string> texts{}; ///< What the reports of its checked kernels name.
 };
 
 /// Fills a binary from a backend's reports.

@@ -72,6 +72,7 @@ Arguments::Arguments(const Arguments &other) : Arguments(other.signature_, other
   sizes_ = other.sizes_;
   passed_count_ = other.passed_count_;
   is_complete_ = other.is_complete_;
+  bounds_from_ = other.bounds_from_;
 }
 
 // The usual arguments, with no call. It leaves all else, and every mistake, to set().

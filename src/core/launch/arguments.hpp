@@ -32,6 +32,12 @@ public:
 
   /// Null for a scalar, for a native handle, and for an argument that is not set.
   Buffer *buffer(size_t index) const { return slots_[index].buffer; }
+  /// The buffer that a checked kernel must keep within, as if it had been given that.
+  Buffer *bounding_buffer(size_t index) const {
+    return (bounds_from_ ? *bounds_from_ : *this).buffer(index);
+  }
+  /// For copies that lie in margins. `original` must outlive these arguments and their copies.
+  void keep_bounds_of(const Arguments &original) { bounds_from_ = &original; }
   bool writes(size_t index) const { return slots_[index].writes; }
   /// Writes an access for each buffer, count() at most.
   template <class Output>
@@ -74,6 +80,7 @@ private:
   size_t passed_count_;
   bool has_locals_ = false;
   bool is_complete_;
+  const Arguments *bounds_from_ = nullptr;
 };
 
 /// Arguments that keep their buffers alive.
@@ -82,6 +89,7 @@ public:
   explicit KeptArguments(const Arguments &values);
 
   const Arguments &values() const { return values_; }
+  void keep_bounds_of(const Arguments &original) { values_.keep_bounds_of(original); }
   /// Returns the buffer that it replaced, to be released without the context's lock.
   [[nodiscard]] Ref<Buffer> set(size_t index, const void *value);
 

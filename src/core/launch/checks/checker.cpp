@@ -120,8 +120,9 @@ void Checker::extend(ga_launch &launch, const Function &function, const Argument
   }
   for (size_t i = 0; i < arguments.count(); ++i) {
     if (!signature.params[i].has_bounds()) continue;
-    const ga_bounds bounds = signature.params[i].is_local() ? ga_bounds{0, sizes[i], sizes[i]}
-                                                            : bounds_of(arguments.buffer(i));
+    const ga_bounds bounds = signature.params[i].is_local()
+                                 ? ga_bounds{0, sizes[i], sizes[i]}
+                                 : bounds_of(arguments.bounding_buffer(i));
     facts.insert(facts.end(), {bounds.before, bounds.total, bounds.size});
   }
   // A translated kernel's variables come next.

@@ -25,7 +25,8 @@ Contest::Contest(Kernel &kernel, const Launch &launch, const Arguments &argument
             order.stream = &kernel.context().stream();
             kernel.launch_checked({shape, launch.shared, launch.is_cooperative}, arguments, order);
           }),
-      report_(std::move(report)), entrants_(1), cleared_{launch.shape} {
+      checked_(kernel, launch, arguments, outputs), report_(std::move(report)),
+      entrants_(1), cleared_{launch.shape} {
   entrants_[0].shape = launch.shape;
 }
 
@@ -39,8 +40,11 @@ bool Contest::matches_reference() {
 
 /// Runs it once, which gives it a rough time.
 bool Contest::verify(Trial &trial) {
-  trial.seconds = timer_.once(trial.shape);
-  const auto why = outputs_.fault();
+  auto why = checked_.mistake_in(trial.shape);
+  if (!why) {
+    trial.seconds = timer_.once(trial.shape);
+    why = outputs_.fault();
+  }
   if (why) {
     trial.status = GA_TRIAL_WRONG;
     trial.message = *why;
@@ -107,7 +111,7 @@ double Contest::time(const SearchSpace &space, const Shape &shape) {
     }
     report_(*entrant);
   }
-  return entrant->status == GA_TRIAL_FAILED ? INFINITY : entrant->seconds;
+  return entrant->status == GA_TRIAL_FAILED || entrant->seconds == 0 ? INFINITY : entrant->seconds;
 }
 
 // The least of many noisy times is too low, so the leaders are timed afresh, in turns.

@@ -1,6 +1,7 @@
 // The trials of one variant's shapes.
 #pragma once
 
+#include "core/launch/tuning/checked_trial.hpp"
 #include "core/launch/tuning/search.hpp"
 #include "core/launch/tuning/shape_timer.hpp"
 #include "core/launch/tuning/tuner.hpp"
@@ -42,6 +43,7 @@ private:
   Outputs &outputs_;
   Stopwatch &stopwatch_;
   ShapeTimer timer_;
+  CheckedTrial checked_;
   Report report_;
   std::deque<Trial> entrants_; ///< The scheduler's shape first.
   std::vector<Shape> cleared_; ///< Those that gave the right output, and stayed in bounds.

@@ -137,6 +137,7 @@ void copy_region(const Region &region, size_t growth, Sandbox &sandbox) {
 Sandbox::Sandbox(const Signature &signature, const Arguments &given, size_t growth,
                  size_t unwritten)
     : arguments(given) {
+  arguments.keep_bounds_of(given);
   for (const Region &region : regions_of(signature, given, unwritten))
     copy_region(region, growth, *this);
 }

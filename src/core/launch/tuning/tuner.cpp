@@ -54,9 +54,10 @@ void check_reach(const Kernel &kernel, const Arguments &arguments) {
          kernel.name(), kernel.context().device().id());
 }
 
-/// Another program would not know that nothing was compared.
-bool is_stored(const TuningOptions &options) {
-  return options.stores && std::isfinite(options.tolerance);
+/// Another program would not know that nothing was compared, or that checks were timed too.
+bool is_stored(const Kernel &kernel, const TuningOptions &options) {
+  return options.stores && std::isfinite(options.tolerance) &&
+         kernel.signature().checks == GA_CHECKS_NONE;
 }
 
 /// A variant that is ready to run, or why it is not.
@@ -114,7 +115,7 @@ public:
     outputs_.put_back();
     kernel_.context().sync();
     for (const StoredResult &result : results_) TunedShapes::publish(result.key, result.shape);
-    if (is_stored(options_) && !results_.empty()) write_results(results_);
+    if (is_stored(kernel_, options_) && !results_.empty()) write_results(results_);
     return best;
   }
 
@@ -200,7 +201,7 @@ Trial tune(Kernel &kernel, const LaunchRequest &request, const GivenArguments &g
          kernel.name(), variables[0].name);
   check_reach(kernel, arguments.values());
   const Launch start = untuned_launch(kernel, request);
-  if (is_stored(options)) check_results_writable();
+  if (is_stored(kernel, options)) check_results_writable();
   // Compilers that are still running, and work on other streams, would be timed too.
   std::vector<Rival> rivals;
   rivals.reserve(options.variants.size());
