@@ -69,14 +69,16 @@ def main() -> None:
         printed = subprocess.check_output([*command, "--device", options.device], text=True)
         others["sanitizer"] = json.loads(printed[printed.index("{") : printed.rindex("}") + 1])
     print(ga.find_device(options.device))
-    print(f"{'kernel':16}{'plain, µs':>12}" + "".join(f"{name + ', ×':>14}" for name in others))
+    print(f"{'kernel':16}{'plain, µs':>12}" + "".join(f"{name + ', x':>14}" for name in others))
     ratios: dict[str, list[float]] = {name: [] for name in others}
     for kernel, (seconds, digest) in plain.items():
         for name, results in others.items():
             if results[kernel][1] != digest:
                 sys.exit(f"{kernel} gives another result when {name}")
             ratios[name].append(results[kernel][0] / seconds)
-        print(f"{kernel:16}{seconds * 1e6:12.1f}" + "".join(f"{r[-1]:14.2f}" for r in ratios.values()))
+        print(
+            f"{kernel:16}{seconds * 1e6:12.1f}" + "".join(f"{r[-1]:14.2f}" for r in ratios.values())
+        )
     means = (statistics.geometric_mean(each) for each in ratios.values())
     print(f"{'geometric mean':28}" + "".join(f"{mean:14.2f}" for mean in means))
 

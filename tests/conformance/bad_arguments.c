@@ -204,6 +204,7 @@ static void probe_devices(void) {
 
 static void probe_contexts(void) {
   PROBE(gpucontext_open(P(&made.ctx), ANY_P(device_id)));
+  PROBE(gpucontext_open_with(P(&made.ctx), ANY_P(device_id), N(0)));
   PROBE(gpucontext_init(P(&made.ctx), P(backend()), NULL));
   PROBE(gpucontext_props_new(P(&made.props)));
   PROBE(gpucontext_props_cuda_dev(P(props()), ANY_N(0)));
@@ -213,6 +214,7 @@ static void probe_contexts(void) {
   PROBE(gpucontext_props_kernel_cache(P(props()), ANY_P("off")));
   PROBE(gpucontext_props_alloc_cache(P(props()), Z(1), ANY_Z(2)));
   PROBE(gpucontext_property(P(context), N(GA_CTX_PROP_DEVNAME), P(out)));
+  PROBE(gpucontext_flags(P(context), P(out)));
   PROBE(gpucontext_device(P(context), P(out)));
   PROBE(gpucontext_sync(P(context)));
   PROBE(gpucontext_get_setting(P(context), N(GA_SETTING_POOL_LIMIT), P(out)));

@@ -140,7 +140,7 @@ def test_a_graph_is_checked_at_each_replay(checked, fill):
     for _ in range(2):
         graph.launch()
         assert "element 10 of `out`, which has 10," in reported(checked)
-    graph.replace(small, large)
+    graph.set_argument(0, "out", large)
     graph.launch()
     assert (large.numpy() == 7).all()
 
@@ -183,7 +183,9 @@ def test_a_loaded_pointer_must_be_in_a_live_array(followers):
 
 def test_a_released_array_is_no_longer_live(followers):
     context = followers.context
-    keep = ga.Program('extern "C" __global__ void k(float *x, float **to) { *to = x; }', context=context)
+    keep = ga.Program(
+        'extern "C" __global__ void k(float *x, float **to) { *to = x; }', context=context
+    )
     row, rows = ga.zeros(128, "float32", context=context), ga.zeros(1, "uint64", context=context)
     keep["k"](row, rows, n=1)
     followers["follow"](rows, 0, n=1)

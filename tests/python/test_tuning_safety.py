@@ -1,7 +1,6 @@
 """Tuning leaves all of the user's memory as it was, and nothing wins with another output."""
 
 import ctypes
-
 import re
 
 import numpy as np

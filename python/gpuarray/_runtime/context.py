@@ -40,7 +40,9 @@ class Context:
         self.device = find_device(device)
         with self.device._lock:
             flags = abi.GA_CONTEXT_CHECK if check else 0
-            self._handle = create(ContextHandle, lib.gpucontext_open_with, self.device.id.encode(), flags)
+            self._handle = create(
+                ContextHandle, lib.gpucontext_open_with, self.device.id.encode(), flags
+            )
             self._stream = output(ctypes.c_void_p, lib.gpucontext_stream, self._handle)
             self._streams: weakref.WeakValueDictionary[int, ctypes.c_void_p] = (
                 weakref.WeakValueDictionary({id(self._stream): self._stream})
