@@ -1,6 +1,5 @@
 #include "array/algorithms/kernels.hpp"
 
-#include "array/codegen/device_code.hpp"
 #include "array/codegen/memo.hpp"
 #include "array/run/assign.hpp"
 #include "core/types.hpp"
@@ -45,7 +44,7 @@ std::string_view algorithm_file(std::string_view name) {
   };
   for (const auto &[known, text] : files)
     if (known == name) return text;
-  return device_code(name);
+  fail(GA_MISC_ERROR, "the device code {} is not in the library", name);
 }
 
 const char *infinity_bits(const Element &type) {
@@ -58,17 +57,10 @@ const char *infinity_bits(const Element &type) {
   }
 }
 
-KernelSource source_of(const Algorithm &algorithm, Macros macros, const Machine &machine) {
-  macros.set("GA_DOUBLES", machine.doubles)
-      .set("GA_NARROW", algorithm.narrow)
-      .set("GA_OPERANDS", 3);
-  std::string text = "#include \"cluda.h\"\n" + macros.text();
-  const auto include = [&](std::string_view file) {
+KernelSource source_of(const Algorithm &algorithm, const Macros &macros, const Machine &machine) {
+  std::string text = prelude(3, algorithm.narrow, machine) + "\n" + macros.text();
+  for (const std::string_view file : algorithm.files)
     if (!file.empty()) text += formatted("#line 1 \"{}\"\n{}\n", file, algorithm_file(file));
-  };
-  include("numbers");
-  include("walk");
-  for (const std::string_view file : algorithm.files) include(file);
   return {std::move(text), algorithm.name, macros.flags(),
           (2 + algorithm.fields) * sizeof(int64_t)};
 }

@@ -414,6 +414,10 @@ KernelSource rows_source(const RowWork &work, const RowsVariant &variant, const 
           plan_bytes};
 }
 
+std::string prelude(size_t operands, bool narrow, const Machine &machine) {
+  return with_prelude("", operands, narrow, machine);
+}
+
 std::string extremum_preamble(const Element &value, bool greatest) {
   Text text;
   text.line("#define GA_VALUE_TYPE {}", value.name);

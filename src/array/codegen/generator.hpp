@@ -23,6 +23,9 @@ KernelSource fold_source(const Fold &fold, const FoldVariant &variant, const Mac
 
 KernelSource rows_source(const RowWork &work, const RowsVariant &variant, const Machine &machine);
 
+/// The dialect, numbers.cluda and walk.cluda, for a kernel that is written by hand.
+std::string prelude(size_t operands, bool narrow, const Machine &machine);
+
 /// A preamble that defines ga_candidate, and the functions that choose the greatest or least.
 std::string extremum_preamble(const Element &value, bool greatest);
 
