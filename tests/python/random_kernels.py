@@ -225,8 +225,8 @@ class Writer:
 
     def jumps(self, depth, in_loop):
         label = self.fresh("label")
-        if self.random.random() < 0.25:
-            # A loop with two ways in.
+        if self.returns_early and self.random.random() < 0.5:
+            # A loop with two ways in, after which nothing is known of who comes to a warp's call.
             return (
                 f"{{ int left = 3; if ({self.condition()}) goto {label}; do {{ {self.simple()} "
                 f"{label}: {self.simple()} }} while (--left); }}"

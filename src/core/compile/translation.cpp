@@ -2,6 +2,7 @@
 
 #include "core/compile/attempt.hpp"
 #include "core/compile/compiler.hpp"
+#include "core/compile/sub_groups.hpp"
 #include "core/device/frontend.hpp"
 #include "core/process.hpp"
 
@@ -9,6 +10,9 @@
 
 namespace ga {
 namespace {
+
+/// The translation takes sub-groups for warps where this is defined.
+constexpr std::string_view sub_group_macro = "GA_SUB_GROUPS_ARE_WARPS";
 
 /// Collects what a ga_sink has no place for.
 class TranslationSink {
@@ -105,6 +109,11 @@ Binary compile_translation(const Target &target, const Binary &translation, bool
   source.debug = debug;
   // The user has had Clang's warnings, and can do nothing about the driver's.
   source.options = {"-w"};
+  // Without optimisation a driver only imitates sub-groups.
+  const bool has_sub_groups = !debug &&
+                              translation.image.find(sub_group_macro) != std::string::npos &&
+                              sub_groups_are_warps(target);
+  if (has_sub_groups) source.options.push_back(formatted("-D{}", sub_group_macro));
   const std::string name = "<the translation>";
   const Unit unit{{{name, line_directive(1, name) + translation.image, false}}};
   Attempt made = attempt(target, source, unit, {}, 0, nullptr);
@@ -121,15 +130,29 @@ Binary compile_translation(const Target &target, const Binary &translation, bool
     if (!kernel.problem.empty()) continue;
     const auto built =
         std::ranges::find(made.binary.kernels, kernel.translated.entry, &Signature::symbol);
-    if (built == made.binary.kernels.end()) {
+    const bool is_on_sub_groups = has_sub_groups && !kernel.translated.needs_warps.empty();
+    // Intel's CPU runtime also imitates them where it says this.
+    const std::string imitated = formatted("\"{}\" was not vectorized", kernel.translated.entry);
+    if (built == made.binary.kernels.end() ||
+        (is_on_sub_groups && made.binary.log.find(imitated) != std::string::npos)) {
       kernel.problem = why_left_out(kernel.translated, *target.info);
       continue;
     }
+    if (!is_on_sub_groups) kernel.translated.needs_warps.clear();
     kernel.attributes.shared_bytes = built->attributes.shared_bytes;
     kernel.merging = built->merging;
     kernel.traffic = built->traffic;
   }
   return binary;
+}
+
+void check_warps(const Signature &kernel, const std::array<size_t, 3> &block) {
+  constexpr size_t warp = 32;
+  if (!kernel.translated.needs_warps.empty() && block[0] % warp != 0 && block[1] * block[2] != 1)
+    fail(GA_DEVSUP_ERROR,
+         "{}: {}, and this device's end with each row of a block; give it one row, or rows of a "
+         "multiple of {} threads, not {}",
+         kernel.name, kernel.translated.needs_warps, warp, block[0]);
 }
 
 } // namespace ga

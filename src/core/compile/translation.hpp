@@ -16,4 +16,7 @@ Target translation_target();
 /// device cannot run has the reason as its problem.
 Binary compile_translation(const Target &target, const Binary &translation, bool debug);
 
+/// Fails if the kernel runs on sub-groups, and in such a block they would not be its warps.
+void check_warps(const Signature &kernel, const std::array<size_t, 3> &block);
+
 } // namespace ga

@@ -1,5 +1,6 @@
 #include "core/launch/kernel.hpp"
 
+#include "core/compile/translation.hpp"
 #include "core/device/properties.hpp"
 #include "core/launch/attributes.hpp"
 #include "core/launch/capture.hpp"
@@ -231,6 +232,7 @@ void Kernel::check_resident(const Launch &launch) const {
   if (types_.empty()) check_types(signature(), types_);
   const ga_device_info &device = context_.info();
   check_block(name(), device, facts_.max_block, facts_.required_block, launch.shape.block);
+  check_warps(signature(), launch.shape.block);
   check_grid(facts_, device, launch.shape);
   check_shared_memory(name(), device, entry_.function->attributes, launch.shared);
   check_resident(launch);

@@ -56,6 +56,7 @@ Body::Body(Value function, const FlowGraph &graph, const Structure &structure,
       } catch (const Refusal &refusal) {
         throw Refusal(refusal.what(), instruction);
       }
+  if (cooperation.takes_turns) cut_loops_with_waits();
 }
 
 void Body::write(Value instruction) {

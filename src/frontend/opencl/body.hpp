@@ -65,6 +65,7 @@ private:
   // Calls, in calls.cpp.
   Parts called(Value instruction);
   Parts cooperate(Value instruction, std::string_view name);
+  void cut_loops_with_waits();
   Parts print(Value instruction);
   void fail(Value instruction);
   Parts built_in(Value instruction);

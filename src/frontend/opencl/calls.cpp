@@ -93,7 +93,9 @@ Parts Body::cooperate(Value instruction, std::string_view name) {
   const Scalar type = Scalar::uint(32);
   const bool has_result = !is_void(type_of(instruction));
   if (!cooperation_.takes_turns || name == "fence" || name == "active_mask") {
-    const Expr result = call(fmt::format("ga_{}", name), arguments, type);
+    const bool is_real =
+        cooperation_.suits_sub_groups && name != "fence" && !name.starts_with("barrier");
+    const Expr result = call(fmt::format("ga_{}{}", is_real ? "real_" : "", name), arguments, type);
     if (has_result) return {result};
     say(result.text + ';');
     return {};
@@ -109,6 +111,22 @@ Parts Body::cooperate(Value instruction, std::string_view name) {
   }
   say(call(fmt::format("ga_in_turns_{}", name), arguments, type).text + ';');
   return result;
+}
+
+// A turn that began inside a loop would give it a second way in, and PoCL crashes on such a loop.
+// So each of its rounds starts from where turns do.
+void Body::cut_loops_with_waits() {
+  std::vector<bool> is_cut(graph_.size());
+  for (int node = 0; node < graph_.size(); ++node)
+    if (!graph_.is_reducible())
+      is_cut[node] =
+          std::ranges::any_of(graph_[node].predecessors, [&](int from) { return from >= node; });
+    else if (std::ranges::any_of(instructions(graph_[node].block), waits))
+      for (int loop = graph_[node].loop; loop != FlowGraph::none; loop = graph_[loop].outer_loop)
+        is_cut[loop] = true;
+  for (int node = 0; node < graph_.size(); ++node)
+    if (is_cut[node])
+      code_[node].insert(code_[node].begin(), {fmt::format("GA_ROUND({});", ++turns_), nullptr});
 }
 
 Parts Body::print(Value instruction) {

@@ -16,8 +16,6 @@ bool is_warp_call(Value instruction) {
 
 bool is_barrier(Value instruction) { return callee_name(instruction).starts_with("__ga_barrier"); }
 
-bool waits(Value instruction) { return is_barrier(instruction) || is_warp_call(instruction); }
-
 /// Whether some threads may fail, and so return, while others go on to wait for them.
 bool may_fail_apart(const FlowGraph &graph, const Uniformity &uniformity) {
   std::vector<bool> has_wait;
@@ -43,10 +41,10 @@ Value volatile_shared(Value instruction, LLVMOpcode opcode, const Objects &objec
 }
 
 /// Code from before __syncwarp stores to volatile shared memory, and with no barrier loads what the
-/// warp's other threads stored. Gives such a load, or null.
-Value lockstep_load(Value store, const Objects &objects) {
+/// warp's other threads stored.
+bool is_read_in_step(Value store, const Objects &objects) {
   Value written = volatile_shared(store, LLVMStore, objects);
-  if (!written) return nullptr;
+  if (!written) return false;
   const Values targets = objects.origins().of(written).objects;
   std::unordered_set<Block> seen;
   for (Values starts{store}; !starts.empty();) {
@@ -56,39 +54,62 @@ Value lockstep_load(Value store, const Objects &objects) {
       if (Value read = volatile_shared(at, LLVMLoad, objects); read && read != written)
         if (std::ranges::find_first_of(targets, objects.origins().of(read).objects) !=
             targets.end())
-          return at;
+          return true;
       if (LLVM(IsATerminatorInst)(at))
         for (Block next : successors(block_of(at)))
           if (seen.insert(next).second) starts.push_back(LLVM(GetFirstInstruction)(next));
     }
   }
-  return nullptr;
+  return false;
+}
+
+/// On a GPU, calls on the two sides of a branch meet if their masks say so. A vector takes one side
+/// after the other.
+bool has_calls_side_by_side(const FlowGraph &graph, const Uniformity &uniformity) {
+  std::vector<int> nodes;
+  for (int node = 0; node < graph.size(); ++node)
+    if (!uniformity.all_reach(graph[node].block) &&
+        std::ranges::any_of(instructions(graph[node].block), is_warp_call))
+      nodes.push_back(node);
+  // The nodes are in order, so it is enough that each leads to the next.
+  for (size_t i = 1; i < nodes.size(); ++i) {
+    std::vector<bool> target(graph.size());
+    target[nodes[i]] = true;
+    if (!graph.leads_to(std::move(target))[nodes[i - 1]]) return true;
+  }
+  return false;
 }
 
 } // namespace
+
+bool waits(Value instruction) { return is_barrier(instruction) || is_warp_call(instruction); }
 
 Cooperation::Cooperation(Value function, const Objects &objects, const LibraryCalls &calls) {
   const FlowGraph graph(function);
   const Uniformity uniformity(graph);
   takes_turns = may_fail_apart(graph, uniformity);
+  Value parted_call = nullptr;
+  Value store_in_step = nullptr;
   for (Value instruction : instructions(function)) {
     const bool all_reach = uniformity.all_reach(block_of(instruction));
     counts_at_barriers |= callee_name(instruction) == "__ga_barrier_count";
     takes_turns |= is_barrier(instruction) && !all_reach;
     uses_warps |= is_warp_call(instruction);
-    if (!needs_warps.empty()) continue;
-    if (is_warp_call(instruction) && !all_reach) {
-      const std::string name = calls.name_at(instruction);
-      needs_warps =
-          fmt::format("{}: {} is called where not every thread of the block is known to "
-                      "come, so it needs real warps",
-                      place_of(instruction).text(), name.empty() ? "a warp's function" : name);
-    } else if (Value load = lockstep_load(instruction, objects)) {
-      needs_warps = fmt::format("{}: volatile shared memory is read with no barrier after a write "
-                                "to it, which counts on a warp's threads keeping step, so it "
-                                "needs real warps",
-                                place_of(load).text());
-    }
+    if (!parted_call && is_warp_call(instruction) && !all_reach) parted_call = instruction;
+    if (!store_in_step && is_read_in_step(instruction, objects)) store_in_step = instruction;
+  }
+  if (store_in_step) {
+    needs_warps = place_of(store_in_step).text() +
+                  ": volatile shared memory is written and then read with no barrier, which "
+                  "counts on a warp's threads keeping step, so it needs real warps";
+  } else if (parted_call) {
+    const std::string name = calls.name_at(parted_call);
+    needs_warps =
+        fmt::format("{}: {} is called where not every thread of the block is known to "
+                    "come, so it needs real warps",
+                    place_of(parted_call).text(), name.empty() ? "a warp's function" : name);
+    suits_sub_groups =
+        !takes_turns && graph.is_reducible() && !has_calls_side_by_side(graph, uniformity);
   }
 }
 

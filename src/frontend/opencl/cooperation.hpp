@@ -13,10 +13,15 @@ struct Cooperation {
   bool counts_at_barriers = false;
   /// Why local memory cannot stand in for warps, with the line. Empty if it can.
   std::string needs_warps;
+  /// Whether lanes that run as one vector will do for that, or it takes NVIDIA's own.
+  bool suits_sub_groups = false;
   /// Some threads may have returned when others come to a barrier. CUDA counts them as arrived, and
   /// OpenCL leaves it undefined. So the kernel becomes one loop, which no thread leaves early: in
   /// each turn a thread runs to its next barrier, and the loop's own barrier is the only real one.
   bool takes_turns = false;
 };
+
+/// Whether the instruction is a barrier, or a call that a warp's threads make together.
+bool waits(Value instruction);
 
 } // namespace ga::frontend::opencl

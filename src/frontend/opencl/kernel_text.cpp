@@ -20,6 +20,29 @@ void end_with_returns(Value function) {
     }
 }
 
+bool holds_address(Value constant) {
+  return LLVM(IsAGlobalValue)(constant) || std::ranges::any_of(operands(constant), holds_address);
+}
+
+/// Clang fills `float *rows[] = {a, b}` by copying a constant, and OpenCL's hold no addresses.
+void store_copied_addresses(Value function, const DataLayout &layout) {
+  const Builder builder(LLVM(CreateBuilderInContext)(LLVM(GetTypeContext)(type_of(function))));
+  for (Value copy : instructions(function)) {
+    if (!callee_name(copy).starts_with("llvm.memcpy")) continue;
+    Value from = operand(copy, 1);
+    while (opcode_of(from) == LLVMAddrSpaceCast) from = operand(from, 0);
+    if (!LLVM(IsAGlobalVariable)(from) || !LLVM(IsGlobalConstant)(from)) continue;
+    Value constant = LLVM(GetInitializer)(from);
+    if (!constant || !holds_address(constant) ||
+        integer_value(operand(copy, 2)) != static_cast<int64_t>(layout.size_of(type_of(constant))))
+      continue;
+    LLVM(PositionBuilderBefore)(builder.get(), copy);
+    LLVM(SetCurrentDebugLocation2)(builder.get(), LLVM(InstructionGetDebugLoc)(copy));
+    LLVM(BuildStore)(builder.get(), constant, operand(copy, 0));
+    LLVM(InstructionEraseFromParent)(copy);
+  }
+}
+
 std::string heading(const std::string &entry, const std::vector<std::string> &parameters) {
   std::string text = fmt::format("__kernel void {}(", entry);
   size_t line_start = 0;
@@ -59,11 +82,11 @@ std::string need_of_wide_atomics(Value function) {
 }
 
 /// So that a device which lacks something still builds the file's other kernels.
-void guard(KernelText &text) {
+void guard(KernelText &text, const char *warp_macro) {
   std::string condition;
   std::string reasons;
   for (const auto &[need, macro] :
-       {std::pair{&text.needs_doubles, "cl_khr_fp64"}, std::pair{&text.needs_warps, "GA_HAS_PTX"},
+       {std::pair{&text.needs_doubles, "cl_khr_fp64"}, std::pair{&text.needs_warps, warp_macro},
         std::pair{&text.needs_wide_atomics, "GA_HAS_WIDE_ATOMICS"}})
     if (!need->empty()) {
       condition += fmt::format("{}defined({})", condition.empty() ? "" : " && ", macro);
@@ -77,6 +100,7 @@ void guard(KernelText &text) {
 
 KernelText kernel_text(const Kernel &kernel, const LibraryCalls &calls, const DataLayout &layout,
                        Storage &storage) {
+  store_copied_addresses(kernel.function, layout);
   Objects objects(kernel, layout, storage);
   const Cooperation cooperation(kernel.function, objects, calls);
   end_with_returns(kernel.function);
@@ -86,7 +110,8 @@ KernelText kernel_text(const Kernel &kernel, const LibraryCalls &calls, const Da
   std::string statements =
       print_body(graph, structure, body, cooperation.takes_turns ? "GA_RETURN;" : "return;");
   if (cooperation.takes_turns) statements = "  GA_BEGIN_TURNS\n" + statements + "  GA_END_TURNS\n";
-  if (cooperation.uses_warps) objects.declarations.emplace_back("GA_LANES;");
+  if (cooperation.uses_warps && !cooperation.suits_sub_groups)
+    objects.declarations.emplace_back("GA_LANES;");
   if (cooperation.counts_at_barriers) objects.declarations.emplace_back("GA_COUNTER;");
 
   KernelText text{storage.names().fresh(kernel.name),
@@ -102,7 +127,8 @@ KernelText kernel_text(const Kernel &kernel, const LibraryCalls &calls, const Da
     text.code += "  " + declaration + '\n';
   text.code += statements + "}\n";
   text.needs_doubles = need_of_doubles(kernel.function, text.code);
-  guard(text);
+  if (cooperation.suits_sub_groups) text.code.insert(0, "GA_WITH_WARPS\n");
+  guard(text, cooperation.suits_sub_groups ? "GA_WITH_WARPS" : "GA_HAS_PTX");
   text.code.insert(
       0, fmt::format("// {}, from {}\n", comment_text(kernel.name), short_place(kernel.function)));
   return text;

@@ -5,6 +5,10 @@
 // A product is fused with a sum only where the code says fma.
 #pragma OPENCL FP_CONTRACT OFF
 
+//: GA_FUNCTION
+// PoCL 3 loses a kernel whose local array is folded into a function that it has not inlined.
+#define GA_FUNCTION static inline __attribute__((always_inline))
+
 //: cl_khr_fp64
 #ifdef cl_khr_fp64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
@@ -18,26 +22,26 @@
 //: ga_shift_
 // As on a GPU, a count that is too large shifts every bit out.
 #define GA_SHIFTS(T, bits)                                                                         \
-  static inline u##T ga_shift_left_u##T(u##T x, uint n) { return n < bits ? x << n : 0; }          \
-  static inline u##T ga_shift_right_u##T(u##T x, uint n) { return n < bits ? x >> n : 0; }         \
-  static inline T ga_shift_right_##T(T x, uint n) { return x >> (n < bits ? n : bits - 1); }
+  GA_FUNCTION u##T ga_shift_left_u##T(u##T x, uint n) { return n < bits ? x << n : 0; }            \
+  GA_FUNCTION u##T ga_shift_right_u##T(u##T x, uint n) { return n < bits ? x >> n : 0; }           \
+  GA_FUNCTION T ga_shift_right_##T(T x, uint n) { return x >> (n < bits ? n : bits - 1); }
 GA_SHIFTS(int, 32)
 GA_SHIFTS(long, 64)
 
 //: ga_trailing_zeros_
-static inline uint ga_trailing_zeros_uint(uint x) { return popcount(~x & (x - 1)); }
-static inline ulong ga_trailing_zeros_ulong(ulong x) { return popcount(~x & (x - 1)); }
+GA_FUNCTION uint ga_trailing_zeros_uint(uint x) { return popcount(~x & (x - 1)); }
+GA_FUNCTION ulong ga_trailing_zeros_ulong(ulong x) { return popcount(~x & (x - 1)); }
 
 //: ga_reverse_bytes_
-static inline uint ga_reverse_bytes_uint(uint x) {
+GA_FUNCTION uint ga_reverse_bytes_uint(uint x) {
   return x << 24 | (x & 0xff00) << 8 | (x >> 8 & 0xff00) | x >> 24;
 }
-static inline ulong ga_reverse_bytes_ulong(ulong x) {
+GA_FUNCTION ulong ga_reverse_bytes_ulong(ulong x) {
   return (ulong)ga_reverse_bytes_uint((uint)x) << 32 | ga_reverse_bytes_uint((uint)(x >> 32));
 }
 
 //: ga_reverse_bits_
-static inline uint ga_reverse_bits_uint(uint x) {
+GA_FUNCTION uint ga_reverse_bits_uint(uint x) {
 #ifdef GA_HAS_PTX
   __asm__("brev.b32 %0, %0;" : "+r"(x));
   return x;
@@ -47,14 +51,14 @@ static inline uint ga_reverse_bits_uint(uint x) {
   return ga_reverse_bytes_uint((x & 0x0f0f0f0f) << 4 | (x >> 4 & 0x0f0f0f0f));
 #endif
 }
-static inline ulong ga_reverse_bits_ulong(ulong x) {
+GA_FUNCTION ulong ga_reverse_bits_ulong(ulong x) {
   return (ulong)ga_reverse_bits_uint((uint)x) << 32 | ga_reverse_bits_uint((uint)(x >> 32));
 }
 
 //: ga_funnel_
 #define GA_FUNNELS(T)                                                                              \
-  static inline T ga_funnel_left_##T(T high, T low, T n) { return high << n | low >> 1 >> ~n; }    \
-  static inline T ga_funnel_right_##T(T high, T low, T n) { return high << 1 << ~n | low >> n; }
+  GA_FUNCTION T ga_funnel_left_##T(T high, T low, T n) { return high << n | low >> 1 >> ~n; }      \
+  GA_FUNCTION T ga_funnel_right_##T(T high, T low, T n) { return high << 1 << ~n | low >> n; }
 GA_FUNNELS(uint)
 GA_FUNNELS(ulong)
 
@@ -62,10 +66,10 @@ GA_FUNNELS(ulong)
 // As on a GPU, a number that is out of range gives the nearest integer, and a NaN gives 0.
 #ifdef GA_HAS_PTX
 #define GA_INTEGER_OF(T, R, least, most, end)                                                      \
-  static inline T ga_##T##_of_##R(R x) { return (T)x; }
+  GA_FUNCTION T ga_##T##_of_##R(R x) { return (T)x; }
 #else
 #define GA_INTEGER_OF(T, R, least, most, end)                                                      \
-  static inline T ga_##T##_of_##R(R x) {                                                           \
+  GA_FUNCTION T ga_##T##_of_##R(R x) {                                                             \
     const T inside = (T)(x > (R)least && x < end ? x : 0);                                         \
     return x <= (R)least ? least : x >= end ? most : inside;                                       \
   }
@@ -84,7 +88,7 @@ GA_INTEGERS_OF(double)
 // From the lowest, the bits are two kinds of NaN, then -inf, -normal, -subnormal and -0, and then
 // the same with a plus, in reverse.
 #define GA_IS_IN_CLASS(R)                                                                          \
-  static inline bool ga_is_in_class_##R(R x, uint classes) {                                       \
+  GA_FUNCTION bool ga_is_in_class_##R(R x, uint classes) {                                         \
     const int size = isinf(x) ? 3 : isnormal(x) ? 2 : x != 0;                                      \
     return (classes & (isnan(x) ? 3 : signbit(x) ? 32 >> size : 64 << size)) != 0;                 \
   }
@@ -109,10 +113,10 @@ GA_IS_IN_CLASS(double)
 #define ga_fast_cos GA_FAST(cos)
 
 //: ga_half_to_float
-static inline float ga_half_to_float(ushort bits) { return vload_half(0, (const half *)&bits); }
+GA_FUNCTION float ga_half_to_float(ushort bits) { return vload_half(0, (const half *)&bits); }
 
 //: ga_float_to_half
-static inline ushort ga_float_to_half(float x) {
+GA_FUNCTION ushort ga_float_to_half(float x) {
   ushort bits;
   vstore_half_rte(x, 0, (half *)&bits);
   return bits;
@@ -127,7 +131,7 @@ static inline ushort ga_float_to_half(float x) {
 
 //: GA_ADD_BY_SWAPPING
 #define GA_ADD_BY_SWAPPING(R, space, T, swap)                                                      \
-  static inline R ga_atomic_add_##R##_##space(volatile __##space R *at, R x) {                     \
+  GA_FUNCTION R ga_atomic_add_##R##_##space(volatile __##space R *at, R x) {                       \
     volatile __##space T *word = (volatile __##space T *)at;                                       \
     T seen = *word, old;                                                                           \
     do {                                                                                           \
@@ -139,7 +143,7 @@ static inline ushort ga_float_to_half(float x) {
 
 //: ga_atomic_add_float_
 #ifdef GA_HAS_PTX
-static inline float ga_atomic_add_float_global(__global float *at, float x) {
+GA_FUNCTION float ga_atomic_add_float_global(__global float *at, float x) {
   __asm__ volatile("atom.global.add.f32 %0, [%1], %0;" : "+f"(x) : "l"(at) : "memory");
   return x;
 }
@@ -151,7 +155,7 @@ GA_ADD_BY_SWAPPING(float, local, uint, atomic_cmpxchg)
 //: ga_atomic_add_double_
 #if defined(cl_khr_fp64) && defined(GA_HAS_WIDE_ATOMICS)
 #ifdef GA_HAS_PTX
-static inline double ga_atomic_add_double_global(__global double *at, double x) {
+GA_FUNCTION double ga_atomic_add_double_global(__global double *at, double x) {
   __asm__ volatile("atom.global.add.f64 %0, [%1], %0;" : "+d"(x) : "l"(at) : "memory");
   return x;
 }
@@ -197,7 +201,7 @@ GA_ADD_BY_SWAPPING(double, local, ulong, atom_cmpxchg)
   uint ga_counted = 0;                                                                             \
   if (ga_thread() == 0) ga_counter = 0;                                                            \
   ga_barrier()
-static inline uint ga_count(__local uint *counter, uint *counted, uint predicate) {
+GA_FUNCTION uint ga_count(__local uint *counter, uint *counted, uint predicate) {
   if (predicate) atomic_inc(counter);
   ga_barrier();
   const uint count = *counter - *counted;
@@ -207,46 +211,46 @@ static inline uint ga_count(__local uint *counter, uint *counted, uint predicate
 }
 #define ga_barrier_count(predicate) ga_count(&ga_counter, &ga_counted, predicate)
 
-//: GA_LANES
+//: GA_LANES GA_WITH_WARPS
 // A GPU's own warps, or else local memory, which every thread of the block must come to. As in
 // CUDA, a block has at most 1024 threads.
 #ifdef GA_HAS_PTX
 #define GA_LANES
-static inline uint ga_shuffle(uint mask, uint x, uint lane) {
+GA_FUNCTION uint ga_shuffle(uint mask, uint x, uint lane) {
   __asm__ volatile("shfl.sync.idx.b32 %0, %0, %1, 31, %2;" : "+r"(x) : "r"(lane), "r"(mask));
   return x;
 }
-static inline uint ga_ballot(uint mask, uint x) {
+GA_FUNCTION uint ga_ballot(uint mask, uint x) {
   __asm__ volatile("{ .reg .pred p; setp.ne.u32 p, %0, 0; vote.sync.ballot.b32 %0, p, %1; }"
                    : "+r"(x)
                    : "r"(mask));
   return x;
 }
-static inline void ga_sync_warp(uint mask) {
+GA_FUNCTION void ga_sync_warp(uint mask) {
   __asm__ volatile("bar.warp.sync %0;" ::"r"(mask) : "memory");
 }
-static inline uint ga_active_mask(void) {
+GA_FUNCTION uint ga_active_mask(void) {
   uint mask;
   __asm__ volatile("activemask.b32 %0;" : "=r"(mask));
   return mask;
 }
 #else
 #define GA_LANES __local uint ga_lanes[1024]
-static inline uint ga_active_mask(void) {
+GA_FUNCTION uint ga_active_mask(void) {
   const uint lanes = ga_threads() - (ga_thread() & ~31u);
   return lanes < 32 ? (1u << lanes) - 1 : ~0u;
 }
-static inline uint ga_read_lane(__local uint *lanes, uint lane) {
+GA_FUNCTION uint ga_read_lane(__local uint *lanes, uint lane) {
   const uint thread = (ga_thread() & ~31u) | (lane & 31);
   return thread < ga_threads() ? lanes[thread] : 0;
 }
-static inline uint ga_read_votes(__local uint *lanes, uint mask) {
+GA_FUNCTION uint ga_read_votes(__local uint *lanes, uint mask) {
   uint votes = 0;
   for (uint lane = 0; lane < 32; ++lane) votes |= (uint)(ga_read_lane(lanes, lane) != 0) << lane;
   return votes & mask;
 }
 #define GA_EXCHANGE(name, read)                                                                    \
-  static inline uint name(__local uint *lanes, uint x, uint which) {                               \
+  GA_FUNCTION uint name(__local uint *lanes, uint x, uint which) {                                 \
     lanes[ga_thread()] = x;                                                                        \
     ga_barrier();                                                                                  \
     x = read(lanes, which);                                                                        \
@@ -260,6 +264,23 @@ GA_EXCHANGE(ga_exchange_votes, ga_read_votes)
 #define ga_sync_warp(mask) ga_barrier()
 #endif
 
+//: GA_WITH_WARPS
+// For a kernel that GA_LANES cannot serve. gpuarray defines the second macro where a trial on the
+// device shows it to be so. A block must then have one row, or rows of whole warps.
+#ifdef GA_HAS_PTX
+#define GA_WITH_WARPS
+#define ga_real_shuffle ga_shuffle
+#define ga_real_ballot ga_ballot
+#define ga_real_sync_warp ga_sync_warp
+#define ga_real_active_mask ga_active_mask
+#elif defined(GA_SUB_GROUPS_ARE_WARPS)
+#define GA_WITH_WARPS __attribute__((intel_reqd_sub_group_size(32)))
+#define ga_real_shuffle(mask, x, lane) intel_sub_group_shuffle((uint)(x), (lane)&31)
+#define ga_real_ballot(mask, vote) (sub_group_ballot((vote) != 0).x & (mask))
+#define ga_real_sync_warp(mask) sub_group_barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#define ga_real_active_mask() sub_group_ballot(1).x
+#endif
+
 //: GA_BEGIN_TURNS
 // For a kernel in which some threads may have returned when others come to a barrier. NVIDIA's
 // barriers allow that. Elsewhere each thread runs to its next barrier in one turn of a loop, which
@@ -268,6 +289,7 @@ GA_EXCHANGE(ga_exchange_votes, ga_read_votes)
 #define GA_BEGIN_TURNS
 #define GA_END_TURNS
 #define GA_RETURN return
+#define GA_ROUND(n)
 #define ga_in_turns_barrier(n) ga_barrier()
 #define ga_in_turns_sync_warp(mask, n) ga_sync_warp(mask)
 #define ga_in_turns_shuffle(result, mask, x, lane, n) result = ga_shuffle(mask, x, lane)
@@ -279,6 +301,7 @@ GA_EXCHANGE(ga_exchange_votes, ga_read_votes)
   if (ga_thread() == 0) ga_returned = 0;                                                           \
   for (;;) {                                                                                       \
     ga_barrier();                                                                                  \
+  ga_go_on:                                                                                        \
     switch (ga_place) {                                                                            \
     case 0:;
 #define GA_END_TURNS                                                                               \
@@ -291,6 +314,10 @@ GA_EXCHANGE(ga_exchange_votes, ga_read_votes)
   if (ga_returned == ga_threads()) break;                                                          \
   }
 #define GA_RETURN goto ga_return
+#define GA_ROUND(n)                                                                                \
+  ga_place = n;                                                                                    \
+  goto ga_go_on;                                                                                   \
+  case n:
 #define ga_in_turns_barrier(n)                                                                     \
   ga_place = n;                                                                                    \
   goto ga_wait;                                                                                    \

@@ -1,0 +1,129 @@
+// What OpenCL C has no word for. test_translation.py knows each kernel's answer.
+#include <cuda_fp16.h>
+
+__global__ void scale(int n, float a, const float *x, float *y) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) y[i] = a * x[i];
+}
+
+// Every name here is one of OpenCL's.
+__global__ void dot(const int *global, int *kernel, int local, int M_PI_F) {
+  int half = global[0], constant = half + local, uint4 = constant * M_PI_F, min = ::min(uint4, 90);
+  kernel[0] = min + constant + half + uint4;
+}
+
+__global__ void edges(const float *x, const int *counts, long long *out) {
+  int t = threadIdx.x;
+  out[5 * t] = (int)x[t];
+  out[5 * t + 1] = (unsigned)x[t];
+  out[5 * t + 2] = 0x80000001u << counts[t];
+  out[5 * t + 3] = 0x80000001u >> counts[t];
+  out[5 * t + 4] = -0x70000000 >> counts[t];
+}
+
+__global__ void rounding(const float *x, float *out) {
+  out[0] = x[0] * x[0] - x[1];
+  out[1] = __fadd_rn(__fmul_rn(x[0], x[0]), -x[1]);
+  out[2] = fminf(x[2], x[0]);
+  out[3] = fmaxf(x[0], x[2]);
+  out[4] = x[0] / x[3];
+  out[5] = sqrtf(x[3]);
+  out[6] = __half2float(__float2half(x[0]));
+}
+
+__global__ void puns(int *words, float *reals, int *out) {
+  extern __shared__ int as_ints[];
+  extern __shared__ float as_floats[];
+  *words = 1;
+  *reals = 2;
+  out[0] = *words;
+  as_ints[out[2]] = 1;
+  as_floats[out[3]] = 2;
+  out[1] = as_ints[out[2]];
+}
+
+struct Padded {
+  char tag;
+  double weight;
+  short ids[3];
+  bool flag;
+};
+__global__ void by_value(Padded p, float3 v, bool negate, int4 q, const float3 *rows, double *out) {
+  p.ids[p.tag] += 10;
+  double sum = p.weight + p.ids[1] + p.flag + v.z + q.w + rows[1].x;
+  *out = negate ? -sum : sum;
+}
+
+__global__ void swapping(int *data, int rounds) {
+  __shared__ int first[8], second[8];
+  int *both[2] = {first, second}, t = threadIdx.x;
+  first[t] = data[t];
+  for (int round = 0; round < rounds; ++round) {
+    __syncthreads();
+    both[1 - round % 2][t] = both[round % 2][(t + 1) % 8] + 1;
+  }
+  data[t] = *(int *)(((size_t)both[rounds % 2] + 4 * t) & ~(size_t)3);
+}
+
+__constant__ float taps[3] = {1, 2, 3};
+__device__ int calls;
+__global__ void with_variables(float *out) {
+  extern __shared__ float row[];
+  static const short table[] = {10, 20, 30};
+  row[threadIdx.x] = taps[threadIdx.x] + table[threadIdx.x];
+  __syncthreads();
+  out[threadIdx.x] = row[2 - threadIdx.x];
+  atomicAdd(&calls, 1);
+}
+
+__global__ void adding(float *reals, double *doubles, unsigned long long *longs) {
+  __shared__ float own;
+  own = 0;
+  __syncthreads();
+  atomicAdd(&own, 0.5f);
+  atomicAdd(doubles, 0.25);
+  atomicMax(longs, (unsigned long long)threadIdx.x << 58);
+  __syncthreads();
+  if (threadIdx.x == 0) atomicAdd(reals, own);
+}
+
+__global__ void after_return(int n, int *data) {
+  __shared__ int row[64];
+  int i = blockIdx.x * 64 + threadIdx.x, last = min(n - blockIdx.x * 64, 64u) - 1;
+  if (i >= n) return;
+  for (int round = 0; round < 3; ++round) {
+    row[threadIdx.x] = data[i];
+    __syncthreads();
+    data[i] = row[last - threadIdx.x] + __syncthreads_count(i % 2);
+  }
+}
+
+__device__ int warp_sum(int v) {
+  for (int step = 16; step > 0; step /= 2) v += __shfl_xor_sync(~0u, v, step);
+  return v;
+}
+__device__ int rank() { return threadIdx.x + blockDim.x * threadIdx.y; }
+
+__global__ void every_warp(int *data) {
+  data[rank()] = warp_sum(data[rank()]) + __popc(__ballot_sync(~0u, rank() < 40));
+}
+
+__global__ void first_warp(int *data) {
+  int v = data[rank()];
+  if (rank() < 32) v = warp_sum(v);
+  data[rank()] = v;
+}
+
+__global__ void in_step(int *data) {
+  __shared__ volatile int row[64];
+  row[threadIdx.x] = data[threadIdx.x];
+  __syncthreads();
+  if (threadIdx.x < 32)
+    for (int step = 32; step > 0; step /= 2) row[threadIdx.x] += row[threadIdx.x + step];
+  if (threadIdx.x == 0) data[0] = row[0];
+}
+
+template <class T, int times>
+__global__ void repeat(T *data) {
+  for (int i = 0; i < times; ++i) *data += *data;
+}
