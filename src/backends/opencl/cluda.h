@@ -53,7 +53,8 @@
 #define NULL ((void *)0)
 #endif
 
-#define __GA_FUNCTION static inline
+/* PoCL 3 drops a kernel that passes its local array to a function that is not inlined. */
+#define __GA_FUNCTION static inline __attribute__((always_inline))
 
 typedef struct ga_half {
   ushort data;
