@@ -172,7 +172,7 @@ class Survey:
         elif kind is Array:
             self._captured_array(script.read(expression), value)
         elif issubclass(kind, Array):
-            raise _Unseen(f"{label} is a {kind.__name__}")
+            raise _Unseen(f"it can reach {label}, which is of the type {kind.__name__}")
         elif is_pure(value):
             self._is_known(expression, value)
             if value is type:
@@ -316,7 +316,7 @@ class Survey:
 
     def _class(self, kind: type, label: str = "", *, is_called: bool = False) -> None:
         if type(kind) not in PLAIN_METACLASSES:
-            raise _Unseen(f"{label} is of {kind.__name__}, whose state cannot be checked")
+            raise _Unseen(f"it can reach {label}, whose class has a metaclass of its own")
         is_enum = issubclass(kind, enum.Enum)
         for each in kind.__mro__:
             if each in PLAIN_BASES or each is types.ModuleType:
@@ -324,7 +324,7 @@ class Survey:
             if is_enum and each.__module__ in ("enum", "builtins"):
                 continue
             if not objects.is_written_in_python(each):
-                raise _Unseen(f"{label} is a {kind.__name__}, whose result or state may change")
+                raise _Unseen(f"it can reach {label}, whose result or state may change unseen")
             if each not in self._classes:
                 entries = vars(each)
                 self._classes[each] = self._hold(
@@ -352,15 +352,16 @@ class Survey:
     def _conclude(self) -> None:
         script = self._script
         for holder in self._holders:
-            if absent := frozenset(holder.done - holder.entries.keys()):
-                script.require(f"{holder.name}.keys().isdisjoint({script.constant(absent)})")
+            absent = script.constant(frozenset(holder.done - holder.entries.keys()))
+            script.require(f"not {holder.name} or {holder.name}.keys().isdisjoint({absent})")
         by_type = collections.defaultdict(list)
         for name, value in zip(self._distinct, self._kept, strict=True):
             by_type[type(value)].append(name)
         for names in by_type.values():
-            if len(names) == 2:
-                script.require(" is not ".join(names))
-            elif len(names) > 2:
+            if len(names) <= 5:
+                for pair in itertools.combinations(names, 2):
+                    script.require(" is not ".join(pair))
+            else:
                 script.require(f"len({{id({'), id('.join(names)})}}) == {len(names)}")
         if not self.takes_stand_ins:
             for name, number in self.numbers:

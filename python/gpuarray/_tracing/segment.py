@@ -14,7 +14,7 @@ from .._arrays.array import Array
 from .._arrays.operands import pack_array, packed_number
 from .._capi import abi
 from .._capi.handles import ArrayHandle, ExpressionHandle, create
-from .._capi.library import error, lib, text, unchecked
+from .._capi.library import error, lib, shared_library, text, unchecked
 from .._runtime.context import Context
 from .._runtime.dtypes import DTYPES, typecode
 from .places import Place, users_place
@@ -23,7 +23,7 @@ from .script import function_code
 _TEMPLATE = """
 def run({parameters}):
     outputs = Outputs()
-    if code := submit(handle, {input_count}, {inputs}, {output_count}, addressof(outputs)):
+    if code := submit(handle, {input_count}, {inputs}, {output_count}, byref(outputs)):
         raise failure(code, [{parameters}])
     return [{results}]
 """
@@ -119,8 +119,9 @@ class Segment:
         places = {name: k for k, name in enumerate(self.inputs)}
         self.inputs = {}
         scope = {
-            "Outputs": ArrayHandle * len(outputs),
-            "submit": unchecked.gpuexpr_run,
+            "Outputs": ArrayHandle if len(outputs) == 1 else ArrayHandle * len(outputs),
+            "submit": _submit(),
+            "byref": ctypes.byref,
             "handle": self.handle,
             "failure": self.failure,
             "context": self.context,
@@ -137,6 +138,12 @@ class Segment:
         return types.FunctionType(function_code(_source(are_arrays, marks)).replace(), scope)
 
 
+@functools.cache
+def _submit() -> Any:
+    """With no argtypes, ctypes passes bytes and handles without converting them."""
+    return shared_library()["gpuexpr_run"]
+
+
 @functools.lru_cache(maxsize=256)
 def _source(are_arrays: tuple[bool, ...], marks: tuple[tuple[bool, bool, int | None], ...]) -> str:
     names = [f"a{k}" for k in range(len(are_arrays))]
@@ -147,7 +154,8 @@ def _source(are_arrays: tuple[bool, ...], marks: tuple[tuple[bool, bool, int | N
     results = []
     for k, (is_scalar, is_read_only, source) in enumerate(marks):
         owner = "None" if source is None else f"a{source}._owner"
-        result = f"Array(outputs[{k}], dtype{k}, context, {owner})"
+        handle = "outputs" if len(marks) == 1 else f"outputs[{k}]"
+        result = f"Array({handle}, dtype{k}, context, {owner})"
         is_marked = is_scalar or is_read_only
         results.append(f"marked({result}, {is_scalar}, {is_read_only})" if is_marked else result)
     return _TEMPLATE.format(
