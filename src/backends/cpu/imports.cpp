@@ -63,6 +63,31 @@ GPUARRAY_SUSPENDS void spin(uint32_t goes_round) {
   if (goes_round) Runner::current().threads().spin();
 }
 
+template <class Action>
+[[gnu::noinline]] bool could_watch(Action action) noexcept {
+  try {
+    action(Runner::current().races());
+    return true;
+  } catch (const std::exception &) {
+    note_failure([] { return KernelFailure{"?", "has no memory in which to look for races"}; });
+    return false;
+  }
+}
+
+GPUARRAY_SUSPENDS void watch_access(ga_fault_report *report, uint64_t kernel, const std::byte *at,
+                                    uint64_t bytes, uint64_t site, uint64_t object, int64_t offset,
+                                    uint32_t rank) {
+  if (!could_watch([=](RaceFinder &races) {
+        races.access({report, kernel, at, bytes, std::bit_cast<plugin::FaultSite>(site), object,
+                      offset, rank});
+      }))
+    Runner::current().stop();
+}
+
+GPUARRAY_SUSPENDS void watch_meeting(plugin::Meeting step, uint32_t rank) {
+  if (!could_watch([=](RaceFinder &races) { races.meet(step, rank); })) Runner::current().stop();
+}
+
 void *own_function(std::string_view name) {
   using Word = uint32_t;
   const auto address = [](auto *function) { return reinterpret_cast<void *>(function); };
@@ -76,6 +101,8 @@ void *own_function(std::string_view name) {
       {"__ga_cpu_ballot", address(in_thread<&BlockThreads::ballot, Word, Word, Word>)},
       {"__ga_cpu_converge", address(in_thread<&BlockThreads::converge, Word>)},
       {"__ga_cpu_spin", address(spin)},
+      {"__ga_watch_access", address(watch_access)},
+      {"__ga_watch_meeting", address(watch_meeting)},
       {"__ga_printf", address(print)},
       {"__ga_clock", address(nanoseconds)},
       {"__ga_malloc", address(std::malloc)},

@@ -79,7 +79,7 @@ public:
 
   void work(uint64_t most_turns) override {
     const auto runner = Runner::borrow();
-    runner->prepare(*plan_->kernel, block_, arguments_);
+    runner->prepare(*plan_->kernel, block_, arguments_, number_);
     const BlockThreads::LongWait on_long_wait = [this] {
       Queue::start_another_part(*this);
       return !has_failed_;
@@ -120,6 +120,9 @@ private:
     }
   }
 
+  static inline std::atomic<uint32_t> last_number_{0};
+
+  const uint32_t number_ = ++last_number_;
   std::shared_ptr<const Plan> plan_;
   Block block_{};
   std::unique_ptr<std::byte[]> room_;

@@ -40,7 +40,9 @@ void Runner::GiveBack::operator()(Runner *runner) const {
   runner->next_idle_ = std::exchange(idle_runners, runner);
 }
 
-void Runner::prepare(const ImageKernel &kernel, const Block &block, const std::byte *arguments) {
+void Runner::prepare(const ImageKernel &kernel, const Block &block, const std::byte *arguments,
+                     uint32_t launch) {
+  launch_ = launch;
   kernel_ = &kernel;
   arguments_ = arguments;
   block_ = block;
@@ -59,6 +61,12 @@ void Runner::run(const std::array<uint32_t, 3> &index, const BlockThreads::LongW
   else
     stack_.start(*kernel_, block_, arguments_);
   if (failure) throw KernelFailure(*std::exchange(failure, std::nullopt));
+}
+
+RaceFinder &Runner::races() {
+  if (!races_) races_ = std::make_unique<RaceFinder>();
+  races_->enter(launch_, block_);
+  return *races_;
 }
 
 GPUARRAY_SUSPENDS void Runner::stop() {

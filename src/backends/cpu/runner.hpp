@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backends/cpu/block_threads.hpp"
+#include "backends/cpu/races.hpp"
 
 #include <memory>
 #include <optional>
@@ -17,14 +18,16 @@ public:
   static std::unique_ptr<Runner, GiveBack> borrow();
   static Runner &current() { return *current_; }
 
-  /// `block` has all but its index and its memory.
-  void prepare(const ImageKernel &kernel, const Block &block, const std::byte *arguments);
+  /// `block` has all but its index and its memory. No other launch has the number `launch`.
+  void prepare(const ImageKernel &kernel, const Block &block, const std::byte *arguments,
+               uint32_t launch);
   /// Throws a KernelFailure if the kernel fails.
   void run(const std::array<uint32_t, 3> &index, const BlockThreads::LongWait &on_long_wait);
 
   // The kernel calls these.
   const Block &block() const { return block_; }
   BlockThreads &threads() { return threads_; }
+  RaceFinder &races();
   /// It does not come back.
   void stop();
   std::optional<KernelFailure> failure;
@@ -42,6 +45,8 @@ private:
   const ImageKernel *kernel_ = nullptr;
   const std::byte *arguments_ = nullptr;
   Block block_{};
+  uint32_t launch_ = 0;
+  std::unique_ptr<RaceFinder> races_;
   unsigned host_rounding_ = 0;
   Runner *next_idle_ = nullptr;
 };

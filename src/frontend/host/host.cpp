@@ -76,6 +76,7 @@ class Lowering {
 public:
   Lowering(DeviceCode &device, const ga_build &build, const ga_sink &sink)
       : device_(device), sink_(sink), is_debug_(build.debug != 0),
+        is_checked_(build.flags & GA_BUILD_CHECKED),
         machine_(device.module.get(), build.architecture, !is_debug_), code_(device.module.get()) {}
 
   void run() {
@@ -171,7 +172,8 @@ private:
                     ImageKernel &facts) {
     const bool cooperates = survey.has_barriers || survey.has_warps;
     const GangAnalysis analysis(code_, graph, survey.has_warps ? Form::warps : Form::rows);
-    if (suits_lockstep(graph, analysis.uniformity) && can_widen(analysis) &&
+    // A write is watched after it is made, when another lane may have written over it.
+    if (!is_checked_ && suits_lockstep(graph, analysis.uniformity) && can_widen(analysis) &&
         (cooperates || gangs_are_faster(code_, analysis))) {
       const GangEntry entry = gang_entry(code_, machine_, analysis, arguments);
       facts.form = static_cast<uint64_t>(analysis.form);
@@ -200,6 +202,7 @@ private:
   DeviceCode &device_;
   const ga_sink &sink_;
   const bool is_debug_;
+  const bool is_checked_;
   Machine machine_;
   Code code_;
   Values kernels_;
@@ -215,7 +218,7 @@ private:
 } // namespace host
 
 void to_host(const ga_build *build, const ga_sink *sink) {
-  DeviceCode code = compile_cuda(*build, *sink);
+  DeviceCode code = compile_cuda(*build, *sink, {}, true);
   host::Lowering(code, *build, *sink).run();
 }
 
