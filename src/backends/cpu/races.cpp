@@ -45,6 +45,7 @@ struct RaceFinder::Cell {
   uint32_t value;
   Stamp write;
   Stamp reads[2]; ///< By two threads, so that one is not the next writer.
+  bool has_value;
   bool is_agreed; ///< Several threads wrote the value, and a reader may be one of them.
   bool is_locked;
 };
@@ -85,32 +86,29 @@ void RaceFinder::meet(Meeting step, uint32_t rank) {
 
 bool RaceFinder::is_ordered(const Stamp &before, const Stamp &now) const {
   if (!before || before.is_by(now)) return true;
-  // Code that is written for a warp in lockstep, or waits for a flag, says so with volatile.
   const auto is_plain_write = [](plugin::FaultSite site) {
     return site.access == GA_ACCESS_WRITE && !site.is_volatile;
-  };
-  const auto is_deliberate = [](plugin::FaultSite site) {
-    return site.access == GA_ACCESS_ATOMIC || site.is_volatile;
   };
   if (!is_plain_write(before.site()) && !is_plain_write(now.site())) return true;
   if (before.block != now.block) return false;
   if (before.barriers < now.barriers) return true;
   if (before.rank / host_image::warp_size != now.rank / host_image::warp_size) return false;
-  return is_deliberate(now.site()) || is_deliberate(before.site()) ||
+  // Code that is written for a warp in lockstep says so with volatile.
+  return now.site().is_volatile || before.site().is_volatile ||
          (threads_[before.rank].joined > before.time && threads_[now.rank].left > before.time);
 }
 
 RaceFinder::Stamp RaceFinder::visit(Cell &cell, const Stamp &now, uint32_t value) const {
   const auto access = static_cast<ga_access>(now.site().access);
-  if (access == GA_ACCESS_READ) {
+  // Like reads, atomics race only with writes, and so must not take the place of one.
+  if (access != GA_ACCESS_WRITE) {
+    cell.has_value &= access == GA_ACCESS_READ;
     const Stamp &last = cell.reads[0];
     if (last && !last.is_by(now)) cell.reads[1] = last;
     cell.reads[0] = now;
     return cell.is_agreed || is_ordered(cell.write, now) ? Stamp{} : cell.write;
   }
-  const bool is_same = access == GA_ACCESS_WRITE && cell.write && cell.value == value &&
-                       cell.write.site().access == GA_ACCESS_WRITE;
-  if (is_same) {
+  if (cell.has_value && cell.value == value) {
     cell.is_agreed |= !is_ordered(cell.write, now);
     return {};
   }
@@ -118,6 +116,7 @@ RaceFinder::Stamp RaceFinder::visit(Cell &cell, const Stamp &now, uint32_t value
     if (!is_ordered(before, now)) return before;
   cell.write = now;
   cell.value = value;
+  cell.has_value = true;
   cell.is_agreed = false;
   return {};
 }
@@ -157,7 +156,7 @@ void RaceFinder::access(const WatchedAccess &access) {
       cell.address = address + done;
       cell.owner = owner;
       cell.write = cell.reads[0] = cell.reads[1] = {};
-      cell.is_agreed = false;
+      cell.has_value = cell.is_agreed = false;
     }
     const Stamp other = visit(cell, now, value);
     lock.store(false, std::memory_order_release);
