@@ -24,6 +24,9 @@ constexpr uint32_t most_threads = 1024;
 /// These two are as on the largest GPUs, so that their kernels fit.
 constexpr size_t most_shared_bytes = size_t{227} * 1024;
 constexpr size_t most_local_bytes = size_t{512} * 1024;
+/// On both sides of shared memory. Kernels read a little past it, which a GPU forgives, and so do
+/// the idle lanes of a gang.
+constexpr size_t shared_margin = size_t{64} * 1024;
 /// Of shared memory, of arguments and of frames.
 constexpr size_t alignment = 256;
 

@@ -225,8 +225,13 @@ private:
   bool spin(Lock &held, const std::atomic<uint64_t> &counter) {
     const uint64_t seen = counter;
     held.unlock();
-    const auto end = std::chrono::steady_clock::now() + longest_spin;
-    while (counter == seen && std::chrono::steady_clock::now() < end) _mm_pause();
+    const auto start = std::chrono::steady_clock::now();
+    while (counter == seen) {
+      const auto spent = std::chrono::steady_clock::now() - start;
+      if (spent > longest_spin) break;
+      // The thread that it waits for may be behind it on this core.
+      spent > longest_spin / 25 ? std::this_thread::yield() : _mm_pause();
+    }
     held = lock();
     return counter != seen;
   }

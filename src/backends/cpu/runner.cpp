@@ -8,8 +8,6 @@
 namespace ga::cpu {
 namespace {
 
-/// On both sides of shared memory. Kernels read a little past it, which a GPU forgives.
-constexpr size_t shared_margin = size_t{64} << 10;
 /// Round to nearest, keep subnormal numbers, and trap on nothing, whatever the program has set.
 constexpr unsigned kernel_rounding = _MM_MASK_MASK;
 

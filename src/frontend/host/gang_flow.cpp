@@ -133,7 +133,7 @@ private:
         edges[0].condition = lanes_.first(condition);
         edges[1].condition = code_.binary(LLVMXor, edges[0].condition, 1);
       } else {
-        edges[0].lanes = lanes_.active_where(lanes_.all(condition));
+        edges[0].lanes = lanes_.active_if(condition);
         edges[1].lanes = code_.binary(LLVMXor, lanes_.active, edges[0].lanes);
       }
     }

@@ -15,30 +15,33 @@ public:
 
   Value write(bool unrolls) {
     const auto in_a_loop = [&] { return lanes_.copy_for_each(instruction_); };
+    const auto or_in_a_loop = [&](Value condition, Value (Transfer::*way)()) {
+      return code_.choose(
+          condition, [&] { return (this->*way)(); }, in_a_loop);
+    };
     Value holds = lanes_.holds(address_);
-    switch (access_of(code_, lanes_.analysis, instruction_)) {
-    case Access::same:
-      return code_.choose(
-          holds, [&] { return once(); }, in_a_loop);
-    case Access::adjacent:
-      // Without AVX2 a masked access is no instruction, and with it only one of words.
-      if (!lanes_.has_avx2 || code_.size_of(type_) < 4)
-        return code_.choose(
-            code_.both(holds, lanes_.all_are_active()), [&] { return whole(); }, in_a_loop);
-      return code_.choose(
-          code_.both(holds, lanes_.all_are_active()), [&] { return whole(); },
-          [&] {
-            return code_.choose(
-                holds, [&] { return masked(); }, in_a_loop);
-          });
-    default:
-      if (!unrolls) return in_a_loop();
-      return code_.choose(
-          code_.both(holds, lanes_.all_are_active()), [&] { return unrolled(); }, in_a_loop);
-    }
+    const Access access = access_of(code_, lanes_.analysis, instruction_);
+    if (access == Access::same) return or_in_a_loop(holds, &Transfer::once);
+    Value is_whole =
+        !data_ && idle_lanes_may_touch() ? holds : code_.both(holds, lanes_.all_are_active());
+    if (access == Access::scattered)
+      return unrolls ? or_in_a_loop(is_whole, &Transfer::unrolled) : in_a_loop();
+    // Without AVX2 a masked access is no instruction, and with it only one of words.
+    const bool can_mask =
+        idle_lanes_may_touch() ? data_ != nullptr : lanes_.has_avx2 && code_.size_of(type_) >= 4;
+    if (!can_mask) return or_in_a_loop(is_whole, &Transfer::whole);
+    return code_.choose(
+        is_whole, [&] { return whole(); }, [&] { return or_in_a_loop(holds, &Transfer::masked); });
   }
 
 private:
+  /// No other core has the block's shared memory, which has margins.
+  bool idle_lanes_may_touch() const {
+    const std::optional<Stride> stride = lanes_.analysis.stride_of(address_);
+    return stride && is_in_shared_memory(address_) &&
+           (std::abs(stride->step) + 1) * lanes_.count <= int64_t{host_image::shared_margin};
+  }
+
   /// Of several stores to one place, the last lane's stays.
   Value once() {
     Value at = lanes_.first(address_);
@@ -50,7 +53,17 @@ private:
     return nullptr;
   }
 
+  /// A tile's rows are far apart, so the processor does not see that the next block continues them.
+  void fetch_ahead() {
+    constexpr size_t two_lines = 128;
+    if (is_in_shared_memory(address_)) return;
+    Value at = code_.offset(lanes_.first(address_), two_lines);
+    const auto option = [&](int value) { return Code::number(code_.i32, value); };
+    code_.intrinsic("llvm.prefetch", {type_of(at)}, {at, option(0), option(3), option(1)});
+  }
+
   Value whole() {
+    fetch_ahead();
     if (!data_) return code_.load(lanes_.wide(type_), lanes_.first(address_), alignment_);
     code_.store(lanes_.all(data_), lanes_.first(address_), alignment_);
     return nullptr;
@@ -60,6 +73,11 @@ private:
     Type wide = lanes_.wide(type_);
     Value at = lanes_.first(address_);
     Values arguments{at, lanes_.conditions_of(lanes_.active)};
+    if (idle_lanes_may_touch()) {
+      Value old = code_.load(wide, at, alignment_);
+      code_.store(code_.select(arguments[1], lanes_.all(data_), old), at, alignment_);
+      return nullptr;
+    }
     if (clang().version < 22)
       arguments.insert(arguments.begin() + 1, Code::number(code_.i32, alignment_));
     if (!data_) {

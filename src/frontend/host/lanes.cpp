@@ -1,5 +1,7 @@
 #include "frontend/host/lanes.hpp"
 
+#include <algorithm>
+
 namespace ga::frontend::host {
 namespace {
 
@@ -36,7 +38,62 @@ Value Lanes::active_where(Value conditions) {
   return code.binary(LLVMAnd, active, code.cast(LLVMBitCast, code.freeze(conditions), mask_type()));
 }
 
-Value Lanes::conditions_of(Value mask) { return code.cast(LLVMBitCast, mask, wide(code.i1)); }
+// Before AVX-512, LLVM would make a cast of this, one lane at a time.
+Value Lanes::conditions_of(Value mask) {
+  Values bits;
+  for (unsigned lane = 0; lane < count; ++lane)
+    bits.push_back(Code::number(code.i32, int64_t{1} << lane));
+  Value own_bits = LLVM(ConstVector)(bits.data(), count);
+  Value spread_mask = code.splat(code.resize(mask, code.i32), count);
+  return code.compare(LLVMIntEQ, code.binary(LLVMAnd, spread_mask, own_bits), own_bits);
+}
+
+// Conditions are combined as integers, where that is one instruction.
+Value Lanes::active_if(Value condition, int depth) {
+  if (analysis.uniformity.is_uniform(condition))
+    return code.select(code.freeze(first(condition)), active, Code::number(mask_type(), 0));
+  const auto part = [&](unsigned index) { return active_if(operand(condition, index), depth + 1); };
+  const LLVMOpcode opcode = depth < 4 ? opcode_of(condition) : LLVMOpcode();
+  if (opcode == LLVMAnd || opcode == LLVMOr || opcode == LLVMXor)
+    return code.binary(opcode, part(0), part(1));
+  if (opcode == LLVMSelect && is_constant(operand(condition, 2), 0))
+    return code.binary(LLVMAnd, part(0), part(1));
+  if (opcode == LLVMSelect && is_constant(operand(condition, 1), 1))
+    return code.binary(LLVMOr, part(0), part(2));
+  const auto in_general = [&] { return active_where(all(condition)); };
+  return opcode == LLVMICmp ? active_by_bound(condition, in_general) : in_general();
+}
+
+// As in `if (i < n)`: if the ends of an even run agree, so do the lanes between them.
+Value Lanes::active_by_bound(Value comparison, const std::function<Value()> &in_general) {
+  const LLVMIntPredicate predicate = LLVM(GetICmpPredicate)(comparison);
+  const bool is_left = analysis.uniformity.is_uniform(operand(comparison, 1));
+  Value run = operand(comparison, !is_left);
+  const std::optional<Stride> stride = analysis.stride_of(run);
+  if (predicate == LLVMIntEQ || predicate == LLVMIntNE || !stride || stride->step <= 0 ||
+      kind_of(type_of(run)) != LLVMIntegerTypeKind ||
+      !analysis.uniformity.is_uniform(operand(comparison, is_left)))
+    return in_general();
+  const auto test = [&](Value value) {
+    Value bound = first(operand(comparison, is_left));
+    return code.freeze(code.compare(predicate, is_left ? value : bound, is_left ? bound : value));
+  };
+  Value at_first = test(first(run));
+  Value at_last = test(extrapolate(run, Code::number(code.i32, count - 1)));
+  Value agree = code.both(code.both(holds(run), does_not_wrap(run, predicate >= LLVMIntSGT)),
+                          code.compare(LLVMIntEQ, at_first, at_last));
+  return code.choose(
+      agree, [&] { return code.select(at_first, active, Code::number(mask_type(), 0)); },
+      in_general);
+}
+
+Value Lanes::does_not_wrap(Value value, bool is_signed) {
+  const int64_t span = analysis.stride_of(value)->step * (count - 1);
+  Value most = code.binary(LLVMLShr, Code::number(type_of(value), -1), int64_t{is_signed});
+  Value bound = code.binary(LLVMSub, span > 0 ? most : code.binary(LLVMXor, most, -1), span);
+  if (span > 0) return code.compare(is_signed ? LLVMIntSLE : LLVMIntULE, first(value), bound);
+  return code.compare(is_signed ? LLVMIntSGE : LLVMIntUGE, first(value), bound);
+}
 
 void Lanes::define_as_same(Value value, Value scalar) {
   if (analysis.uniformity.is_uniform(value))
@@ -131,20 +188,17 @@ void Lanes::compute(Value instruction) {
 }
 
 Value Lanes::check_ends(Value instruction, Value first_result, int64_t step) {
-  Value is_even = nullptr;
-  bool has_steps = false;
+  const LLVMOpcode opcode = opcode_of(instruction);
   Values used = operands(instruction);
-  for (Value &each : used) {
-    const int64_t own_step = analysis.stride_of(each)->step;
-    Value last = extrapolate(each, Code::number(code.i32, count - 1));
-    has_steps |= own_step != 0;
-    // Around a wrap, these could give the right ends by chance.
-    if (own_step != 0 && (is_division(instruction) || LLVM(IsACallInst)(instruction)))
-      is_even = code.compare(is_signed(instruction) ? LLVMIntSLT : LLVMIntULT,
-                             own_step > 0 ? first(each) : last, own_step > 0 ? last : first(each));
-    each = last;
-  }
-  if (!has_steps) return nullptr;
+  const auto run =
+      std::ranges::find_if(used, [&](Value each) { return analysis.stride_of(each)->step != 0; });
+  if (run == used.end()) return nullptr;
+  if (opcode == LLVMSExt || opcode == LLVMZExt) return does_not_wrap(*run, opcode == LLVMSExt);
+  // Around a wrap, these could give the right ends by chance.
+  Value is_even = is_division(instruction) || opcode == LLVMCall
+                      ? does_not_wrap(*run, is_signed(instruction))
+                      : nullptr;
+  for (Value &each : used) each = extrapolate(each, Code::number(code.i32, count - 1));
   Value last_result = code.rebuild(instruction, used, type_of(instruction));
   return code.both(is_even, code.compare(LLVMIntEQ, code.binary(LLVMSub, last_result, first_result),
                                          step * (count - 1)));

@@ -30,6 +30,8 @@ public:
   /// From a vector of conditions to a bit for each active lane, and back.
   Value active_where(Value conditions);
   Value conditions_of(Value mask);
+  /// The same from one of the kernel's own conditions.
+  Value active_if(Value condition, int depth = 0);
 
   void define(Value value, const Forms &forms) { forms_[value] = forms; }
   void define_as_same(Value value, Value scalar);
@@ -51,6 +53,8 @@ public:
 
 private:
   Value recompute(Value value, Value lane, int depth);
+  Value active_by_bound(Value comparison, const std::function<Value()> &in_general);
+  Value does_not_wrap(Value value, bool is_signed);
   Value check_ends(Value instruction, Value first, int64_t step);
   Value compute_all(Value instruction);
   Value scratch(Type element, size_t field);
