@@ -12,6 +12,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import gpuarray as ga
 
+MANUAL = pathlib.Path(__file__).parents[2] / "docs/cpu.md"
 MISTAKES = """#include <assert.h>
 extern "C" __global__ void parts_warps(int *out) {
   if (threadIdx.x < 32) {
@@ -184,8 +185,12 @@ def test_idle_threads_sleep(cpu):
     assert before and ticks() == before
 
 
+def test_the_manuals_first_program_runs():
+    exec(re.findall(r"```python\n(.*?)```", MANUAL.read_text(), re.S)[0], {})
+
+
 def test_gdb_stops_on_a_line_and_prints_the_thread(python, tmp_path):
-    page = (pathlib.Path(__file__).parents[2] / "docs/cpu.md").read_text()
+    page = MANUAL.read_text()
     blocks = dict(reversed(re.findall(r"```(\w+)\n(.*?)```", page.split("## Debugging")[1], re.S)))
     (tmp_path / "blur.cu").write_text(blocks["cuda"])
     (tmp_path / "blur.py").write_text(blocks["python"])
