@@ -2,7 +2,7 @@
 find_package(GTest REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(internals ${sources})
-target_link_libraries(internals PRIVATE gpuarray_core gpuarray_ptx GTest::gtest_main)
+target_link_libraries(internals PRIVATE gpuarray_core gpuarray_ptx_checks GTest::gtest_main)
 # GoogleTest's headers take most of the compile time.
 set_target_properties(internals PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
                       RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
