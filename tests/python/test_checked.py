@@ -22,20 +22,13 @@ def seeded_mistakes():
 
 @pytest.fixture(scope="module")
 def checked(device):
-    context = ga.Context(device, check=True)
-    try:
-        ga.Kernel('extern "C" __global__ void k(int *x) { *x = 1; }', "k", context=context)
-    except ga.UnsupportedError as error:
-        if "has no checks" not in str(error):
-            raise
-        pytest.skip(str(error))
-    return context
+    return ga.Context(device, check=True)
 
 
 @pytest.fixture(scope="module")
-def checked_cuda(checked):
-    if checked.device.backend != "cuda":
-        pytest.skip("needs a CUDA device")
+def with_addresses(checked):
+    if checked.device.backend == "opencl":
+        pytest.skip("needs a device whose buffers have addresses")
     return checked
 
 
@@ -121,15 +114,15 @@ def test_an_empty_array_and_a_null_pointer_have_no_elements(checked, fill):
         assert "element 0 of `out`, which has 0," in reported(checked)
 
 
-def test_a_view_reaches_its_parent_and_no_further(checked_cuda, fill):
-    whole = ga.zeros(100, "float32", context=checked_cuda)
+def test_a_view_reaches_its_parent_and_no_further(with_addresses, fill):
+    whole = ga.zeros(100, "float32", context=with_addresses)
     fill(whole[10:20], -10, 100, n=100)
     assert (whole.numpy() == 7).all()
     for first in (-11, 90):
         fill(whole[10:20], first, 1, n=1)
         assert (
             f"element {first} of `out`, which has 10 and is a view of an array that reaches from "
-            "-10 to 89," in reported(checked_cuda)
+            "-10 to 89," in reported(with_addresses)
         )
 
 
@@ -160,19 +153,21 @@ extern "C" __global__ void wait(volatile int *flag, int i) {
   while (flag[0] == 0) {}
 }
 extern "C" __global__ void stop(int *) { __trap(); }
+extern "C" __global__ void keep(float *x, float **to) { *to = x; }
 """
 
 
 @pytest.fixture(scope="module")
-def followers(checked_cuda):
-    return ga.Program(FOLLOWERS, context=checked_cuda)
+def followers(with_addresses):
+    return ga.Program(FOLLOWERS, context=with_addresses)
 
 
 def test_a_loaded_pointer_must_be_in_a_live_array(followers):
     context, follow = followers.context, followers["follow"]
     row, neighbour = (ga.zeros(128, "float32", context=context) for _ in range(2))
-    address = row.__cuda_array_interface__["data"][0]
-    rows = ga.asarray(np.array([address], "uint64"), context=context)
+    rows = ga.zeros(1, "uint64", context=context)
+    followers["keep"](row, rows, n=1)
+    address = rows.item()
     follow(rows, 127, n=1)
     assert row.numpy()[127] == 1
     follow(rows, 128, n=1)
@@ -183,11 +178,8 @@ def test_a_loaded_pointer_must_be_in_a_live_array(followers):
 
 def test_a_released_array_is_no_longer_live(followers):
     context = followers.context
-    keep = ga.Program(
-        'extern "C" __global__ void k(float *x, float **to) { *to = x; }', context=context
-    )
     row, rows = ga.zeros(128, "float32", context=context), ga.zeros(1, "uint64", context=context)
-    keep["k"](row, rows, n=1)
+    followers["keep"](row, rows, n=1)
     followers["follow"](rows, 0, n=1)
     del row
     context.synchronize()
@@ -214,12 +206,12 @@ def test_a_trap_is_reported(followers):
     assert ":15: stop trapped in thread" in reported(followers.context)
 
 
-def test_what_cannot_be_checked_is_refused(checked_cuda):
+def test_what_cannot_be_checked_is_refused(with_addresses):
     source = """extern "C" __global__ void plain(int *x) { *x = 1; }
     extern "C" __global__ void heap(int **x) { *x = (int *)malloc(8); **(x + 1) = 1; }"""
-    program = ga.Program(source, context=checked_cuda)
+    program = ga.Program(source, context=with_addresses)
     assert program["plain"].name == "plain"
-    with pytest.raises(ga.DeviceError, match=r"heap: it cannot be checked, as it .* malloc"):
+    with pytest.raises(ga.DeviceError, match=r"heap: it cannot be checked, as .* malloc"):
         program["heap"]
 
 

@@ -94,19 +94,20 @@ bool is_warp_meeting(Value instruction) {
   return name == "__ga_shuffle" || name == "__ga_ballot" || name == "__ga_sync_warp";
 }
 
-bool depends_on_memory(Value value) {
+/// The accesses that it is computed from, but for those of a struct that is passed by value.
+std::vector<Access> sources_of(Value value) {
+  std::vector<Access> sources;
   std::unordered_set<Value> seen;
   for (Values waiting{value}; !waiting.empty();) {
     Value next = waiting.back();
     waiting.pop_back();
     if (!LLVM(IsAInstruction)(next) || !seen.insert(next).second) continue;
-    for (const Access &access : accesses_of(next)) {
-      Value base = base_of(access.pointer);
-      if (!LLVM(IsAArgument)(base) || !is_private(base)) return true;
-    }
+    for (const Access &access : accesses_of(next))
+      if (Value base = base_of(access.pointer); !LLVM(IsAArgument)(base) || !is_private(base))
+        sources.push_back(access);
     for (Value used : operands(next)) waiting.push_back(used);
   }
-  return false;
+  return sources;
 }
 
 /// An atomic on a half is one on the aligned word around it, which an odd array does not fill.
@@ -322,8 +323,8 @@ private:
     }
   }
 
-  /// A load that is not made gives zero, for which a search might never end. Threads cannot leave a
-  /// loop in which they meet.
+  /// A load that is not made gives zero, for which a search might never end, and another thread may
+  /// wait for a store that is not made. Threads cannot leave a loop in which they meet.
   void leave_loops_after_fault() {
     const FlowGraph graph(kernel_.function);
     if (!graph.is_reducible()) return;
@@ -342,12 +343,18 @@ private:
       const auto stays = [&](unsigned way) {
         return graph.is_in_loop(graph.node_of(LLVM(GetSuccessor)(branch, way)), loop);
       };
-      if (stays(0) == stays(1) || !depends_on_memory(LLVM(GetCondition)(branch))) continue;
+      const std::vector<Access> sources = sources_of(LLVM(GetCondition)(branch));
+      if (stays(0) == stays(1) || sources.empty()) continue;
       out_.go_before(branch);
+      const bool may_wait = std::ranges::any_of(sources, [](const Access &access) {
+        return access.kind == Access::Kind::atomic || is_volatile(access);
+      });
+      Value gives_up =
+          may_wait ? out_.call("any_failed", {state_, hidden_.report, out_.load(hidden_.facts, 0)})
+                   : has_failed();
       Value leaves = LLVM(ConstInt)(LLVM(Int1TypeInContext)(out_.context), stays(1), false);
       LLVM(SetCondition)
-      (branch,
-       LLVM(BuildSelect)(out_.builder(), has_failed(), leaves, LLVM(GetCondition)(branch), ""));
+      (branch, LLVM(BuildSelect)(out_.builder(), gives_up, leaves, LLVM(GetCondition)(branch), ""));
     }
   }
 

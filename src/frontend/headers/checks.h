@@ -32,6 +32,11 @@ __GA_CHECK void __ga_check_begin(__ga_thread_checks *c) {
 
 __GA_CHECK bool __ga_check_has_failed(__ga_thread_checks *c) { return c->site != 0; }
 
+__GA_CHECK bool __ga_check_any_failed(__ga_thread_checks *c, const volatile ga_fault_report *report,
+                                      __ga_word kernel) {
+  return c->site != 0 || (report->state != GA_REPORT_EMPTY && report->kernel == kernel);
+}
+
 __GA_CHECK void __ga_check_fail(__ga_thread_checks *c, __ga_word site, __ga_word offset,
                                 __ga_word bytes, __ga_word total, __ga_word object) {
   if (c->site != 0) return;
