@@ -61,7 +61,7 @@ def test_swish_agrees_with_pytorch(cuda, printed):
 
 
 @pytest.mark.parametrize(
-    "page", ["docs/guide.md", "docs/arrays.md", "docs/python.md", "docs/blas.md"]
+    "page", ["docs/guide.md", "docs/arrays.md", "docs/python.md", "docs/blas.md", "docs/fuse.md"]
 )
 def test_the_blocks_of_a_page_make_a_program(printed, tmp_path, page):
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)

@@ -480,7 +480,6 @@ def test_a_new_function_needs_only_to_be_marked(on):
     def positives(a):
         return on(a.numpy()[a.numpy() > 0])
 
-    positives.__module__ = "gpuarray._arrays.selection"
     counted = ga.fuse(lambda a: (kept := positives(a + 1)) + len(kept))
     for host in np.float32([1, -5, 2]), np.float32([1, 5, 2]):
         assert_same(counted(on(host)), host[host > -1] + 1 + (host > -1).sum(dtype="f4"))
@@ -562,3 +561,17 @@ def test_the_example_spreads_heat(python, device):
         plate[1:-1, 1:-1] += 0.2 * (around - 4 * plate[1:-1, 1:-1])
     result = python(ROOT / "examples/heat.py", 5, GPUARRAY_DEVICE=device.id)
     assert f"mean temperature {plate.mean():.4f}" in result.stdout, result.stderr
+
+
+def masked(a):
+    a[a > 6] = 0
+    chosen = a[a > 3]
+    return chosen * float(len(chosen)), np.sort(a + 1)
+
+
+def test_a_shape_that_values_decide_is_never_taken_for_granted(on):
+    fused = ga.fuse(masked)
+    for seed in range(3):
+        results = fused(on(numbers(12, seed=seed))), masked(numbers(12, seed=seed))
+        for pair in zip(*results, strict=True):
+            assert_same(*pair)

@@ -248,7 +248,7 @@ class Tracer:
         is_regular = effects.is_regular(function)
 
         def described(value: Any) -> tuple[Any, str]:
-            if type(value) is np.ndarray and is_regular:
+            if type(value) is np.ndarray and (is_regular or only_reads):
                 return value, script.constant(value.copy())
             if type(value) is np.ndarray:
                 script.distrust(f"a NumPy array may be written at {users_place()}")
