@@ -23,6 +23,9 @@ typedef struct ga_translated_kernel {
   const char *needs_doubles;
   const char *needs_warps;
   const char *needs_wide_atomics;
+  /** Whether it has an assert or a trap. If GA_REPORTS_FAILURES is defined, it then takes a pointer
+      to a ga_fault_report and a uint64_t for its `kernel`, after the variables. Else it prints. */
+  size_t may_fail;
 } ga_translated_kernel;
 
 /** Takes what a translation tells besides what goes to its ga_sink, and copies it. */

@@ -176,6 +176,34 @@ def test_what_opencl_cannot_run_is_refused_alone_with_its_line(opencl):
     assert put(program) == 7
 
 
+def test_a_failed_assertion_is_raised_and_the_context_lives_on(opencl):
+    source = """__device__ int bound = 40;
+    __global__ void guarded(int *p) {
+      extern __shared__ int row[];
+      assert(p[threadIdx.x] < bound);
+      row[threadIdx.x] = p[threadIdx.x];
+      __syncthreads();
+      p[threadIdx.x] = row[0] + 1;
+    }"""
+    kernel = ga.Kernel(source, "guarded", context=opencl, path="g.cu")
+    message = r"g.cu:4: guarded failed the assertion `p\[threadIdx.x\] < bound` in thread \(2, 0, 0"
+    with pytest.raises(ga.KernelError, match=message):
+        kernel(np.int32([0, 1, 40, 3]), grid=1, block=4, shared=16)
+    data = np.int32([5, 1, 2, 3])
+    kernel(data, grid=1, block=4, shared=16)
+    assert data.tolist() == [6] * 4
+
+
+def test_printf_takes_cs_formats(opencl, python):
+    source = r"""__global__ void say(long long n, float x) {
+      printf("%lld %zu|%5.2lf %s %c %#x 100%%\n", n, sizeof x, x, "é?", 'c', 255u);
+    }"""
+    script = "import gpuarray as ga, sys; k = ga.Kernel(sys.argv[1], 'say', debug=True)"
+    launch = "k.launch(-2**40, 1.5, grid=1, block=1).wait()"
+    done = python("-c", f"{script}; {launch}", source, GPUARRAY_DEVICE=opencl.device.id)
+    assert done.stdout == f"{-(2**40)} 4| 1.50 é? c 0xff 100%\n", done.stderr
+
+
 def test_a_device_without_doubles_runs_the_other_kernels(opencl, python):
     script = f"""import gpuarray as ga
 program = ga.Program('{SMALL}\\n__global__ void f(float *p) {{ *p *= 0.1; }}')

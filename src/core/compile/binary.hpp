@@ -48,8 +48,9 @@ struct Translated {
   std::string entry; ///< Empty for any other kernel.
   std::vector<std::string> variables;
   std::string needs_doubles;
-  std::string needs_warps;
+  std::string needs_warps; ///< Built for a device, it keeps this only if it runs on sub-groups.
   std::string needs_wide_atomics;
+  size_t may_fail = 0;
 };
 
 struct Signature {

@@ -54,6 +54,8 @@ void code_fields(Coder &coder, AnyBinary &binary) {
   }
   fields(binary.is_translated);
   coder.list(binary.storage, [&](auto &kept) { fields(kept.symbol, kept.size, kept.initial); });
+  if (coder.has_more())
+    for (auto &kernel : binary.kernels) fields(kernel.translated.may_fail);
 }
 
 bool is_plausible(const Param &param) {

@@ -42,7 +42,8 @@ private:
     receive(self, [&](TranslationSink &sink) {
       Translated &kernel = sink.kernels_[given->symbol];
       kernel = {
-          given->entry, {}, given->needs_doubles, given->needs_warps, given->needs_wide_atomics};
+          given->entry,   {}, given->needs_doubles, given->needs_warps, given->needs_wide_atomics,
+          given->may_fail};
       for (const char *const *symbol = given->variables; *symbol; ++symbol)
         kernel.variables.emplace_back(*symbol);
     });
@@ -108,7 +109,7 @@ Binary compile_translation(const Target &target, const Binary &translation, bool
   Source source;
   source.debug = debug;
   // The user has had Clang's warnings, and can do nothing about the driver's.
-  source.options = {"-w"};
+  source.options = {"-w", "-DGA_REPORTS_FAILURES"};
   // Without optimisation a driver only imitates sub-groups.
   const bool has_sub_groups = !debug &&
                               translation.image.find(sub_group_macro) != std::string::npos &&

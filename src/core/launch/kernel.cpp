@@ -100,7 +100,8 @@ void Kernel::prepare_arguments() {
   stored_ = std::make_unique<KeptArguments>(scratch_);
   accesses_.assign(scratch_.count() + 2, entry_.module->access(entry_.function->reach));
   if (may_reach_anywhere(*entry_.function)) all_memory_ = &all_memory(context_);
-  if (signature().checks != GA_CHECKS_NONE) checker_ = &Checker::admit(entry_);
+  if (signature().checks != GA_CHECKS_NONE || signature().translated.may_fail)
+    checker_ = &Checker::admit(entry_);
 }
 
 void Kernel::declare_no_addresses() {
@@ -243,7 +244,7 @@ const Arguments &Kernel::arguments_for(const GivenArguments &given) {
     scratch_.set_list(given.list);
   } else if (given.packed) {
     if (given.natives != 0) context_.refuse_recording("memory that is not a buffer");
-    if (given.natives != 0 && checker_)
+    if (given.natives != 0 && signature().checks != GA_CHECKS_NONE)
       fail(GA_INVALID_ERROR, "{} is checked, and a bare address has no size; wrap it as a buffer",
            name());
     scratch_.set_packed(given.packed, given.packed_size, given.natives);

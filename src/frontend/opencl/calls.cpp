@@ -2,10 +2,17 @@
 #include "frontend/opencl/arithmetic.hpp"
 #include "frontend/opencl/body.hpp"
 
+#include <gpuarray/backend_checks.h>
+
 #include <algorithm>
 
 namespace ga::frontend::opencl {
 namespace {
+
+// The prelude's ga_report counts on these.
+static_assert(offsetof(ga_fault_report, kernel) == 8 && offsetof(ga_fault_report, fault) == 12 &&
+              offsetof(ga_fault_report, name) == 20 && offsetof(ga_fault_report, place) == 64 &&
+              offsetof(ga_fault_place, thread) == 12 && offsetof(ga_fault_place, block) == 24);
 
 bool only_informs(std::string_view name) {
   for (const std::string_view start :
@@ -177,8 +184,13 @@ void Body::fail(Value instruction) {
   const std::string what = text           ? fmt::format("the assertion `{}` failed", *text)
                            : is_assertion ? "an assertion failed"
                                           : "the kernel trapped";
-  say(fmt::format("ga_fail({});",
-                  string_literal(as_format(place_of(instruction).text() + ": " + what))));
+  const Place place = place_of(instruction);
+  Storage &storage = objects_.storage();
+  objects_.may_fail = true;
+  say(fmt::format("ga_fail({}, {}, {}, {}, {});",
+                  string_literal(as_format(place.text() + ": " + what)),
+                  static_cast<int>(is_assertion ? GA_FAULT_ASSERT : GA_FAULT_TRAP),
+                  storage.text(text.value_or("?")), storage.text(place.file), place.line));
 }
 
 // Clang gives them C++'s names, which tell the signs that LLVM's types do not.

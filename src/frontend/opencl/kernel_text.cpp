@@ -43,6 +43,18 @@ void store_copied_addresses(Value function, const DataLayout &layout) {
   }
 }
 
+std::vector<std::string> all_parameters(const Objects &objects) {
+  std::vector<std::string> all = objects.parameter_list;
+  std::string last = objects.dynamic_shared;
+  // These macros may stand for nothing, so they bring their own commas.
+  if (objects.may_fail && !all.empty())
+    all.back() += " GA_AND_REPORT";
+  else if (objects.may_fail)
+    last.insert(0, last.empty() ? "GA_REPORT" : "GA_REPORT_AND ");
+  if (!last.empty()) all.push_back(last);
+  return all;
+}
+
 std::string heading(const std::string &entry, const std::vector<std::string> &parameters) {
   std::string text = fmt::format("__kernel void {}(", entry);
   size_t line_start = 0;
@@ -121,8 +133,9 @@ KernelText kernel_text(const Kernel &kernel, const LibraryCalls &calls, const Da
                   cooperation.uses_warps,
                   "",
                   cooperation.needs_warps,
-                  need_of_wide_atomics(kernel.function)};
-  text.code = heading(text.entry, objects.parameter_list);
+                  need_of_wide_atomics(kernel.function),
+                  objects.may_fail};
+  text.code = heading(text.entry, all_parameters(objects));
   for (const std::string &declaration : objects.declarations)
     text.code += "  " + declaration + '\n';
   text.code += statements + "}\n";

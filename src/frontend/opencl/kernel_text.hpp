@@ -14,6 +14,7 @@ struct KernelText {
   bool uses_warps;
   // These are as in a ga_translated_kernel.
   std::string needs_doubles, needs_warps, needs_wide_atomics;
+  bool may_fail;
 };
 
 /// It may change the function. Throws a Refusal.

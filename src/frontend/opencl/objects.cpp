@@ -155,7 +155,7 @@ void Objects::add_global(Value global) {
 
 void Objects::add_dynamic_shared(const Values &variables) {
   // NVIDIA's driver aligns it as its type asks.
-  parameter_list.emplace_back("__local uint4 *ga_shared");
+  dynamic_shared = "__local uint4 *ga_shared";
   for (Value variable : variables) {
     const PointerType type{Space::local,
                            element_of(LLVM(GlobalGetValueType)(variable)).value_or(Scalar::uint(8)),

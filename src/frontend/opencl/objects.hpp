@@ -17,12 +17,15 @@ public:
   const Address *find(Value value) const;
   /// The type for a variable that holds the pointer. Refuses one that has no single address space.
   PointerType type_for(Value pointer) const;
+  Storage &storage() const { return storage_; }
   const Origins &origins() const { return origins_; }
 
   Names names;
   Typedefs typedefs;
-  /// The user's, then the buffers, and then the dynamic shared memory if it is used.
+  /// The user's, and then the buffers.
   std::vector<std::string> parameter_list;
+  std::string dynamic_shared; ///< The last parameter, if it is used.
+  bool may_fail = false;
   std::vector<size_t> buffers;
   std::vector<std::string> declarations;
 

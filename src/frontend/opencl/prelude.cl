@@ -174,16 +174,34 @@ GA_ADD_BY_SWAPPING(double, local, ulong, atom_cmpxchg)
 #endif
 
 //: ga_fail
-#ifdef GA_HAS_PTX
-#define GA_TRAP __asm__ volatile("trap;")
+// A failed assertion ends its thread. Where gpuarray has translated the kernel as part of a build,
+// the first is left in a report for the host, with the numbers of its texts. Else each is printed.
+#ifdef GA_REPORTS_FAILURES
+#define GA_REPORT __global uint *ga_failure, ulong ga_kernel
+#define GA_AND_REPORT , GA_REPORT
+#define GA_REPORT_AND GA_REPORT,
+GA_FUNCTION void ga_report(__global uint *report, ulong kernel_number, uint kind, uint condition,
+                           uint file, uint line) {
+  if (atomic_cmpxchg(report, 0, 1) != 0) return;
+  report[2] = (uint)kernel_number;
+  report[3] = kind;
+  report[5] = condition;
+  report[16] = file;
+  report[17] = line;
+#define GA_NOTE(d) report[19 + d] = (uint)get_local_id(d), report[22 + d] = (uint)get_group_id(d)
+  GA_NOTE(0), GA_NOTE(1), GA_NOTE(2);
+}
+#define ga_fail(text, kind, condition, file, line)                                                 \
+  ga_report(ga_failure, ga_kernel, kind, condition, file, line)
 #else
-#define GA_TRAP
-#endif
-#define ga_fail(text)                                                                              \
+#define GA_REPORT void
+#define GA_AND_REPORT
+#define GA_REPORT_AND
+#define ga_fail(text, kind, condition, file, line)                                                 \
   printf(text " in thread (%d, %d, %d) of block (%d, %d, %d)\n", (int)get_local_id(0),             \
          (int)get_local_id(1), (int)get_local_id(2), (int)get_group_id(0), (int)get_group_id(1),   \
-         (int)get_group_id(2));                                                                    \
-  GA_TRAP
+         (int)get_group_id(2))
+#endif
 
 //: ga_barrier
 #define ga_barrier() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)

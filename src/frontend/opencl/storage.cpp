@@ -91,4 +91,10 @@ size_t Storage::buffer(Value global) {
   return indexes_[global] = buffers_.size() - 1;
 }
 
+size_t Storage::text(const std::string &text) {
+  const auto number = static_cast<size_t>(std::ranges::find(texts_, text) - texts_.begin());
+  if (number == texts_.size()) texts_.push_back(text);
+  return number;
+}
+
 } // namespace ga::frontend::opencl

@@ -40,7 +40,10 @@ public:
   std::optional<Address> table(Value global);
   /// Its index among the buffers.
   size_t buffer(Value global);
+  /// The number by which a report of a failure names the text.
+  size_t text(const std::string &text);
 
+  const std::vector<std::string> &texts() const { return texts_; }
   const std::vector<Buffer> &buffers() const { return buffers_; }
   const std::string &table_definitions() const { return definitions_; }
   /// Those outside the kernels.
@@ -55,6 +58,7 @@ private:
   std::string definitions_;
   std::map<Value, size_t> indexes_;
   std::vector<Buffer> buffers_;
+  std::vector<std::string> texts_;
 };
 
 } // namespace ga::frontend::opencl

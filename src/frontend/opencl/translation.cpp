@@ -39,7 +39,8 @@ void report_translated(const Kernel &kernel, const KernelText &text, const Stora
                                   variables.data(),
                                   text.needs_doubles.c_str(),
                                   text.needs_warps.c_str(),
-                                  text.needs_wide_atomics.c_str()};
+                                  text.needs_wide_atomics.c_str(),
+                                  text.may_fail};
   details.kernel(details.self, &info);
 }
 
@@ -84,6 +85,7 @@ void write_text(DeviceCode code, bool is_cuda, const ga_sink *sink,
   for (const Storage::Buffer &buffer : storage.buffers())
     details->variable(details->self, buffer.symbol.c_str(), buffer.size, buffer.initial.data(),
                       buffer.initial.size());
+  for (const std::string &text : storage.texts()) sink->text(sink->self, text.c_str());
   const std::string own = typedef_lines(typedefs) + storage.table_definitions() + kernels;
   std::string all =
       "// OpenCL C 1.2, translated from CUDA C++ by gpuarray.\n\n" + prelude_for(own) + own;

@@ -105,10 +105,25 @@ std::unique_lock<std::mutex> Checker::hold_allocations() {
   return lock;
 }
 
+void CheckedArguments::pass_in(ga_launch &launch) const {
+  launch.arg_count = addresses.size();
+  launch.args = addresses.data();
+  launch.arg_sizes = sizes.data();
+}
+
 void Checker::extend(ga_launch &launch, const Function &function, const Arguments &arguments,
                      CheckedArguments &storage) {
   const Signature &signature = function.signature;
   auto &[addresses, sizes, facts] = storage;
+  if (signature.checks == GA_CHECKS_NONE) {
+    // A translated kernel, which reports only that an assertion failed.
+    facts = {function.checked_number};
+    addresses.assign(launch.args, launch.args + launch.arg_count);
+    sizes.assign(launch.arg_sizes, launch.arg_sizes + launch.arg_count);
+    addresses.insert(addresses.end(), {hidden_.data(), facts.data()});
+    sizes.insert(sizes.end(), {sizeof(ga_memory), sizeof facts[0]});
+    return storage.pass_in(launch);
+  }
   addresses.assign(arguments.addresses(), arguments.addresses() + arguments.count());
   sizes.assign(arguments.sizes(), arguments.sizes() + arguments.count());
   facts = {function.checked_number, launch.shared};
@@ -131,9 +146,7 @@ void Checker::extend(ga_launch &launch, const Function &function, const Argument
   sizes.insert(sizes.end(), launch.arg_sizes + passed, launch.arg_sizes + launch.arg_count);
   addresses.insert(addresses.end(), {hidden_.data(), &hidden_[1], facts.data()});
   sizes.insert(sizes.end(), {sizeof(ga_memory), sizeof(ga_memory), facts.size() * sizeof facts[0]});
-  launch.arg_count = addresses.size();
-  launch.args = addresses.data();
-  launch.arg_sizes = sizes.data();
+  storage.pass_in(launch);
 }
 
 void Checker::expect_launch(const Lane &lane) {

@@ -13,6 +13,8 @@ struct CheckedArguments {
   std::vector<void *> addresses;
   std::vector<size_t> sizes;
   std::vector<uint64_t> facts;
+
+  void pass_in(ga_launch &launch) const;
 };
 
 class Checker : public ContextPart, public FaultSource {
