@@ -37,9 +37,8 @@ from ._arrays.selection import *
 from ._arrays.sorting import *
 from ._arrays.statistics import *
 from ._arrays.transfers import copy_async, memset_async
+from ._capi import abi as _abi
 from ._capi.errors import CompileError, DeviceError, KernelError, UnavailableError, UnsupportedError
-from ._interop import export as _export
-from ._interop import foreign as _foreign
 from ._runtime.context import Context, PoolInfo, default_context
 from ._runtime.device import (
     Device,
@@ -88,7 +87,7 @@ _ON_FIRST_USE = {
     "local": "._kernels.local",
 }
 
-__version__ = "1.0.0"
+__version__ = _abi.GPUARRAY_VERSION
 
 __array_api_version__ = _API_VERSIONS[-1]
 newaxis = None
@@ -161,6 +160,23 @@ __all__ += [
     if _name in ("abs", "divmod") or not hasattr(_builtins, _name)
 ]
 
+
+class _LateModule:
+    """Stands for a module, which is imported when one of its names is first used."""
+
+    def __init__(self, module: str) -> None:
+        self._module = module
+
+    def __getattr__(self, name: str) -> _typing.Any:
+        found = getattr(_importlib.import_module(self._module, __name__), name)
+        return vars(self).setdefault(name, found)
+
+
+if _typing.TYPE_CHECKING:
+    from ._interop import export as _export
+    from ._interop import foreign as _foreign
+else:
+    _export, _foreign = _LateModule("._interop.export"), _LateModule("._interop.foreign")
 _other_libraries.importer, _other_libraries.exporter = _foreign, _export
 
 # Tracebacks and pickles then name these as users import them.
