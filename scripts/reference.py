@@ -128,8 +128,11 @@ def python_page() -> Iterator[str]:
     ufuncs, constants = [], []
     # These are not in __all__, where a star import would hide Python's own behind them.
     shadowing = {name for name in dir(gpuarray) if hasattr(builtins, name) and name[0] != "_"}
-    for name in sorted({*gpuarray.__all__, *shadowing}):
-        value = getattr(gpuarray, name)
+    public = {name: getattr(gpuarray, name) for name in {*gpuarray.__all__, *shadowing}}
+    for part in ("random",):
+        module = getattr(gpuarray, part)
+        public |= {f"{part}.{name}": getattr(module, name) for name in module.__all__}
+    for name, value in sorted(public.items()):
         if inspect.isclass(value):
             yield from class_section(name, value)
         elif inspect.isfunction(inspect.unwrap(value)):

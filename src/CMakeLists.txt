@@ -21,7 +21,7 @@ if(GPUARRAY_SANITIZE)
   set_source_files_properties(core/compile/lexer.cpp PROPERTIES COMPILE_OPTIONS -O2)
 endif()
 file(GLOB device_code CONFIGURE_DEPENDS array/*/device/*.cluda core/launch/tuning/*.cluda
-     core/compile/dialect/*.cluda core/compile/*.cl)
+     core/compile/dialect/*.cluda core/compile/*.cl "${PROJECT_SOURCE_DIR}/include/gpuarray/*.cuh")
 gpuarray_embed(gpuarray_core ${device_code})
 
 file(GLOB api_sources CONFIGURE_DEPENDS api/*.cpp)

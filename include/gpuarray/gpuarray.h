@@ -22,6 +22,7 @@
 #include <gpuarray/memory.h>
 #include <gpuarray/operations.h>
 #include <gpuarray/program.h>
+#include <gpuarray/random.h>
 #include <gpuarray/reduction.h>
 #include <gpuarray/sorting.h>
 #include <gpuarray/stream.h>

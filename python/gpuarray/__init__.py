@@ -55,6 +55,7 @@ from ._runtime.stream import Event, Stream
 from ._runtime.trace import trace
 
 if _typing.TYPE_CHECKING:
+    from . import random as random
     from ._arrays.communicator import Communicator
     from ._arrays.fused import ElementwiseKernel, ReductionKernel
     from ._kernels.graph import Graph
@@ -85,6 +86,7 @@ _ON_FIRST_USE = {
     "clear_cache": "._runtime.cache",
     "fuse": "._tracing.decorator",
     "local": "._kernels.local",
+    "random": ".random",
 }
 
 __version__ = _abi.GPUARRAY_VERSION

@@ -469,6 +469,10 @@ static void probe_arrays(void) {
   PROBE(GpuArray_quantile(P(made_a), A(a), N(0), Z(1), P(((double[]){0.5, -1}))));
   PROBE(GpuArray_bincount(P(made_a), A(places), ANY_A(row), ANY_Z(0)));
   PROBE(GpuArray_histogram(P(made_a), A(a), A(row), ANY_A(b)));
+  GpuArray *state = twos(GA_ULONG, 1);
+  GpuArray *reals = twos(GA_FLOAT, 1);
+  PROBE(GpuArray_random(A(reals), A(state), N(GA_RANDOM_UNIFORM), 0, 1));
+  PROBE(GpuArray_random_integers(A(a), A(state), Z(0), Z(1)));
   PROBE(GpuArray_reinterpret(P(made_a), A(a), T(GA_UINT)));
   PROBE(GpuArray_empty_like(P(made_a), A(a), T(GA_UINT)));
   PROBE(GpuArray_fdump(P(file), A(a)));

@@ -43,6 +43,8 @@ PROTOTYPES: dict[str, list[Any]] = {
     "GpuArray_move": [c.c_int, c.c_void_p, c.c_void_p],
     "GpuArray_nonzero": [c.c_int, c.c_void_p, c.c_void_p],
     "GpuArray_quantile": [c.c_int, c.c_void_p, c.c_void_p, c.c_uint, c.c_size_t, c.c_void_p],
+    "GpuArray_random": [c.c_int, c.c_void_p, c.c_void_p, c.c_int, c.c_double, c.c_double],
+    "GpuArray_random_integers": [c.c_int, c.c_void_p, c.c_void_p, c.c_int64, c.c_uint64],
     "GpuArray_rdot": [c.c_int, c.c_void_p, c.c_void_p, c.c_void_p, c.c_int],
     "GpuArray_read": [c.c_int, c.c_void_p, c.c_size_t, c.c_void_p],
     "GpuArray_reduce": [c.c_int, c.c_void_p, c.c_void_p, c.c_int, c.c_int, c.c_void_p],

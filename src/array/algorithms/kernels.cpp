@@ -14,6 +14,10 @@ std::string_view algorithm_file(std::string_view name) {
 #include "count.cluda.inc"
       },
       {
+          "draw",
+#include "draw.cluda.inc"
+      },
+      {
           "order",
 #include "order.cluda.inc"
       },

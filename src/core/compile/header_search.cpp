@@ -1,5 +1,6 @@
 #include "core/compile/header_search.hpp"
 
+#include "core/compile/library_headers.hpp"
 #include "core/error.hpp"
 #include "core/file.hpp"
 
@@ -44,6 +45,8 @@ std::optional<Header> HeaderSearch::find(std::string_view spelling, const Header
   const fs::path name = unquoted(spelling);
   if (name == "cluda.h" && !source_.headers.contains(name))
     return Header{name, "", {"dialect", ""}, dialect_, false};
+  if (const auto text = library_header(name.native()); text && !source_.headers.contains(name))
+    return Header{name, "", {"library:" + name.native(), ""}, text, false};
   if (spelling[0] == '"') {
     if (auto header = on_disk(from.folder / name, from.is_users)) return header;
     if (auto header = in_memory(from.folder / name)) return header;
