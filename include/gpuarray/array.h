@@ -5,7 +5,7 @@
  * result is as if every input were read before any output is written. A function that makes an
  * array ignores what the struct held, and leaves it zeroed on failure. A shape, axis or type that
  * does not suit, an array that reaches outside its buffer, and an output that is not GA_WRITEABLE
- * are each a GA_VALUE_ERROR. An array has at most 64 dimensions.
+ * are each a GA_VALUE_ERROR, unless 0.7.6 had another code. An array has at most 64 dimensions.
  */
 #ifndef GPUARRAY_ARRAY_H
 #define GPUARRAY_ARRAY_H

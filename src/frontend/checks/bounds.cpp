@@ -5,6 +5,7 @@
 #include "frontend/device_code.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace ga::frontend::checks {
 namespace {
