@@ -23,7 +23,14 @@ constexpr std::pair<std::string_view, std::string_view> built_in_parts[] = {
     {"special_math", "cospi* cyl_* erfcinv* erfcx* erfinv* j0( j0f j1( j1f jn( jnf norm( norm3d* "
                      "norm4d* normcdf* normf rcbrt* rhypot* rnorm* sincospi* sinpi* y0( y0f y1( "
                      "y1f yn( ynf"},
-    {"rounding", "*_rd *_rn *_ru *_rz"},
+    {"rounding",
+     "__dadd* __ddiv* __dmul* __double2f* __double2i* __double2ll* __double2u* __drcp* __dsqrt* "
+     "__dsub* __fadd* __fdiv_* __float2i* __float2l* __float2u* __fm* __fr* __fs*"},
+    {"small_functions",
+     "*_rd *_ru *_rz *int_rn *ll_rn *short_rn __h2* __habs* __hadd* __hb* __hc* __hd* __he* __hf* "
+     "__hg* "
+     "__his* __hl* __hm* __hn* __hs* __int2* __ll2* __short2* __uint2* __ull2* __ushort2* h2* "
+     "hceil hcos hexp* hfloor hlog* hrcp hrint hrsqrt hsin hsqrt htanh* htrunc"},
     {"bits", "__brev* __byte_perm __clz* __double* __ffs* __float_as* __fns __funnel* __hadd "
              "__hilo* __int_as* __longlong_as* __mul* __popc* __rhadd __sad __u*"},
     {"packed_integers", "__dp* __v*"},

@@ -6,9 +6,9 @@
 #define __CUDA_BF16_TYPES_EXIST__
 
 __GA_BEGIN
-inline float __ga_bfloat16_to_float(unsigned short __bits) { return __uint_as_float((unsigned)__bits << 16); }
+inline float __ga_bfloat16_to_float(unsigned short __bits) { return __builtin_bit_cast(float, (unsigned)__bits << 16); }
 inline unsigned short __ga_float_to_bfloat16(float __x) {
-  const unsigned __bits = __float_as_uint(__x);
+  const unsigned __bits = __builtin_bit_cast(unsigned, __x);
   return __x == __x ? (__bits + 0x7fff + (__bits >> 16 & 1)) >> 16 : 0x7fff;
 }
 __GA_END

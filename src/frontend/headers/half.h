@@ -1,11 +1,8 @@
 // <cuda_fp16.h>.
 #pragma once
 
-#include <gpuarray/atomics.h>
-#include <gpuarray/bits.h>
-#include <gpuarray/rounding.h>
+#include <gpuarray/rounding_step.h>
 #include <gpuarray/vectors.h>
-#include <gpuarray/warp.h>
 
 #define __CUDA_FP16_TYPES_EXIST__
 
