@@ -33,10 +33,10 @@ constexpr std::pair<std::string_view, std::string_view> built_in_parts[] = {
      "hceil hcos hexp* hfloor hlog* hrcp hrint hrsqrt hsin hsqrt htanh* htrunc"},
     {"bits", "__brev* __byte_perm __clz* __double* __ffs* __float_as* __fns __funnel* __hadd "
              "__hilo* __int_as* __longlong_as* __mul* __popc* __rhadd __sad __u*"},
-    {"packed_integers", "__dp* __v*"},
+    {"packed_integers", "__dp* __va* __vc* __vh* __vi* __vm* __vn* __vs*"},
     {"warp", "*_sync __activemask __syncwarp"},
     {"atomics", "atomic*"},
-    {"runtime", "cuda* surf* tex*"}};
+    {"runtime", "cuda* surf* tex1* tex2* tex3* texC* texture*"}};
 
 /// The functions of math_functions.h that can be had one by one, after the macro that makes each.
 constexpr std::pair<std::string_view, std::string_view> plain_functions[] = {

@@ -84,7 +84,7 @@ def test_structs_and_vectors_keep_cudas_layout(translated):
     assert out[0] == -(0.5 + 12 + 1 + 100 + 200 + 4000)
 
 
-def test_shared_pointers_are_followed_through_memory_and_integers(translated, opencl):
+def test_shared_pointers_are_followed_through_memory_and_integers(translated):
     data = np.arange(8, dtype="int32")
     translated["swapping"](data, 3, grid=1, block=8)
     assert data.tolist() == (np.roll(np.arange(8), -3) + 3).tolist()

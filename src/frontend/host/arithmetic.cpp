@@ -91,10 +91,23 @@ Value defined_form(Code &code, Value instruction) {
   }
 }
 
-bool library_has(const std::string &symbol) {
-  static void *const library = dlopen("libmvec.so.1", RTLD_LAZY | RTLD_LOCAL);
-  return library && dlsym(library, symbol.c_str());
-}
+/// The form in glibc's libmvec of a function whose arguments all have the type of its result.
+struct VectorFunction {
+  VectorFunction(std::string_view name, size_t element_size, size_t arguments, bool has_avx2)
+      : width(static_cast<unsigned>((has_avx2 ? 32 : 16) / element_size)),
+        shape(fmt::format("N{}{}", width, std::string(arguments, 'v'))),
+        symbol(fmt::format("_ZGV{}{}_{}", has_avx2 ? 'd' : 'b', shape,
+                           name.substr(primitive_prefix.size()))) {}
+
+  bool exists() const {
+    static void *const library = dlopen("libmvec.so.1", RTLD_LAZY | RTLD_LOCAL);
+    return library && dlsym(library, symbol.c_str());
+  }
+
+  unsigned width;
+  std::string shape;
+  std::string symbol;
+};
 
 } // namespace
 
@@ -120,20 +133,33 @@ bool is_math_function(std::string_view name) {
 
 Value call_vector_math(Code &code, std::string_view name, const Values &arguments, bool has_avx2) {
   Type whole = type_of(arguments[0]);
-  Type element = LLVM(GetElementType)(whole);
-  const auto width = static_cast<unsigned>((has_avx2 ? 32 : 16) / code.size_of(element));
-  const std::string symbol =
-      fmt::format("_ZGV{}N{}{}_{}", has_avx2 ? 'd' : 'b', width, std::string(arguments.size(), 'v'),
-                  name.substr(primitive_prefix.size()));
-  if (!library_has(symbol)) return nullptr;
+  const VectorFunction vector(name, code.size_of(LLVM(GetElementType)(whole)), arguments.size(),
+                              has_avx2);
+  if (!vector.exists()) return nullptr;
   Value result = LLVM(GetPoison)(whole);
   const unsigned lanes = LLVM(GetVectorSize)(whole);
-  for (unsigned first = 0; first < lanes; first += width) {
+  for (unsigned first = 0; first < lanes; first += vector.width) {
     Values parts;
-    for (Value argument : arguments) parts.push_back(code.slice(argument, first, width));
-    result = code.with_slice(result, first, code.call(symbol, type_of(parts[0]), parts));
+    for (Value argument : arguments) parts.push_back(code.slice(argument, first, vector.width));
+    result = code.with_slice(result, first, code.call(vector.symbol, type_of(parts[0]), parts));
   }
   return result;
+}
+
+void offer_vector_math(Code &code, Value function, bool has_avx2) {
+  for (Value call : instructions(function)) {
+    const std::string_view name = callee_name(call);
+    if (!is_math_function(name)) continue;
+    const unsigned count = LLVM(GetNumArgOperands)(call);
+    const VectorFunction vector(name, code.size_of(type_of(call)), count, has_avx2);
+    if (!vector.exists()) continue;
+    Type type = LLVM(VectorType)(type_of(call), vector.width);
+    code.declare(vector.symbol, type, std::vector(count, type));
+    const std::string variant =
+        fmt::format("_ZGV_LLVM_{}_{}({})", vector.shape, name, vector.symbol);
+    LLVM(AddCallSiteAttribute)
+    (call, whole_function, text_attribute(code.context, "vector-function-abi-variant", variant));
+  }
 }
 
 void name_math_functions(LLVMModuleRef module) {

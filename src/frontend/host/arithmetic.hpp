@@ -11,6 +11,8 @@ void define_arithmetic(Code &code, Value function);
 bool is_math_function(std::string_view name);
 /// A math function of vectors, or null if the C library has only the scalar one.
 Value call_vector_math(Code &code, std::string_view name, const Values &arguments, bool has_avx2);
+/// Tells LLVM's own vectoriser of those functions.
+void offer_vector_math(Code &code, Value function, bool has_avx2);
 /// Gives the scalar ones the C library's names.
 void name_math_functions(LLVMModuleRef module);
 

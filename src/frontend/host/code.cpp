@@ -65,6 +65,12 @@ bool is_computation(Value value) {
          opcode == LLVMFreeze;
 }
 
+LLVMAttributeRef text_attribute(LLVMContextRef context, std::string_view name,
+                                std::string_view text) {
+  return LLVM(CreateStringAttribute)(context, name.data(), static_cast<unsigned>(name.size()),
+                                     text.data(), static_cast<unsigned>(text.size()));
+}
+
 void replace_and_erase(Value instruction, Value by) {
   if (kind_of(type_of(instruction)) != LLVMVoidTypeKind) LLVM(ReplaceAllUsesWith)(instruction, by);
   LLVM(InstructionEraseFromParent)(instruction);
@@ -255,18 +261,20 @@ Value Code::call(Value function, Values arguments) {
                           static_cast<unsigned>(arguments.size()), "");
 }
 
+Value Code::declare(const std::string &name, Type result, std::vector<Type> parameters) const {
+  if (Value function = LLVM(GetNamedFunction)(module, name.c_str())) return function;
+  Value function = LLVM(AddFunction)(
+      module, name.c_str(),
+      LLVM(FunctionType)(result, parameters.data(), static_cast<unsigned>(parameters.size()), 0));
+  add_attribute(function, "nounwind");
+  add_attribute(function, "convergent");
+  return function;
+}
+
 Value Code::call(const std::string &name, Type result, const Values &arguments) {
-  Value function = LLVM(GetNamedFunction)(module, name.c_str());
-  if (!function) {
-    std::vector<Type> types;
-    for (Value argument : arguments) types.push_back(type_of(argument));
-    function = LLVM(AddFunction)(
-        module, name.c_str(),
-        LLVM(FunctionType)(result, types.data(), static_cast<unsigned>(types.size()), 0));
-    add_attribute(function, "nounwind");
-    add_attribute(function, "convergent");
-  }
-  return call(function, arguments);
+  std::vector<Type> types;
+  for (Value argument : arguments) types.push_back(type_of(argument));
+  return call(declare(name, result, types), arguments);
 }
 
 Value Code::intrinsic(std::string_view name, std::vector<Type> overloads, const Values &arguments) {

@@ -20,6 +20,8 @@ bool is_constant(Value value, int64_t number);
 bool is_computation(Value value);
 /// As in "llvm.smin", without the types.
 std::string_view intrinsic_name(Value instruction);
+LLVMAttributeRef text_attribute(LLVMContextRef context, std::string_view name,
+                                std::string_view text);
 void replace_and_erase(Value instruction, Value by);
 
 class Code {
@@ -80,6 +82,7 @@ public:
   bool is_fixed(Value load) const;
   Value store(Value value, Value address, unsigned alignment = 0);
 
+  Value declare(const std::string &name, Type result, std::vector<Type> parameters) const;
   Value call(Value function, Values arguments);
   /// It declares the function if need be.
   Value call(const std::string &name, Type result, const Values &arguments);

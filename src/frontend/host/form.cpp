@@ -88,6 +88,13 @@ bool can_widen(const GangAnalysis &analysis) {
 
 bool gangs_are_faster(const Code &code, const GangAnalysis &analysis) {
   constexpr double rounds_of_a_loop = 16;
+  const Values body = instructions(LLVM(GetBasicBlockParent)(analysis.graph[0].block));
+  // Its loops are then its only source of vectors.
+  if (std::ranges::none_of(body, [](Value instruction) {
+        return callee_name(instruction) == "__ga_thread_idx" &&
+               is_constant(operand(instruction, 0), 0);
+      }))
+    return false;
   double in_loop = 0;
   double in_gangs = 0;
   for (int node = 0; node < analysis.graph.size(); ++node) {

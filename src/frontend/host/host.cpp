@@ -46,6 +46,20 @@ void forget_restrict(Code &code, Value function) {
   }
 }
 
+/// Clang marks every call so, which keeps LLVM from moving or vectorising it.
+void forget_convergence(Value function) {
+  const unsigned convergent = attribute_kind("convergent");
+  for (Value call : instructions(function)) {
+    const std::string_view name = callee_name(call);
+    if (!is_math_function(name) && !name.ends_with("_idx") && !name.ends_with("_dim") &&
+        name.find("half") == name.npos)
+      continue;
+    if (is_real_call(call)) continue;
+    LLVM(RemoveCallSiteEnumAttribute)(call, whole_function, convergent);
+    LLVM(RemoveEnumAttributeAtIndex)(LLVM(GetCalledValue)(call), whole_function, convergent);
+  }
+}
+
 /// Null if a variable has no fixed size, or is made in a loop.
 std::optional<size_t> local_bytes_of(const Code &code, Value function) {
   size_t bytes = 0;
@@ -120,6 +134,7 @@ private:
     for (Value function : defined) {
       LLVM(RemoveEnumAttributeAtIndex)(function, whole_function, attribute_kind("alwaysinline"));
       forget_restrict(code_, function);
+      forget_convergence(function);
       if (is_debug_) show_indices(code_, function);
       if (std::ranges::find(kernels_, function) == kernels_.end()) others_.push_back(function);
     }
@@ -192,6 +207,7 @@ private:
     Values scalar;
     for (const auto &[function, thread_idx] : scalar_entries_) {
       bind_to_block(code_, function, LLVM(GetParam)(function, 0), thread_idx);
+      offer_vector_math(code_, function, machine_.has_avx2());
       scalar.push_back(function);
     }
     machine_.run(scalar, loop_passes);

@@ -25,14 +25,6 @@ void rename_pass(std::string &passes, std::string_view name, std::string_view to
     passes.replace(at, name.size(), to);
 }
 
-void set_text_attribute(Value function, std::string_view name, std::string_view value) {
-  LLVM(AddAttributeAtIndex)
-  (function, whole_function,
-   LLVM(CreateStringAttribute)(LLVM(GetTypeContext)(type_of(function)), name.data(),
-                               static_cast<unsigned>(name.size()), value.data(),
-                               static_cast<unsigned>(value.size())));
-}
-
 } // namespace
 
 Machine::Machine(LLVMModuleRef module, const std::string &architecture, bool optimises)
@@ -67,11 +59,11 @@ void Machine::inline_calls() const {
 }
 
 std::string Machine::object_file() const {
+  // So that a large frame cannot step over the stack's guard.
+  LLVMAttributeRef probes =
+      text_attribute(LLVM(GetModuleContext)(module_), "probe-stack", "inline-asm");
   for (Value function : functions(module_))
-    if (!LLVM(IsDeclaration)(function)) {
-      // So that a large frame cannot step over the stack's guard.
-      set_text_attribute(function, "probe-stack", "inline-asm");
-    }
+    if (!LLVM(IsDeclaration)(function)) LLVM(AddAttributeAtIndex)(function, whole_function, probes);
   verify(module_);
   char *problem = nullptr;
   LLVMMemoryBufferRef made = nullptr;

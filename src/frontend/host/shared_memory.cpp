@@ -33,11 +33,14 @@ private:
   Value address(Value value) {
     const bool is_variable = LLVM(IsAGlobalVariable)(value) &&
                              LLVM(GetPointerAddressSpace)(type_of(value)) == shared_space;
-    if (!is_variable && !LLVM(IsAConstantExpr)(value) && !LLVM(IsAConstantStruct)(value) &&
-        !LLVM(IsAConstantArray)(value))
+    const bool is_table = !is_variable && LLVM(IsAGlobalVariable)(value) &&
+                          LLVM(IsGlobalConstant)(value) && LLVM(GetInitializer)(value);
+    if (!is_variable && !is_table && !LLVM(IsAConstantExpr)(value) &&
+        !LLVM(IsAConstantStruct)(value) && !LLVM(IsAConstantArray)(value))
       return value;
     if (const auto known = made_.find(value); known != made_.end()) return known->second;
-    Value made = is_variable ? variable(value) : expression(value);
+    made_[value] = value; // A table may point to itself.
+    Value made = is_variable ? variable(value) : is_table ? table(value) : expression(value);
     return made_[value] = made;
   }
 
@@ -55,6 +58,16 @@ private:
     return code_.cast(LLVMAddrSpaceCast,
                       code_.offset(start, is_dynamic ? 0 : layout_.offsets[global]),
                       type_of(global));
+  }
+
+  /// Clang makes a constant of `float *rows[] = {a, b}`, so each thread needs a copy of its own.
+  Value table(Value global) {
+    Value contents = address(LLVM(GetInitializer)(global));
+    if (contents == LLVM(GetInitializer)(global)) return global;
+    Value copy = code_.variable(type_of(contents));
+    LLVM(SetAlignment)(copy, std::max(LLVM(GetAlignment)(global), LLVM(GetAlignment)(copy)));
+    code_.store(contents, copy);
+    return LLVM(BuildPointerCast)(code_.builder(), copy, type_of(global), "");
   }
 
   Value expression(Value constant) {
