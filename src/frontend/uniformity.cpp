@@ -26,7 +26,21 @@ Result result_of_call(LLVMValueRef call, Uniformity::Group group) {
                                                                 : Result::varying;
 }
 
+/// The constant in `threadIdx.x OPERATOR constant`, or 0.
+uint64_t constant_beside_thread_index(LLVMValueRef value) {
+  if (!LLVM(IsABinaryOperator)(value)) return 0;
+  LLVMValueRef index = LLVM(GetOperand)(value, 0);
+  LLVMValueRef constant = LLVM(GetOperand)(value, 1);
+  return callee_name(index) == "__ga_thread_idx" && LLVM(IsNull)(LLVM(GetOperand)(index, 0)) &&
+                 LLVM(IsAConstantInt)(constant)
+             ? LLVM(ConstIntGetZExtValue)(constant)
+             : 0;
+}
+
 Result result_of(LLVMValueRef instruction, Uniformity::Group group) {
+  if (const uint64_t divisor = divisor_of_thread_index(instruction);
+      group == Uniformity::Group::row && divisor != 0 && divisor % Uniformity::row_size == 0)
+    return Result::uniform;
   switch (opcode_of(instruction)) {
   case LLVMAlloca:
   case LLVMVAArg:
@@ -44,6 +58,20 @@ Result result_of(LLVMValueRef instruction, Uniformity::Group group) {
 }
 
 } // namespace
+
+uint64_t divisor_of_thread_index(LLVMValueRef value) {
+  const uint64_t constant = constant_beside_thread_index(value);
+  const LLVMOpcode opcode = opcode_of(value);
+  if (opcode == LLVMUDiv || opcode == LLVMSDiv) return constant;
+  return (opcode == LLVMLShr || opcode == LLVMAShr) && constant < 32 ? uint64_t{1} << constant : 0;
+}
+
+uint64_t modulus_of_thread_index(LLVMValueRef value) {
+  const uint64_t constant = constant_beside_thread_index(value);
+  const LLVMOpcode opcode = opcode_of(value);
+  if (opcode == LLVMURem || opcode == LLVMSRem) return constant;
+  return opcode == LLVMAnd && (constant & (constant + 1)) == 0 ? constant + 1 : 0;
+}
 
 bool is_only_read(LLVMValueRef pointer, Values &loads) {
   return std::ranges::all_of(users(pointer), [&](LLVMValueRef user) {

@@ -10,6 +10,11 @@ namespace ga::frontend {
 /// Whether reading is all that is done through the pointer. It adds the loads to the list.
 bool is_only_read(LLVMValueRef pointer, Values &loads);
 
+/// For threadIdx.x divided by a constant, that constant, however it is written. Else 0.
+uint64_t divisor_of_thread_index(LLVMValueRef value);
+/// The same for a remainder.
+uint64_t modulus_of_thread_index(LLVMValueRef value);
+
 /// It errs only towards saying that threads differ. A thread that fails ends the launch, so a
 /// branch to a dead end parts no threads.
 class Uniformity {
@@ -17,8 +22,10 @@ public:
   enum class Group {
     block,
     warp, ///< In lockstep.
-    row   ///< In lockstep, and with the same threadIdx.y and z.
+    row   ///< In lockstep, and neighbours along x from a multiple of `row_size` on.
   };
+  /// Two of AVX2's registers hide more latency than one, and most tiles are at least this wide.
+  static constexpr unsigned row_size = 16;
 
   explicit Uniformity(const FlowGraph &graph, Group group = Group::block);
 

@@ -108,6 +108,18 @@ def test_memory_past_a_gpus_limits_is_refused(cpu, body, message):
         ga.Kernel(source, "k", context=cpu)
 
 
+def test_a_wide_integer_in_a_struct_is_where_the_host_has_it_or_is_refused(cpu):
+    source = """struct S { int tag; __int128 value; };
+    __global__ void k(S *s) { s[1].value = 7; }"""
+    words = np.zeros(8, "uint64")
+    try:
+        ga.Kernel(source, "k", context=cpu)(words.view("V32"), grid=1, block=1)
+    except ga.CompileError as refusal:
+        assert ":2: " in str(refusal) and "Clang 18" in str(refusal)
+    else:
+        assert words[6] == words.sum() == 7
+
+
 def test_idle_lanes_touch_nothing_past_an_array(python):
     code = f"""import ctypes, mmap, numpy as np, gpuarray as ga
 pages = np.frombuffer(mmap.mmap(-1, 3 * 4096), "float32")

@@ -64,6 +64,13 @@ def test_an_index_may_wrap_between_neighbours(run):
     np.testing.assert_array_equal(run("wraps_an_index", 256), X[(i + 250) % 256] + X)
 
 
+@pytest.mark.parametrize("block", [256, 100])
+def test_an_index_is_split_into_row_and_column(run, block):
+    t = np.arange(N) % block
+    expected = X[t // 16] + X[t % 48] + X[t // 32] + X[t % 16]
+    np.testing.assert_array_equal(run("splits_its_index", block), expected)
+
+
 @pytest.mark.parametrize("block", ANY_BLOCKS, ids=str)
 def test_a_local_array_outlasts_a_barrier(run, block):
     expected = [sum(X[(i + k) % N] % 7 == i % 7 for k in range(20)) for i in range(N)]
@@ -103,6 +110,10 @@ def test_a_mask_names_some_lanes(run, block):
 def test_lanes_meet_from_two_branches(run):
     expected = np.stack([-VALUES[1::2], 2 * VALUES[::2]], axis=1).ravel()
     np.testing.assert_array_equal(run("meets_from_two_branches", 64, 1024, n=1024), expected)
+
+
+def test_a_fence_makes_a_loop_read_again(run):
+    assert list(run("waits_for_the_last_warp", 128, 128, n=128)) == [X[0] + 1] * 128
 
 
 def test_a_barrier_waits_for_those_that_return(run):

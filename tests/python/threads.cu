@@ -41,6 +41,11 @@ TEST_KERNEL(wraps_an_index) {
   if (i < n) out[i] = in[(unsigned char)(i + 250)] + (int)((size_t)(i - 5) >> 32) + in[i % n];
 }
 
+TEST_KERNEL(splits_its_index) {
+  const int t = threadIdx.x;
+  if (place() < n) out[place()] = in[t / 16] + in[t % 48] + in[threadIdx.x >> 5] + in[t & 15];
+}
+
 TEST_KERNEL(keeps_a_local_array) {
   int counts[7] = {};
   for (int k = 0; k < 20; ++k) ++counts[in[(place() + k) % n] % 7];
@@ -112,6 +117,16 @@ TEST_KERNEL(sums_in_lockstep) {
   if (t < 32)
     for (int half = 32; half > 0; half /= 2) sums[t] += sums[t + half];
   if (t == 0) out[blockIdx.x] = sums[0];
+}
+
+TEST_KERNEL(waits_for_the_last_warp) {
+  __shared__ int posted;
+  if (rank() == 0) posted = 0;
+  __syncthreads();
+  if (rank() == size() - 1) posted = in[0] + 1;
+  __threadfence_block();
+  while (posted == 0) __threadfence_block();
+  out[rank()] = posted;
 }
 
 TEST_KERNEL(reads_what_leavers_wrote) {

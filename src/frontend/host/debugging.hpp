@@ -5,8 +5,10 @@
 
 namespace ga::frontend::host {
 
-/// Makes threadIdx, blockIdx, blockDim and gridDim variables of the function, and of each function
-/// that has been inlined in it.
-void show_indices(Code &code, Value function);
+/// Makes threadIdx, blockIdx, blockDim, gridDim and the shared variables that it uses variables of
+/// the function, and of those that have been inlined in it.
+void show_variables(Code &code, Value function);
+/// Afterwards. Clang describes them at fixed addresses, where no block has them.
+void hide_shared_variables(Code &code);
 
 } // namespace ga::frontend::host

@@ -7,6 +7,7 @@
 #include "frontend/host/fibers.hpp"
 #include "frontend/host/form.hpp"
 #include "frontend/host/gang.hpp"
+#include "frontend/host/preparation.hpp"
 #include "frontend/host/shared_memory.hpp"
 #include "frontend/host/sites.hpp"
 
@@ -29,37 +30,6 @@ constexpr const char *loop_passes =
     "sroa,early-cse,instcombine,simplifycfg,loop-mssa(licm),loop(indvars),loop-vectorize,"
     "instcombine,slp-vectorizer,simplifycfg";
 
-/// LLVM takes __restrict__ to mean that nothing changes the memory during a barrier.
-void forget_restrict(Code &code, Value function) {
-  const Values body = instructions(function);
-  if (std::ranges::none_of(body, [](Value instruction) {
-        return is_barrier(instruction) || is_warp_exchange(instruction) ||
-               is_real_call(instruction) || callee_name(instruction) == "__ga_fence";
-      }))
-    return;
-  for (unsigned i = 1; i <= LLVM(CountParams)(function); ++i)
-    LLVM(RemoveEnumAttributeAtIndex)(function, i, attribute_kind("noalias"));
-  for (const std::string_view name : {"noalias", "alias.scope"}) {
-    const unsigned kind =
-        LLVM(GetMDKindIDInContext)(code.context, name.data(), static_cast<unsigned>(name.size()));
-    for (Value instruction : body) LLVM(SetMetadata)(instruction, kind, nullptr);
-  }
-}
-
-/// Clang marks every call so, which keeps LLVM from moving or vectorising it.
-void forget_convergence(Value function) {
-  const unsigned convergent = attribute_kind("convergent");
-  for (Value call : instructions(function)) {
-    const std::string_view name = callee_name(call);
-    if (!is_math_function(name) && !name.ends_with("_idx") && !name.ends_with("_dim") &&
-        name.find("half") == name.npos)
-      continue;
-    if (is_real_call(call)) continue;
-    LLVM(RemoveCallSiteEnumAttribute)(call, whole_function, convergent);
-    LLVM(RemoveEnumAttributeAtIndex)(LLVM(GetCalledValue)(call), whole_function, convergent);
-  }
-}
-
 /// Null if a variable has no fixed size, or is made in a loop.
 std::optional<size_t> local_bytes_of(const Code &code, Value function) {
   size_t bytes = 0;
@@ -72,18 +42,6 @@ std::optional<size_t> local_bytes_of(const Code &code, Value function) {
              LLVM(ConstIntGetZExtValue)(operand(instruction, 0));
   }
   return bytes;
-}
-
-/// Those of functions, so that the tuner can put them back.
-void list_static_variables(DeviceCode &device) {
-  for (Value global : globals(device.module.get())) {
-    const std::string symbol(name_of(global));
-    if (!symbol.starts_with("_ZZ") || LLVM(IsGlobalConstant)(global) ||
-        LLVM(GetPointerAddressSpace)(type_of(global)) == shared_space)
-      continue;
-    LLVM(SetLinkage)(global, LLVMExternalLinkage);
-    device.variables.push_back({global, symbol, plugin::source_name(symbol)});
-  }
 }
 
 class Lowering {
@@ -135,10 +93,12 @@ private:
       LLVM(RemoveEnumAttributeAtIndex)(function, whole_function, attribute_kind("alwaysinline"));
       forget_restrict(code_, function);
       forget_convergence(function);
-      if (is_debug_) show_indices(code_, function);
+      if (is_debug_) show_variables(code_, function);
       if (std::ranges::find(kernels_, function) == kernels_.end()) others_.push_back(function);
     }
-    if (!is_debug_) {
+    if (is_debug_) {
+      hide_shared_variables(code_);
+    } else {
       LLVM(StripModuleDebugInfo)(code_.module);
       machine_.run(defined, simplifying_passes);
     }
@@ -235,6 +195,7 @@ private:
 
 void to_host(const ga_build *build, const ga_sink *sink) {
   DeviceCode code = compile_cuda(*build, *sink, {}, true);
+  host::refuse_misplaced_integers(code, *sink);
   host::Lowering(code, *build, *sink).run();
 }
 

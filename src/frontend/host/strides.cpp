@@ -8,8 +8,6 @@ namespace {
 
 using host_image::Form;
 
-/// Two of AVX2's registers hide more latency than one, and most tiles are at least this wide.
-constexpr unsigned row_lanes = 16;
 /// Small enough that no product of two overflows.
 constexpr int64_t longest_step = int64_t{1} << 24;
 
@@ -41,7 +39,8 @@ bool is_division(Value instruction) {
 
 // What a loop carries round is first taken to keep its stride, until that is shown to be wrong.
 GangAnalysis::GangAnalysis(const Code &code, const FlowGraph &graph, Form form)
-    : graph(graph), form(form), lanes(form == Form::warps ? host_image::warp_size : row_lanes),
+    : graph(graph), form(form),
+      lanes(form == Form::warps ? host_image::warp_size : Uniformity::row_size),
       uniformity(graph, form == Form::warps ? Uniformity::Group::warp : Uniformity::Group::row),
       code_(code) {
   for (bool changed = graph.is_reducible(); changed;) {
@@ -98,6 +97,9 @@ std::optional<Stride> GangAnalysis::find_stride(Value instruction) const {
   if (bits == 0) return {};
   if (callee_name(instruction) == "__ga_thread_idx")
     return Stride{is_constant(operand(instruction, 0), 0), form == Form::rows};
+  if (const uint64_t modulus = modulus_of_thread_index(instruction);
+      form == Form::rows && modulus != 0 && modulus % lanes == 0)
+    return Stride{1, true};
   if (LLVM(IsAAllocaInst)(instruction))
     return Stride{static_cast<int64_t>(lane_bytes(instruction)), true};
   if (LLVM(IsAPHINode)(instruction))

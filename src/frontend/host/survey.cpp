@@ -56,8 +56,12 @@ bool may_wait(const FlowGraph &graph, int header, bool trusts_values) {
   const auto changes = [&](Value value) { return is_inside(graph.node_of(value)); };
   Values pending;
   for (int node = graph.is_reducible() ? header : 0; node < graph.size() && is_inside(node); ++node)
-    for (Value instruction : instructions(graph[node].block))
-      if (may_poll(instruction, changes)) pending.push_back(instruction);
+    std::ranges::copy(instructions(graph[node].block), std::back_inserter(pending));
+  // A fence makes a GPU load again what is not volatile.
+  const bool has_fence = std::ranges::any_of(pending, LLVM(IsAFenceInst));
+  std::erase_if(pending, [&](Value instruction) {
+    return !may_poll(instruction, changes) && !(has_fence && LLVM(IsALoadInst)(instruction));
+  });
   if (!pending.empty() && !trusts_values) return true;
   for (std::unordered_set<Value> seen; !pending.empty();) {
     Value value = pending.back();
@@ -142,6 +146,7 @@ bool is_warp_exchange(Value instruction) {
 }
 
 bool needs_lockstep(Value instruction) {
+  if (LLVM(IsAFenceInst)(instruction)) return true;
   return (LLVM(IsALoadInst)(instruction) || LLVM(IsAStoreInst)(instruction)) &&
          LLVM(GetVolatile)(instruction) && !is_local(address_of(instruction));
 }

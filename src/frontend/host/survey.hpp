@@ -10,7 +10,7 @@ bool is_barrier(Value instruction);
 bool has_barrier(Label block);
 /// A shuffle, a vote or __syncwarp.
 bool is_warp_exchange(Value instruction);
-/// Code from before __syncwarp counts on a warp's making these accesses together.
+/// Code from before __syncwarp counts on a warp's making volatile accesses and fences together.
 bool needs_lockstep(Value instruction);
 /// Of a function that has not been inlined.
 bool is_real_call(Value instruction);
