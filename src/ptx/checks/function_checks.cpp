@@ -193,14 +193,14 @@ private:
     open_.push_back(number);
   }
 
-  /// Branches to code that finds the first bad access of the open checks.
+  /// Branches to code that finds the first open check that failed. Later ones may rest on loads
+  /// that were skipped.
   void close_checks(Writer &out) {
     if (open_.empty()) return;
     out("@%ga_bad bra {};", new_cold_label());
     std::vector<std::pair<const Site *, size_t>> sites;
     for (size_t slot = 0; slot < open_.size(); ++slot)
       for (const Site &site : checks_[open_[slot]].sites) sites.emplace_back(&site, slot);
-    std::ranges::stable_sort(sites, {}, [](const auto &item) { return item.first->instruction; });
     for (const auto &[site, slot] : sites) {
       const Check &check = checks_[open_[slot]];
       const Use &use = site->use;
