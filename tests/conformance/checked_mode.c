@@ -15,6 +15,12 @@ TEST(the_next_wait_gives_a_checked_kernels_mistake_once) {
                     NULL, "mark", 1, (int[]){GA_BUFFER}, 0, NULL));
   gpucontext_deref(ctx);
   OK(GpuKernel_call(k, 1, SIZE(1), SIZE(4), 0, ARGS(out)));
+  gpustream *stream = NULL;
+  OK(gpucontext_stream(gpudata_context(out), &stream));
+  Callback *callback = new_callback();
+  OK(gpuevent_notify(record(stream), on_callback, callback));
+  await_callback(callback);
+  assert_int_equal(callback->status, GA_KERNEL_ERROR);
   FAILS(gpudata_sync(out), GA_KERNEL_ERROR,
         "<source>:3: mark wrote element 3 of `out`, which has 3, in thread (3, 0, 0) of block (0, "
         "0, 0)");

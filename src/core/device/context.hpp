@@ -28,7 +28,7 @@ public:
 /// Finds out whether checked kernels made a mistake.
 class FaultSource {
 public:
-  virtual void raise_faults() = 0;
+  virtual void raise_faults(bool forgets) = 0;
 
 protected:
   ~FaultSource() = default;
@@ -145,8 +145,10 @@ public:
 
   /// Throws GA_KERNEL_ERROR, once, if a checked kernel has made a mistake. It ends each wait that a
   /// caller asked for, and no other, whose error no one would see. It takes lock() itself.
-  void raise_faults() {
-    if (FaultSource *source = fault_source_.load(std::memory_order_acquire)) source->raise_faults();
+  /// Without `forgets`, the next call throws the same.
+  void raise_faults(bool forgets = true) {
+    if (FaultSource *source = fault_source_.load(std::memory_order_acquire))
+      source->raise_faults(forgets);
   }
   void report_faults_through(FaultSource &source) { fault_source_ = &source; }
 

@@ -22,7 +22,8 @@ double Event::seconds_since(const Event &start) const {
 void Event::notify(gpucallback callback, void *user) {
   const auto has_ended = [self = Ref(this)] {
     const bool is_done = self->poll(0);
-    if (is_done) self->context().raise_faults();
+    // A callback may ignore its status, and only wake a thread that then asks.
+    if (is_done) self->context().raise_faults(false);
     return is_done;
   };
   when(has_ended, [=](int status) { callback(user, status); });

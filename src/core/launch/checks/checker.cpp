@@ -153,10 +153,10 @@ void Checker::expect_launch(const Lane &lane) {
   if (unread_.size() <= lane.number) unread_.resize(lane.number + 1);
 }
 
-void Checker::raise_faults() {
+void Checker::raise_faults(bool forgets) {
   const std::lock_guard lock(mutex_);
   auto held = context_.lock();
-  bool may_have_one = is_captured_;
+  bool may_have_one = is_captured_ || has_report_;
   for (Mark &mark : unread_) {
     may_have_one |= mark.lane != nullptr;
     if (mark.is_done()) mark = {};
@@ -169,13 +169,17 @@ void Checker::raise_faults() {
   };
   if (may_have_one) read(sizeof report.state);
   if (report.state == GA_REPORT_EMPTY) return;
+  has_report_ = true;
   // The kernel may still be running, and would report its fault again.
   await_launches();
   read(sizeof report);
   const Known &kernel = known_.at(report.kernel);
   const Error error(GA_KERNEL_ERROR, fault_message(report, kernel.signature, kernel.texts));
-  const auto alive = context_.keep_alive();
-  clear(*report_, sizeof report);
+  if (forgets) {
+    const auto alive = context_.keep_alive();
+    clear(*report_, sizeof report);
+    has_report_ = false;
+  }
   throw Error(error);
 }
 

@@ -37,7 +37,7 @@ public:
   /// Another library will launch a kernel whenever it likes.
   void note_capture() { is_captured_ = true; }
 
-  void raise_faults() override;
+  void raise_faults(bool forgets) override;
 
 private:
   struct Known {
@@ -58,6 +58,7 @@ private:
   std::map<std::string, size_t> numbers_;
   std::vector<Known> known_;
   std::vector<uint64_t> uploaded_;
+  bool has_report_ = false; ///< One was seen, and not cleared.
 
   // The context's lock guards these.
   std::shared_ptr<Resource> allocations_;
