@@ -169,6 +169,33 @@ TEST(a_fused_stencil_in_place_reads_before_it_writes) {
   assert_ptr_equal(outputs[1].data, a->data);
 }
 
+TEST(a_fused_stencil_of_two_dimensions) {
+  enum { ROWS = 41, COLUMNS = 50 };
+  begin();
+  const gpuvalue u = floats(2);
+  const int64_t corners[][2] = {{0, 1}, {2, 1}, {1, 0}, {1, 2}};
+  gpuvalue sum = constant(0);
+  for (int k = 0; k < 4; k++) {
+    const int64_t top = corners[k][0], left = corners[k][1];
+    const gpuindex index[] = {{GA_INDEX_SLICE, top, top + ROWS - 2, 1},
+                              {GA_INDEX_SLICE, left, left + COLUMNS - 2, 1}};
+    gpuvalue view;
+    OK(gpuexpr_index(expr, &view, u, 2, index));
+    sum = OP(add, OP(divide, sum, constant(2)), view);
+  }
+  OK(gpuexpr_output(expr, sum));
+
+  const GpuArray *a = random_array(GA_FLOAT, SHAPE(ROWS, COLUMNS), 1);
+  const double *given = numbers(a);
+  double expected[ROWS - 2][COLUMNS - 2] = {0};
+  for (int y = 0; y < ROWS - 2; y++)
+    for (int x = 0; x < COLUMNS - 2; x++)
+      for (int k = 0; k < 4; k++)
+        expected[y][x] =
+            expected[y][x] / 2 + given[(y + corners[k][0]) * COLUMNS + x + corners[k][1]];
+  check_numbers(results(1, INPUTS(ARRAY(a))), *expected, "the stencil");
+}
+
 TEST(a_graph_replays_a_fused_run) {
   begin();
   const gpuvalue x = floats(1);

@@ -82,7 +82,7 @@ TEST_F(Fusion, HasFewSourcesForAllLengths) {
   std::set<std::string> sources;
   for (size_t length = 2; length < 8000; length += 1 + length / 50)
     for (const PlannedLaunch &launch : launches({1000, length})) sources.insert(launch.source.text);
-  EXPECT_LE(sources.size(), 4);
+  EXPECT_LE(sources.size(), 6);
 }
 
 TEST_F(Fusion, StoresResultsOfRowsAndOfElementsFromOneKernel) {

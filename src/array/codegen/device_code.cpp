@@ -19,6 +19,10 @@ std::string_view device_code(std::string_view name) {
 #include "elementwise_looped.cluda.inc"
       },
       {
+          "elementwise_stencil",
+#include "elementwise_stencil.cluda.inc"
+      },
+      {
           "elementwise_strided",
 #include "elementwise_strided.cluda.inc"
       },

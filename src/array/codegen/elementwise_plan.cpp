@@ -9,6 +9,8 @@ namespace {
 constexpr size_t shortest_tile_side = 8;
 constexpr size_t sector_bytes = 32;
 constexpr size_t strided_steps = 4;
+constexpr size_t stencil_steps = 4;
+constexpr int64_t stencil_reach = 4;
 /// Enough work to hide what a CPU's driver spends on each block.
 constexpr size_t cpu_piece = 16384;
 constexpr size_t cpu_tile_width = 32;
@@ -117,6 +119,61 @@ std::vector<size_t> twins_among(const Axes &axes) {
   return twins;
 }
 
+/// Whether operand `k` reads the array that an earlier one does, with the same strides.
+bool is_shifted_view(std::span<const Operand> operands, std::span<const size_t> twins, size_t k,
+                     size_t earlier) {
+  return operands[k].buffer && operands[k].buffer == operands[earlier].buffer &&
+         !operands[k].writes && !operands[earlier].writes && twins[k] == twins[earlier];
+}
+
+Neighbour neighbour_of(const ElementwisePlan &plan, std::span<const Operand> operands, size_t k) {
+  const int64_t step = plan.axes.back().strides[k];
+  for (size_t anchor = 0; anchor < k; ++anchor) {
+    if (plan.variant.neighbours[anchor].anchor != anchor ||
+        !is_shifted_view(operands, plan.variant.twins, k, anchor))
+      continue;
+    for (const int64_t ahead : {0, 1, -1, 2, -2}) {
+      const int64_t across = plan.starts[k] - plan.starts[anchor] - ahead * step;
+      if (std::abs(across) <= stencil_reach) return {anchor, across, ahead};
+    }
+  }
+  return {k};
+}
+
+/// Shifted packs of several views cost more than single loads, which mostly find the cache.
+bool plan_stencil(ElementwisePlan &plan, std::span<const Operand> operands,
+                  const Machine &machine) {
+  if (operands.size() < 4 || !operands[0].buffer) return false;
+  Axes &axes = plan.axes;
+  const std::vector<size_t> twins = twins_among(axes);
+  size_t views = 0;
+  for (size_t k = 0; k < operands.size(); ++k) {
+    bool repeats = false;
+    for (size_t earlier = 0; earlier < k; ++earlier)
+      repeats |= is_shifted_view(operands, twins, k, earlier);
+    if (repeats && operands[k].itemsize >= 4) ++views;
+  }
+  if (views < 2) return false;
+
+  plan.variant.twins = twins;
+  const size_t steps = plan.variant.steps = stencil_steps;
+  const auto along = std::find_if(axes.rbegin(), axes.rend() - 1,
+                                  [&](const Axis &axis) { return axis.size >= 4 * steps; });
+  if (along == axes.rend() - 1) {
+    plan.threads = divide_up(part_count(axes), steps);
+    return true;
+  }
+  std::rotate(axes.rbegin(), along, along + 1);
+  axes.back().parts = divide_up(axes.back().size, steps);
+  plan.variant.method = Method::stencil;
+  for (size_t k = 0; k < operands.size(); ++k)
+    plan.variant.neighbours.push_back(neighbour_of(plan, operands, k));
+  plan.threads = part_count(axes);
+  // A large block spans rows, whose threads then share the cache.
+  plan.block = std::min(2 * machine.block, machine.largest_block);
+  return true;
+}
+
 bool plan_wide(ElementwisePlan &plan, std::span<const Operand> operands) {
   Axis &row = plan.axes[0];
   const size_t width = widest_pack(operands, true);
@@ -168,12 +225,12 @@ ElementwisePlan plan_elementwise(Axes axes, Starts starts, std::span<const Opera
 
   if (machine.cpu) {
     plan_looped(plan, crossed, machine.thread_share(cpu_piece));
-  } else if (!(crossed && plan_tiled(plan, operands, machine)) && !plan_wide(plan, operands)) {
+  } else if (!(crossed && plan_tiled(plan, operands, machine)) &&
+             !plan_stencil(plan, operands, machine) && !plan_wide(plan, operands)) {
     plan.variant.steps = strided_steps;
     plan.threads = divide_up(part_count(plan.axes), plan.variant.steps);
-    if (operands.size() > 3) plan.variant.twins = twins_among(plan.axes);
   }
-  pad(plan.axes, 1);
+  if (plan.variant.method != Method::stencil) pad(plan.axes, 1);
   plan.variant.rank = plan.axes.size();
   return plan;
 }

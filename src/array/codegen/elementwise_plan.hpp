@@ -8,7 +8,16 @@
 namespace ga::array {
 
 /// Each is the kernel in device/elementwise_<name>.cluda.
-enum class Method : std::uint8_t { wide, tiled, strided, looped };
+enum class Method : std::uint8_t { wide, tiled, stencil, strided, looped };
+
+/// Where an operand of a stencil lies, from an earlier view of its array or from itself.
+struct Neighbour {
+  size_t anchor;
+  int64_t across = 0; ///< In elements.
+  int64_t ahead = 0;  ///< In steps along the last axis.
+
+  auto operator<=>(const Neighbour &) const = default;
+};
 
 /// The part of a plan that is compiled in. It holds no size and no stride.
 struct ElementwiseVariant {
@@ -22,6 +31,7 @@ struct ElementwiseVariant {
   size_t skew = 0; ///< The elements in a sector, where the rows of tiles move to start one.
   /// For each operand, the first that has its strides. Empty where offsets are not shared.
   std::vector<size_t> twins = {};
+  std::vector<Neighbour> neighbours = {};
 
   auto operator<=>(const ElementwiseVariant &) const = default;
 };

@@ -293,6 +293,15 @@ KernelSource elementwise_source(const Expression &expression, const ElementwiseV
     kernel.include("elementwise_tiled");
     break;
   }
+  case Method::stencil:
+    for (size_t k = 0; k < arrays.size(); ++k) {
+      const auto &[anchor, across, ahead] = variant.neighbours[k];
+      kernel.line(
+          "#define GA_ANCHOR{0} first{1}\n#define GA_ACROSS{0} ({2})\n#define GA_AHEAD{0} ({3})", k,
+          anchor, across, ahead);
+    }
+    kernel.include("elementwise_stencil");
+    break;
   case Method::strided: kernel.include("elementwise_strided"); break;
   case Method::looped: kernel.include("elementwise_looped"); break;
   }

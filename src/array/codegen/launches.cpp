@@ -54,7 +54,7 @@ LaunchPlanner::Arrays LaunchPlanner::arrays_of(const FusedKernel &kernel) const 
   const auto add = [&](const Region &region, bool writes) {
     const size_t address = region.buffer < addresses_.size() ? addresses_[region.buffer] : 0;
     arrays.buffers.push_back(region.buffer);
-    arrays.operands.push_back({region.type.size, address, !writes, writes});
+    arrays.operands.push_back({region.type.size, address, !writes, writes, region.buffer});
     arrays.layouts.push_back(&region.layout);
   };
   for (const FusedKernel::Store &store : kernel.stores) add(store.region, true);

@@ -17,6 +17,8 @@ constexpr size_t longest_chain = 1024;
 /// With so few elements, one launch beats several however it reads them.
 constexpr size_t few_elements = 1 << 16;
 constexpr size_t elements_per_thread = 16;
+/// Up to here a thread takes fewer, or neighbouring threads would read far apart.
+constexpr size_t longest_short_row = 48;
 /// Of all the rows that a thread holds.
 constexpr size_t most_held_bytes = 512;
 constexpr size_t cpu_partial_totals = 64;
@@ -68,8 +70,12 @@ void plan_teams(RowsPlan &plan, std::span<const Operand> operands, size_t total_
       std::min(machine.largest_block, std::bit_floor(machine.shared_bytes / total_bytes));
 
   variant.teams = true;
-  variant.steps = std::min(std::max<size_t>(elements_per_thread / variant.width, 2), most_steps);
-  if (slots > variant.steps * most_threads / 2 && slots <= 2 * variant.steps * most_threads &&
+  const size_t elements =
+      row.size <= longest_short_row ? elements_per_thread / 4 : elements_per_thread;
+  variant.steps = std::min(std::max<size_t>(elements / variant.width, 2), most_steps);
+  // Each total that a team shares takes as long as several elements.
+  const size_t largest_team = total_bytes > 8 ? machine.block / 2 : most_threads / 2;
+  if (slots > variant.steps * largest_team && slots <= 2 * variant.steps * most_threads &&
       2 * variant.steps <= most_steps)
     variant.steps *= 2;
   const size_t wanted = divide_up(slots, variant.steps);
@@ -78,9 +84,9 @@ void plan_teams(RowsPlan &plan, std::span<const Operand> operands, size_t total_
                                          ? std::bit_ceil(wanted)
                                          : divide_up(wanted, warp_threads) * warp_threads);
   variant.block = std::max<size_t>(most_threads, 2);
+  const size_t block = machine.block / (plan.team < warp_threads ? 2 : 4);
   if (std::has_single_bit(plan.team))
-    plan.rows_per_block =
-        std::max<size_t>(std::min(machine.block / 2, most_threads) / plan.team, 1);
+    plan.rows_per_block = std::max<size_t>(std::min(block, most_threads) / plan.team, 1);
 }
 
 } // namespace

@@ -39,6 +39,7 @@ struct Operand {
   size_t address = 0; ///< Of its buffer. Only the low bits count.
   bool reads = false;
   bool writes = false;
+  std::optional<size_t> buffer = {}; ///< Where given, equal for the views of one array.
 };
 
 /// How a pack of neighbouring elements is loaded or stored.

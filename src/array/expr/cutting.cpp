@@ -138,7 +138,7 @@ private:
   void store(NodeId target, NodeId source) {
     const auto &[owner, layout] = placed_[target];
     const Element &type = node(target).type;
-    if (is_input(owner)) schedule_.written.push_back(node(owner).input);
+    if (is_input(owner)) schedule_.written.insert(node(owner).input);
     if (layout.count() == 0) return;
     if (!is_input(owner) && coincide(layout, placed_[owner].layout)) {
       arrays_.at(owner) = converted(source, type, layout);

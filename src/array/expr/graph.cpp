@@ -5,11 +5,18 @@
 #include <gpuarray/reduction.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace ga::array {
 namespace {
 
 using Step = Node::Step;
+
+/// As a float too.
+bool has_exact_reciprocal(double number) {
+  int exponent = 0;
+  return std::fabs(std::frexp(number, &exponent)) == 0.5 && std::abs(exponent) < 100;
+}
 
 } // namespace
 
@@ -56,22 +63,29 @@ NodeId ExprGraph::as_array(NodeId a) {
   return value(a).is_number() ? cast(a, Element(value(a).type)) : a;
 }
 
-/// pow() takes long to build and to run, and a constant exponent often does without it.
-std::optional<NodeId> ExprGraph::simple_power(const Node &power) {
-  const NodeId base = power.operands[0];
-  const Node &given = nodes_[power.operands[1]];
-  if (given.step != Step::constant || power.type.kind != Kind::real || power.type.is_half() ||
-      nodes_[base].is_number() || nodes_[base].type.typecode != power.type.typecode)
+/// Powers and quotients take long to build and to run, and certain constants do without them.
+std::optional<NodeId> ExprGraph::cheaper_form(const Node &node) {
+  if (node.operands.size() != 2 || node.type.kind != Kind::real || node.type.is_half()) return {};
+  const std::string_view name = node.loop.operation->name;
+  const size_t first = name == "multiply" && nodes_[node.operands[0]].is_number() ? 1 : 0;
+  const NodeId base = node.operands[first];
+  const Node &given = nodes_[node.operands[1 - first]];
+  if (given.step != Step::constant || nodes_[base].is_number() ||
+      nodes_[base].type.typecode != node.type.typecode)
     return {};
-  const double exponent =
+  const double number =
       given.type.kind == Kind::real ? given.number.real : static_cast<double>(given.number.integer);
-  const auto of = [&](const char *name, std::initializer_list<NodeId> operands) {
-    return apply(operation_named(name), operands);
+  const auto of = [&](const char *cheaper, std::initializer_list<NodeId> operands) {
+    return apply(operation_named(cheaper), operands);
   };
-  if (exponent == 0.5) return of("sqrt", {base});
-  if (exponent == 2) return of("square", {base});
-  if (exponent == 3) return of("multiply", {of("square", {base}), base});
-  if (exponent == 4) return of("square", {of("square", {base})});
+  if (name == "multiply" && number == 1) return cast(base, node.type);
+  if (name == "divide" && has_exact_reciprocal(number))
+    return of("multiply", {base, constant({element_of(GA_DOUBLE), true, 0, 1 / number})});
+  if (name != "power") return {};
+  if (number == 0.5) return of("sqrt", {base});
+  if (number == 2) return of("square", {base});
+  if (number == 3) return of("multiply", {of("square", {base}), base});
+  if (number == 4) return of("square", {of("square", {base})});
   return {};
 }
 
@@ -91,8 +105,7 @@ NodeId ExprGraph::apply(const Operation &operation, std::span<const NodeId> oper
     const Node &operand = nodes_[operands[k]];
     if (operand.step == Step::constant) operand_bytes(node.loop, k, operand.number);
   }
-  if (operation.typing == Typing::power)
-    if (const std::optional<NodeId> simpler = simple_power(node)) return *simpler;
+  if (const std::optional<NodeId> cheaper = cheaper_form(node)) return *cheaper;
   return add(std::move(node));
 }
 

@@ -82,7 +82,7 @@ private:
   NodeId add_input(Node node);
   NodeId as_array(NodeId a);
   Node view_of(NodeId a, Node::Step step, size_t rank);
-  std::optional<NodeId> simple_power(const Node &power);
+  std::optional<NodeId> cheaper_form(const Node &node);
 
   std::vector<Node> nodes_;
   std::vector<NodeId> inputs_;

@@ -73,7 +73,7 @@ bool FusedKernel::is_one_fold() const {
 }
 
 bool Circumstances::overlap(BufferId a, BufferId b) const {
-  return std::ranges::find(overlaps, std::pair(std::min(a, b), std::max(a, b))) != overlaps.end();
+  return std::ranges::binary_search(overlaps, std::pair(std::min(a, b), std::max(a, b)));
 }
 
 void prune(Schedule &schedule, size_t input_count) {

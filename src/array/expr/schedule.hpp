@@ -5,6 +5,7 @@
 
 #include <deque>
 #include <functional>
+#include <set>
 #include <variant>
 
 namespace ga::array {
@@ -80,8 +81,8 @@ struct Schedule {
   std::vector<size_t> buffer_bytes; ///< Those of the inputs are 0.
   std::vector<ScalarUse> scalars;
   std::vector<Region> outputs;
-  std::vector<size_t> written; ///< The inputs that it stores in.
-  std::deque<Loop> loops;      ///< Those that terms point to, and the graph lacks.
+  std::set<size_t> written; ///< The inputs that it stores in.
+  std::deque<Loop> loops;   ///< Those that terms point to, and the graph lacks.
 
   BufferId add_buffer(size_t bytes) {
     buffer_bytes.push_back(bytes);
@@ -93,7 +94,7 @@ struct Schedule {
 struct Circumstances {
   std::vector<Layout> inputs; ///< Their offsets are 0.
   std::vector<bool> aligned;  ///< Whether kernels can reach an input's elements.
-  /// The pairs of inputs that may have bytes in common, with the lower number first.
+  /// The pairs of inputs that may have bytes in common, in order, the lower number first.
   std::vector<std::pair<size_t, size_t>> overlaps;
   /// Whether a kernel that is more than one fold would run well.
   std::function<bool(const FusedKernel &)> suits_rows;

@@ -4,6 +4,8 @@
 #include "array/run/fused_plan.hpp"
 #include "array/run/stand_ins.hpp"
 
+#include <algorithm>
+
 namespace ga::array {
 namespace {
 
@@ -25,15 +27,33 @@ std::vector<Layout> layouts_from_zero(FusedRunner::Inputs inputs) {
   return layouts;
 }
 
+/// An optimizer's step may take thousands of arrays, so only neighbours in memory are compared.
 std::vector<std::pair<size_t, size_t>> overlaps_among(FusedRunner::Inputs inputs) {
-  std::vector<std::pair<size_t, size_t>> pairs;
-  for (size_t second = 1; second < inputs.size(); ++second) {
-    const Array *b = std::get_if<Array>(&inputs[second]);
-    for (size_t first = 0; b && first < second; ++first) {
-      const Array *a = std::get_if<Array>(&inputs[first]);
-      if (a && may_share_bytes(*a, *b)) pairs.emplace_back(first, second);
-    }
+  struct Range {
+    uintptr_t origin; ///< Of positions: 0 where they are addresses, and else their allocation.
+    size_t begin, end, input;
+
+    auto operator<=>(const Range &) const = default;
+  };
+  std::vector<Range> ranges;
+  ranges.reserve(inputs.size());
+  for (size_t k = 0; k < inputs.size(); ++k) {
+    const Array *array = std::get_if<Array>(&inputs[k]);
+    if (!array || array->layout.count() == 0) continue;
+    const Buffer &whole = array->buffer->whole();
+    const Bounds reach = bounds(array->layout);
+    const size_t position = array->buffer->position();
+    ranges.push_back({reinterpret_cast<uintptr_t>(whole.native) - whole.position(),
+                      position + static_cast<size_t>(reach.begin),
+                      position + static_cast<size_t>(reach.end), k});
   }
+  std::sort(ranges.begin(), ranges.end());
+  std::vector<std::pair<size_t, size_t>> pairs;
+  for (auto a = ranges.begin(); a != ranges.end(); ++a)
+    for (auto b = a + 1; b != ranges.end() && b->origin == a->origin && b->begin < a->end; ++b)
+      if (may_share_bytes(std::get<Array>(inputs[a->input]), std::get<Array>(inputs[b->input])))
+        pairs.emplace_back(std::minmax(a->input, b->input));
+  std::ranges::sort(pairs);
   return pairs;
 }
 
