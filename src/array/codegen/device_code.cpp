@@ -11,6 +11,10 @@ std::string_view device_code(std::string_view name) {
 #include "complex.cluda.inc"
       },
       {
+          "cpu_math",
+#include "cpu_math.cluda.inc"
+      },
+      {
           "elementwise",
 #include "elementwise.cluda.inc"
       },

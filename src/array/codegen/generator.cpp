@@ -184,6 +184,12 @@ std::string with_prelude(const std::string &body, size_t operands, bool narrow,
     include_complex(text, "ga_cfloat", "float", 's');
     if (machine.doubles) include_complex(text, "ga_cdouble", "double", 'd');
   }
+  if (mentions("ga_exp(") || mentions("ga_log(") || mentions("ga_tanh(")) {
+    if (machine.cpu)
+      text.include("cpu_math");
+    else
+      text.line("#define ga_exp exp\n#define ga_log log\n#define ga_tanh tanh");
+  }
   std::string choices;
   for (size_t k = 0; k < twins.size(); ++k)
     if (twins[k] != k) choices += formatted("(k) == {} ? {} : ", k, twins[k]);

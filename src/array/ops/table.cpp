@@ -34,10 +34,10 @@ std::span<const Operation> operations() {
 
     // Powers and logarithms
     {"sqrt", 1, common, {{{"f", "sqrt(a)"}, {"c", "np_sqrt(a)"}}}},
-    {"exp", 1, common, {{{"f", "exp(a)"}, {"c", "np_exp(a)"}}}},
+    {"exp", 1, common, {{{"f", "ga_exp(a)"}, {"c", "np_exp(a)"}}}},
     {"exp2", 1, common, {{{"f", "exp2(a)"}, {"c", "np_exp2(a)"}}}},
     {"expm1", 1, common, {{{"f", "expm1(a)"}, {"c", "np_expm1(a)"}}}},
-    {"log", 1, common, {{{"f", "log(a)"}, {"c", "np_log(a)"}}}},
+    {"log", 1, common, {{{"f", "ga_log(a)"}, {"c", "np_log(a)"}}}},
     {"log2", 1, common, {{{"f", "log2(a)"}, {"c", "np_log2(a)"}}}},
     {"log10", 1, common, {{{"f", "log10(a)"}, {"c", "np_log10(a)"}}}},
     {"log1p", 1, common, {{{"f", "log1p(a)"}, {"c", "np_log1p(a)"}}}},
@@ -53,7 +53,7 @@ std::span<const Operation> operations() {
     {"tan", 1, common, {{{"f", "tan(a)"}, {"c", "np_tan(a)"}}}},
     {"sinh", 1, common, {{{"f", "sinh(a)"}, {"c", "np_sinh(a)"}}}},
     {"cosh", 1, common, {{{"f", "cosh(a)"}, {"c", "np_cosh(a)"}}}},
-    {"tanh", 1, common, {{{"f", "tanh(a)"}, {"c", "np_tanh(a)"}}}},
+    {"tanh", 1, common, {{{"f", "ga_tanh(a)"}, {"c", "np_tanh(a)"}}}},
     {"arcsin", 1, common, {{{"f", "asin(a)"}, {"c", "np_asin(a)"}}}},
     {"arccos", 1, common, {{{"f", "acos(a)"}, {"c", "np_acos(a)"}}}},
     {"arctan", 1, common, {{{"f", "atan(a)"}, {"c", "np_atan(a)"}}}},
