@@ -129,7 +129,7 @@ def python_page() -> Iterator[str]:
     # These are not in __all__, where a star import would hide Python's own behind them.
     shadowing = {name for name in dir(gpuarray) if hasattr(builtins, name) and name[0] != "_"}
     public = {name: getattr(gpuarray, name) for name in {*gpuarray.__all__, *shadowing}}
-    for part in ("random",):
+    for part in ("fft", "random"):
         module = getattr(gpuarray, part)
         public |= {f"{part}.{name}": getattr(module, name) for name in module.__all__}
     for name, value in sorted(public.items()):

@@ -15,6 +15,7 @@
 #include <gpuarray/error.h>
 #include <gpuarray/expr.h>
 #include <gpuarray/extension.h>
+#include <gpuarray/fft.h>
 #include <gpuarray/graph.h>
 #include <gpuarray/indexing.h>
 #include <gpuarray/kernel.h>

@@ -55,6 +55,7 @@ from ._runtime.stream import Event, Stream
 from ._runtime.trace import trace
 
 if _typing.TYPE_CHECKING:
+    from . import fft as fft
     from . import random as random
     from ._arrays.communicator import Communicator
     from ._arrays.fused import ElementwiseKernel, ReductionKernel
@@ -84,6 +85,7 @@ _ON_FIRST_USE = {
     "Tuning": "._kernels.tuning",
     "cache_info": "._runtime.cache",
     "clear_cache": "._runtime.cache",
+    "fft": ".fft",
     "fuse": "._tracing.decorator",
     "local": "._kernels.local",
     "random": ".random",

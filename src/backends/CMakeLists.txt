@@ -39,6 +39,16 @@ if(OpenCL_FOUND AND GPUARRAY_CLHPP_INCLUDE_DIR)
                  opencl/views.cl)
   target_include_directories(gpuarray_opencl SYSTEM PRIVATE "${GPUARRAY_CLHPP_INCLUDE_DIR}")
   target_link_libraries(gpuarray_opencl PRIVATE OpenCL::OpenCL)
+  # It only writes kernels, and optimising it would double the time of the plugin's build.
+  set_source_files_properties(opencl/vkfft.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+                              COMPILE_OPTIONS -O0)
+  find_path(GPUARRAY_VKFFT_INCLUDE_DIR vkFFT.h PATH_SUFFIXES vkFFT)
+  if(GPUARRAY_VKFFT_INCLUDE_DIR)
+    target_include_directories(gpuarray_opencl SYSTEM PRIVATE "${GPUARRAY_VKFFT_INCLUDE_DIR}")
+    target_compile_definitions(gpuarray_opencl PRIVATE GPUARRAY_HAS_VKFFT)
+  else()
+    message(WARNING "Fourier transforms on OpenCL are left out: install libvkfft-dev.")
+  endif()
 else()
   message(WARNING "The OpenCL plugin is left out: install ocl-icd-opencl-dev and "
                   "opencl-clhpp-headers.")

@@ -473,6 +473,7 @@ static void probe_arrays(void) {
   GpuArray *reals = twos(GA_FLOAT, 1);
   PROBE(GpuArray_random(A(reals), A(state), N(GA_RANDOM_UNIFORM), 0, 1));
   PROBE(GpuArray_random_integers(A(a), A(state), Z(0), Z(1)));
+  PROBE(GpuArray_fft(P(made_a), A(reals), N(0), NULL, NULL, N(0), N(GA_FFT_NORM_BACKWARD)));
   PROBE(GpuArray_reinterpret(P(made_a), A(a), T(GA_UINT)));
   PROBE(GpuArray_empty_like(P(made_a), A(a), T(GA_UINT)));
   PROBE(GpuArray_fdump(P(file), A(a)));

@@ -29,6 +29,7 @@ PROTOTYPES: dict[str, list[Any]] = {
     "GpuArray_empty_like": [c.c_int, c.c_void_p, c.c_void_p, c.c_int],
     "GpuArray_error": [c.c_char_p, c.c_void_p, c.c_int],
     "GpuArray_fdump": [c.c_int, c.c_void_p, c.c_void_p],
+    "GpuArray_fft": [c.c_int, c.c_void_p, c.c_void_p, c.c_uint, c.c_void_p, c.c_void_p, c.c_int, c.c_int],
     "GpuArray_fix_flags": [None, c.c_void_p],
     "GpuArray_fprintf": [None, c.c_void_p, c.c_void_p],
     "GpuArray_fromdata": [c.c_int, c.c_void_p, c.c_void_p, c.c_size_t, c.c_int, c.c_uint, c.c_void_p, c.c_void_p, c.c_int],

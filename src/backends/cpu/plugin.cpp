@@ -1,4 +1,7 @@
 #include "backends/cpu/driver.hpp"
+#include "backends/cpu/fft.hpp"
+
+#include <string_view>
 
 const ga_backend *gpuarray_backend() {
   using namespace ga::cpu;
@@ -16,6 +19,9 @@ const ga_backend *gpuarray_backend() {
 #include "constants.h.inc"
         ;
     made.error = last_failure;
+    made.table = [](const char *name) -> const void * {
+      return std::string_view(name) == GA_FFT_TABLE ? &fft_table() : nullptr;
+    };
     add_device_functions(made);
     add_stream_functions(made);
     add_memory_functions(made);

@@ -1,5 +1,6 @@
 #include "backends/cuda/blas.hpp"
 #include "backends/cuda/driver.hpp"
+#include "backends/cuda/fft.hpp"
 #include "backends/cuda/linker.hpp"
 
 #include <string_view>
@@ -24,6 +25,7 @@ const ga_backend *gpuarray_backend() {
       if (wanted == GA_BLAS_TABLE) return &blas_table();
       if (wanted == GA_GRAPH_TABLE) return &graph_table();
       if (wanted == GA_COLLECTIVES_TABLE) return &collectives_table();
+      if (wanted == GA_FFT_TABLE) return &fft_table();
       if (wanted == GA_INTEROP_TABLE) return &interop_table();
       if (wanted == GA_LINK_TABLE) return &link_table();
       return nullptr;

@@ -1,6 +1,7 @@
 #include "backends/opencl/blas.hpp"
 #include "backends/opencl/checks.hpp"
 #include "backends/opencl/driver.hpp"
+#include "backends/opencl/fft.hpp"
 
 const ga_backend *gpuarray_backend() {
   using namespace ga::opencl;
@@ -18,6 +19,7 @@ const ga_backend *gpuarray_backend() {
     made.table = [](const char *name) -> const void * {
       const std::string_view wanted = name;
       if (wanted == GA_BLAS_TABLE) return &blas_table();
+      if (wanted == GA_FFT_TABLE) return &fft_table();
       if (wanted == GA_INTEROP_TABLE) return &interop_table();
       return nullptr;
     };

@@ -1,0 +1,11 @@
+// Runs a plugin's transforms, and keeps its latest plans.
+#pragma once
+
+#include "array/ops/array.hpp"
+
+namespace ga::array {
+
+/// Over the last `rank` axes, from 1 to 3, of packed complex arrays. `result` starts its buffer.
+void run_fft(const Array &result, const Array &source, size_t rank, bool inverse);
+
+} // namespace ga::array
