@@ -51,6 +51,8 @@ def timer(
     launches = 1 if kernel.context.device.kind == "cpu" else 10
 
     def seconds() -> float:
+        # A card takes time to turn from one driver's work to another's.
+        kernel.launch(x, y, n, grid=grid, block=block).wait()
         started = time.perf_counter()
         for _ in range(launches - 1):
             kernel(x, y, n, grid=grid, block=block)
@@ -71,13 +73,13 @@ def compare_kernels(device: ga.Device) -> None:
             programs["CUDA"] = ga.Program.from_file(KERNELS / "translation.cu", context=card)
     ratios: dict[str, list[float]] = {side: [] for side in list(programs)[1:]}
     print(f"{device.name}: ms, the best of 9\n{'':10}", *(f"{side:>11}" for side in programs))
-    for name, (size, *launch) in cases(1 if device.kind == "cpu" else 8).items():
+    for name, (size, *launch) in cases(1 if device.kind == "cpu" else 4).items():
         numbers = np.random.default_rng(0).random(size, "float32")
         results, timers = zip(
             *(timer(program[name], numbers, *launch) for program in programs.values()), strict=True
         )
         for result in results[1:]:
-            np.testing.assert_allclose(result, results[0], atol=1e-4 * abs(result).max())
+            assert abs(result - results[0]).max() <= 1e-4 * abs(result).max(), name
         best = np.min([[seconds() for seconds in timers] for _ in range(9)], axis=0)
         for found, other in zip(ratios.values(), best[1:], strict=True):
             found.append(best[0] / other)

@@ -76,6 +76,13 @@ def test_memory_may_be_read_as_another_type(translated, context):
     assert out[:2].view("float32").tolist() == [2, 2]
 
 
+def test_shared_arrays_take_float4_and_blocks_take_1024_threads(translated, opencl):
+    out = np.int32([0, -1])
+    block = min(1024, opencl.device.properties["max_threads_per_block"])
+    translated["alignments"](out, grid=1, block=block, shared=4)
+    assert out[1] == 0
+
+
 def test_structs_and_vectors_keep_cudas_layout(translated):
     fields = [("tag", "i1"), ("weight", "f8"), ("ids", "i2", 3), ("flag", "?")]
     padded = np.array((1, 0.5, (1, 2, 3), True), np.dtype(fields, align=True))[()]

@@ -42,6 +42,15 @@ __global__ void puns(int *words, float *reals, int *out) {
   out[1] = as_ints[out[2]];
 }
 
+__global__ void alignments(int *out) {
+  __shared__ char flag;
+  __shared__ float row[5], tile[4][4];
+  extern __shared__ float rest[];
+  flag = row[*out] = tile[0][*out] = rest[*out] = 0;
+  const volatile size_t places[] = {(size_t)row, (size_t)tile, (size_t)rest};
+  if (threadIdx.x == blockDim.x - 1) out[1] = (places[0] | places[1] | places[2]) % 16 + flag;
+}
+
 struct Padded {
   char tag;
   double weight;

@@ -232,7 +232,10 @@ void Kernel::check_resident(const Launch &launch) const {
 [[gnu::noinline]] void Kernel::check(const Launch &launch) const {
   if (types_.empty()) check_types(signature(), types_);
   const ga_device_info &device = context_.info();
-  check_block(name(), device, facts_.max_block, facts_.required_block, launch.shape.block);
+  // NVIDIA's OpenCL tells a limit of 256 for every kernel, and launches what CUDA would. CUDA code
+  // often fixes a larger block, so there the driver is left to refuse one.
+  const size_t most_threads = signature().is_translated() ? std::min(signature().attributes.max_threads, device.threads_per_block) : facts_.max_block;
+  check_block(name(), device, most_threads, facts_.required_block, launch.shape.block);
   check_warps(signature(), launch.shape.block);
   check_grid(facts_, device, launch.shape);
   check_shared_memory(name(), device, entry_.function->attributes, launch.shared);
