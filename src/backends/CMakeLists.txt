@@ -41,7 +41,7 @@ if(OpenCL_FOUND AND GPUARRAY_CLHPP_INCLUDE_DIR)
   target_link_libraries(gpuarray_opencl PRIVATE OpenCL::OpenCL)
   # It only writes kernels, and optimising it would double the time of the plugin's build.
   set_source_files_properties(opencl/vkfft.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
-                              COMPILE_OPTIONS -O0)
+                              COMPILE_OPTIONS "-O0;-Wno-unused-value")
   find_path(GPUARRAY_VKFFT_INCLUDE_DIR vkFFT.h PATH_SUFFIXES vkFFT)
   if(GPUARRAY_VKFFT_INCLUDE_DIR)
     target_include_directories(gpuarray_opencl SYSTEM PRIVATE "${GPUARRAY_VKFFT_INCLUDE_DIR}")
