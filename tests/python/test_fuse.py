@@ -509,6 +509,103 @@ def test_other_libraries_tensors_are_ordered_both_ways(other):
     assert len(function._replays) == 1
 
 
+def through_a_view(a, view):
+    before = a * 1.0
+    view[0] = 50
+    a += 1
+    return before, a + view, a * float(view[1])
+
+
+def mapped(context, size):
+    array = ga.empty(size, "float32", context=context, memory="mapped")
+    return array, array.host_view()
+
+
+def exported(context, size):
+    array = ga.empty(size, "float32", context=context)
+    return array, np.asarray(np.from_dlpack(array))
+
+
+def imported(context, size):
+    host = np.empty(size, "float32")
+    return ga.from_dlpack(host, context=context), host
+
+
+@pytest.mark.parametrize("size", [4, 1 << 15], ids=["compared", "too large to compare"])
+@pytest.mark.parametrize("shared", [mapped, exported, imported])
+def test_a_host_view_is_ordered_with_its_work(context, shared, size):
+    if shared is not mapped and context.device.backend != "cpu":
+        pytest.skip("only cpu0's own memory is the host's")
+    (array, view), fused = shared(context, size), ga.fuse(through_a_view)
+    for _ in range(2):
+        view[...] = host = numbers(size)
+        for got, expected in zip(fused(array[:], view), through_a_view(host, host), strict=True):
+            assert_same(got, expected)
+        assert_same(array, host)
+
+
+def test_a_trace_does_not_take_a_host_view_for_any_other_numpy_array(on, context):
+    @ga.fuse
+    def function(a, step, host):
+        a += step
+        return a + host
+
+    array, view = mapped(context, 4)
+    view[...] = 1
+    assert len(steps(function, array, 1.0, np.ones(4, "float32"))) == 1
+    assert function(array, 0.0, np.ones(4, "float32")).numpy().tolist() == [2] * 4
+    assert function(array, 0.0, view).numpy().tolist() == [2] * 4
+    assert function(array, 2.0, view).numpy().tolist() == [6] * 4
+
+
+def test_a_numpy_array_that_it_shares_itself_is_ordered_with_its_work(on, context):
+    if context.device.backend != "cpu":
+        pytest.skip("only cpu0's own memory is the host's")
+
+    @ga.fuse
+    def function(a):
+        host = np.zeros(4, "float32")
+        shared = ga.asarray(host, context=context, copy=False)
+        shared += a
+        return float(host[0])
+
+    assert [function(on(np.full(4, value, "float32"))) for value in (0, 3)] == [0, 3]
+
+
+@pytest.mark.parametrize("is_argument", [False, True])
+def test_a_tensor_that_it_also_reaches_is_ordered_with_its_work(other, context, is_argument):
+    tensor = other.zeros(4)
+    given = tensor if is_argument else ga.asarray(tensor, context=context)
+
+    @ga.fuse
+    def function(a):
+        a += 1
+        seen, doubled = other.copy(tensor.array), a * 2.0
+        other.fill(tensor.array, 7.0)
+        return seen, doubled, a + 1
+
+    for start in 0, 7:
+        results = [each.numpy()[0] for each in function(given)]
+        assert results == [start + 1, 2 * start + 2, 8]
+
+
+@pytest.mark.parametrize("name", ["torch", "cupy"])
+def test_pytorchs_and_cupys_own_work_is_ordered_with_its_work(cuda, name):
+    library = pytest.importorskip(name)
+    array = ga.zeros(4, "float32", context=cuda)
+    tensor = library.from_dlpack(array)
+
+    @ga.fuse
+    def function(a):
+        a += 1
+        seen, doubled = tensor * 1, a * 2.0
+        tensor[...] = 7
+        return seen, doubled, a + 1
+
+    for start, given in (0, array), (7, array), (7, tensor), (7, tensor):
+        assert [float(each[0]) for each in function(given)] == [start + 1, 2 * start + 2, 8]
+
+
 @pytest.mark.parametrize("name", ["torch", "cupy"])
 def test_pytorchs_and_cupys_tensors_on_a_stream_of_their_own(cuda, name):
     library = pytest.importorskip(name)

@@ -18,6 +18,7 @@ from .._runtime.context import Context, ContextLike, as_context
 from .._runtime.dtypes import device_dtype
 from .._runtime.waiting import wait
 from .layout import Layout, dense
+from .sharing import share_of
 
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike, NDArray
@@ -124,4 +125,5 @@ def mapped_view(array: Array) -> NDArray[Any]:
         BufferHandle, lib.gpudata_shared_view, array._handle.data, None, abi.GA_SHARE_HOST
     )
     address = output(ctypes.c_void_p, lib.gpudata_host_pointer, shared).value or 0
-    return Lease(shared, array).ndarray(address, array._layout, array.dtype, array.writeable)
+    lease = Lease(shared, array, share_of(array))
+    return lease.ndarray(address, array._layout, array.dtype, array.writeable)

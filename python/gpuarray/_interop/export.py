@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from .._arrays.host_memory import Lease
+from .._arrays.sharing import share_of
 from .._capi import abi
 from .._capi.errors import UnsupportedError
 from .._capi.handles import BufferHandle, create
@@ -34,7 +35,7 @@ class _Lent:
     def __init__(self, array: Array, streams: Iterable[int], flags: int = 0) -> None:
         self._shares: list[BufferHandle] = []
         self._streams: list[ForeignStream] = []
-        self.streams = frozenset(streams)
+        self.streams, self._mark = frozenset(streams), share_of(array)
         for native in self.streams:
             kept = lasting(array.context, native)
             stream = kept or wrapped(array.context, native)

@@ -19,6 +19,7 @@ import numpy as np
 
 from .._arrays.array import Array
 from .._arrays.creation import asarray
+from .._arrays.sharing import any_overlap
 from . import objects
 from .bytecode import reads_of
 from .objects import ABSENT, PARTS, Transparent
@@ -68,12 +69,15 @@ class Survey:
         """An Array for each of other libraries' tensors among the arguments, by its identity."""
         self.takes_stand_ins = True
         """Whether the function cannot tell its arguments from stand-ins for them."""
+        self.reaches_shared_memory = False
+        """Whether it may use an array's memory through a tensor or a host view."""
 
         self._script, self._count = script, 0
         self._kept: list[object] = []
         self._distinct: list[str] = []
         self._arguments: dict[int, Any] = {}
         self._captured: list[Array] = []
+        self._hosts: list[Any] = []
         self._waiting: collections.deque[tuple[str, Any, str]] = collections.deque()
         self._attributes: set[str] = set()
         self._holders: list[_Attributes] = []
@@ -86,7 +90,7 @@ class Survey:
             self._explore()
         except _Unseen as unseen:
             script.distrust(str(unseen))
-            self.takes_stand_ins = False
+            self.takes_stand_ins, self.reaches_shared_memory = False, True
         else:
             self._conclude()
 
@@ -231,6 +235,7 @@ class Survey:
             self._require_type(name, array)
             state = self._script.constant((array.dtype, array.shape, array.tobytes()))
             self._script.require(f"({name}.dtype, {name}.shape, {name}.tobytes()) == {state}")
+            self._hosts.append(array)
 
     def _function(self, name: str, function: types.FunctionType) -> None:
         script, code, reads = self._script, function.__code__, reads_of(function.__code__)
@@ -285,6 +290,8 @@ class Survey:
 
     def _instance(self, name: str, value: Any, label: str) -> None:
         kind = type(value)
+        if id(value) in self.borrowed:
+            raise _Unseen(f"it can reach {label}, which is another library's tensor")
         if id(value) in self._arguments:
             self.takes_stand_ins = False
         if kind is not tuple and not self._is_new(name, value):
@@ -363,6 +370,8 @@ class Survey:
                     script.require(" is not ".join(pair))
             else:
                 script.require(f"len({{id({'), id('.join(names)})}}) == {len(names)}")
+        if self._hosts:
+            self._require_apart()
         if not self.takes_stand_ins:
             for name, number in self.numbers:
                 self._visit(name, number, "")
@@ -370,6 +379,17 @@ class Survey:
         for array, part in itertools.product(self._captured, _LAYOUT):
             if part == "shape" or part in self._attributes:
                 script.require(f"{self.names[id(array)]}.{part} == {getattr(array, part)}")
+
+    def _require_apart(self) -> None:
+        """A NumPy array in a device array's memory sees and makes changes during the call."""
+        arrays = [each for each in self._kept if type(each) is Array]
+        if any_overlap(arrays, self._hosts):
+            self._script.distrust("it can reach a NumPy array in a device array's memory")
+            self.reaches_shared_memory = True
+        names = (", ".join(self.names[id(a)] for a in each) for each in (arrays, self._hosts))
+        self._script.require(
+            "not {}([{}], [{}])".format(self._script.constant(any_overlap), *names)
+        )
 
     def _is_new(self, name: str, value: object) -> bool:
         """Objects are checked by their contents, and by which of them are the same object."""

@@ -48,7 +48,7 @@ class Recording:
     ) -> None:
         self.script = Script()
         self._survey = Survey(self.script, function, args, options)
-        self._tracer = Tracer(title_of(function), self.script, self._survey.names, explanation)
+        self._tracer = Tracer(title_of(function), self.script, self._survey, explanation)
         self._numbers = iter(self._survey.numbers)
         self._stand_ins: dict[int, Any] = {}
         # By the identity of a stand-in or a result, what the caller gets, and its name.

@@ -11,9 +11,11 @@ from typing import Any
 import numpy as np
 
 from .._arrays.array import Array, uploaded
+from .._arrays.sharing import any_overlap, is_shared
 from .._runtime.context import Context
 from .._runtime.interception import Interceptor, tracers
 from . import effects
+from .guards import Survey
 from .numbers import TracedNumber, plain
 from .places import users_place
 from .purity import is_constant, is_pure
@@ -58,16 +60,18 @@ class Tracer:
     """The traced call is a real one: work that waits is run as soon as something needs it."""
 
     def __init__(
-        self, title: str, script: Script, names: dict[int, str], explanation: Explanation | None
+        self, title: str, script: Script, survey: Survey, explanation: Explanation | None
     ) -> None:
-        """`names` has what the script's checks call each object that they found."""
-        self.title, self.script, self._names, self._explanation = title, script, names, explanation
+        self.title, self.script, self._explanation = title, script, explanation
+        self._names, self._reaches_shared_memory = survey.names, survey.reaches_shared_memory
         self._segment: Segment | None = None
         self._pending: list[weakref.ref[TracedArray]] = []
         self._arguments: dict[str, Array] = {}
         self._sizes: list[TracedNumber] = []
         # After memory has been shown to code that is not traced, no work may wait.
         self._is_exposed = False
+        # Nor may work on memory that the function can also reach in another way.
+        self._is_due = False
 
     def argument(self, array: Array) -> TracedArray:
         name = self._names[id(array)]
@@ -99,7 +103,7 @@ class Tracer:
             result = NotImplemented if rule is None else rule(self, *args, **options)
             if result is NotImplemented:
                 result = self._run_in_place(function, args, options)
-            if self._is_exposed:
+            if self._is_exposed or self._is_due:
                 self.flush()
         except Exception:
             # The function may catch it, and would then depend on whether it is raised.
@@ -140,7 +144,9 @@ class Tracer:
         if type(operand) is TracedArray and operand._tracer is self and operand._real is None:
             return operand._value
         if isinstance(operand, Array):
-            return self._segment_in(operand.context).input(*reversed(self.described(operand)))
+            segment, (real, name) = self._segment_in(operand.context), self.described(operand)
+            self._is_due |= self._reaches_shared_memory and is_shared(real)
+            return segment.input(name, real)
         assert self._segment is not None
         is_variable = type(operand) is TracedNumber and operand._script is self.script
         # An integer past 64 bits is of another type to the library.
@@ -176,7 +182,7 @@ class Tracer:
 
     def flush(self, wanted: Sequence[TracedArray] | None = None) -> None:
         """Runs the work that waits. The `wanted` arrays become real, or else all in use."""
-        segment, self._segment = self._segment, None
+        segment, self._segment, self._is_due = self._segment, None, False
         alive = (each() for each in self._pending) if wanted is None else wanted
         found = {id(each): each for each in alive if each is not None and each._real is None}
         arrays, self._pending = list(found.values()), []
@@ -261,6 +267,9 @@ class Tracer:
                 self._explanation.launches.append(Launch(summary))
                 self._explanation.save(() if only_reads else list(leaves(real)))
             result = _called(function, *real)
+        hosts = [each for each in given if isinstance(each, np.ndarray)]
+        if type(result) is Array and any_overlap([result], hosts):
+            self._expose(f"it shares a NumPy array's memory at {users_place()}")
         name = script.register()
         script.step(f"{name} = {script.constant(_called)}({script.constant(function)}, *{text})")
         if effects.gives_nothing(function):
