@@ -34,6 +34,13 @@ def test_axpy_prints_its_result(printed):
     assert [float(word) for word in (*words[:3], words[-1])] == [0, 2, 4, 1_999_998]
 
 
+def test_the_readme_kernel_runs_on_each_device(device, printed, tmp_path, monkeypatch):
+    program = re.search(r"```python\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)[1]
+    (tmp_path / "readme.py").write_text(program + "print(y.context.device.id)")
+    monkeypatch.setenv("GPUARRAY_DEVICE", device.id)
+    assert printed(tmp_path / "readme.py") == f"{np.arange(1e6, dtype='f') * 2}\n{device.id}\n"
+
+
 def test_sharpen_saves_what_numpy_computes(printed, tmp_path):
     picture = np.random.default_rng(0).integers(80, 180, (37, 53, 3), "uint8")
     Image.fromarray(picture).save(tmp_path / "été 1.png")
