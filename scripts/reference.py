@@ -125,7 +125,8 @@ def class_section(name: str, kind: type) -> Iterator[str]:
 def python_page() -> Iterator[str]:
     yield "# Python reference\n"
     yield NOTICE.format("the docstrings")
-    ufuncs, constants = [], []
+    ufuncs: list[str] = []
+    constants: list[str] = []
     # These are not in __all__, where a star import would hide Python's own behind them.
     shadowing = {name for name in dir(gpuarray) if hasattr(builtins, name) and name[0] != "_"}
     public = {name: getattr(gpuarray, name) for name in {*gpuarray.__all__, *shadowing}}

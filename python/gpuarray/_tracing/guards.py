@@ -239,7 +239,7 @@ class Survey:
 
     def _function(self, name: str, function: types.FunctionType) -> None:
         script, code, reads = self._script, function.__code__, reads_of(function.__code__)
-        space, builtin = function.__globals__, function.__builtins__  # type: ignore[attr-defined]
+        space, builtin = function.__globals__, function.__builtins__
         if str(space.get("__name__")).startswith("gpuarray."):
             raise _Unseen(f"it calls {function.__name__}, whose result may change")
         script.require(f"{name}.__code__ is {script.constant(code)}")
