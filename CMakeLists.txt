@@ -3,7 +3,7 @@ file(STRINGS include/gpuarray/version.h version REGEX "#define GPUARRAY_VERSION 
 string(REGEX MATCH "[0-9.]+" version "${version}")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS include/gpuarray/version.h)
 project(gpuarray VERSION ${version} LANGUAGES C CXX
-        DESCRIPTION "Write a GPU kernel once, and run it on CUDA or OpenCL")
+        DESCRIPTION "Write a GPU kernel once, and run it on CUDA, OpenCL or a CPU")
 
 option(GPUARRAY_TESTS "Build the tests" OFF)
 option(GPUARRAY_BENCH "Build the benchmarks" OFF)

@@ -239,7 +239,9 @@ class Survey:
 
     def _function(self, name: str, function: types.FunctionType) -> None:
         script, code, reads = self._script, function.__code__, reads_of(function.__code__)
-        space, builtin = function.__globals__, function.__builtins__
+        space = function.__globals__
+        # mypy loses this attribute when it reads its own cache.
+        builtin = function.__builtins__  # type: ignore[attr-defined, unused-ignore]
         if str(space.get("__name__")).startswith("gpuarray."):
             raise _Unseen(f"it calls {function.__name__}, whose result may change")
         script.require(f"{name}.__code__ is {script.constant(code)}")
