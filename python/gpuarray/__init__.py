@@ -1,4 +1,4 @@
-"""Compile and launch GPU kernels on CUDA and OpenCL, with every argument checked.
+"""Compile and launch GPU kernels on CUDA, OpenCL and CPUs, with every argument checked.
 
     axpy = gpuarray.Kernel(source, "axpy")
     x = gpuarray.asarray(numpy.arange(1000, dtype="float32"))

@@ -34,7 +34,7 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
     style = argparse.RawDescriptionHelpFormatter
     parser = argparse.ArgumentParser(
         prog="gpuarray",
-        description="Compile, check, run and tune GPU kernels on CUDA and OpenCL.",
+        description="Compile, check, run and tune GPU kernels on CUDA, OpenCL and CPUs.",
         epilog=_STATUSES,
         formatter_class=style,
     )
