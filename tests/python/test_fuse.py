@@ -1,6 +1,7 @@
 """What a fused function computes, and how it takes and gives its arrays."""
 
 import collections
+import contextlib
 import dataclasses
 import gc
 import math
@@ -357,26 +358,90 @@ def test_threads_trace_and_call_at_once(on):
         list(pool.map(work, range(4)))
 
 
-def test_a_traced_array_that_escapes_names_its_line(on):
+class Momentum:
+    def __init__(self, velocity):
+        self.velocity = velocity
+
+    def step(self, weights, gradient):
+        self.velocity = 0.5 * self.velocity + gradient
+        self.gradient, self.sums = gradient, gradient.cumsum()
+        weights -= self.velocity
+
+
+def test_arrays_that_it_keeps_in_attributes_have_their_values(on):
+    step, ours, theirs = ga.fuse(Momentum.step), Momentum(on(numbers(4))), Momentum(numbers(4))
+    weights, expected = on(numbers(4)), numbers(4)
+    for seed in range(3):
+        step(ours, weights, on(numbers(4, seed=seed)))
+        theirs.step(expected, numbers(4, seed=seed))
+        assert_same(weights, expected)
+        for name, array in vars(ours).items():
+            assert type(array) is ga.Array
+            assert_same(array, getattr(theirs, name))
+    step.explain(ours, weights, on(numbers(4)))
+    assert_same(ours.velocity, 0.5 * theirs.velocity + numbers(4))
+    assert_same(weights, expected)
+
+
+def test_arrays_that_it_appends_or_returns_in_an_object_have_their_values(on):
+    losses = []
+
+    def logged(a):
+        losses.append(a.sum())
+
+    log, wrap = ga.fuse(logged), ga.fuse(lambda a: Momentum(a + 1))
+    for seed in range(3):
+        host = numbers(4, seed=seed)
+        log(on(host))
+        assert_same(losses[seed], host.sum())
+        assert_same(wrap(on(host)).velocity, host + 1)
+
+
+def test_an_array_that_a_failed_call_leaves_names_its_line(on):
     kept = []
 
     @ga.fuse
-    def leaky(a):
-        kept.append(a + 1)
+    def leaky(a, b):
+        kept.append(a + b)
 
     a = on(numbers(3))
-    leaky(a)
-    uses = [
-        lambda x: x.numpy(),
-        lambda x: x + 1,
-        lambda x: a + x,
-        lambda x: x.shape,
-        softmax,
-        leaky,
-    ]
-    for use in [*uses, lambda x: ga.fuse(lambda: x)()]:
-        with pytest.raises(RuntimeError, match=r"trace of \S*leaky.*kept.append\(a \+ 1\)"):
-            use(kept[0][None] if use is softmax else kept[0])
+    with pytest.raises(ValueError, match="broadcast"):
+        leaky(a, on(numbers(4)))
+    uses = [lambda x: x.numpy(), lambda x: x + 1, lambda x: a + x, lambda x: x.shape]
+    for use in [*uses, lambda x: leaky(x, x), lambda x: ga.fuse(lambda: x)()]:
+        with pytest.raises(RuntimeError, match=r"kept.append\(a \+ b\).*trace of \S*leaky.*failed"):
+            use(kept[0])
+
+
+def test_it_cannot_go_on_without_work_that_failed(on):
+    @ga.fuse
+    def function(a, b):
+        doubled = a * 2
+        with contextlib.suppress(ValueError):
+            (a + b).cumsum()
+        return (a - 1) * 3 + doubled
+
+    with pytest.raises(ValueError, match=r"broadcast.*a \+ b"):
+        function(on(numbers(3)), on(numbers(4)))
+
+
+def test_updates_before_an_exception_are_made(on):
+    @ga.fuse
+    def function(a, k):
+        a += 1
+        a *= 1 / k
+
+    a = on(numbers(3))
+    for _ in range(2):
+        function(a, 1)
+        with pytest.raises(ZeroDivisionError):
+            function(a, 0)
+    assert_same(a, numbers(3) + 4)
+
+
+@pytest.mark.parametrize("divisor", [4, -4, 2**63, 2**64, 0.5, True])
+def test_a_quotient_by_a_constant_power_of_two(on, divisor):
+    check(on, lambda a: a / divisor, numbers(5))
 
 
 READERS = [

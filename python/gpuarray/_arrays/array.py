@@ -64,6 +64,7 @@ class Array(Operators, Reductions, NumpyProtocols):
         "_known_layout",
         "_owner",
         "_ready",
+        "_trace",  # A stand-in of `fuse` has no slots of its own, so that it can become an Array.
         "_window",
     )
 

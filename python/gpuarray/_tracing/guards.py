@@ -65,6 +65,8 @@ class Survey:
         """Those among the arguments, in order. Only their types are checked."""
         self.containers: list[Any] = []
         """The lists and dicts among the arguments."""
+        self.logs: list[tuple[list[Any], int]] = []
+        """The lists that it only appends to, which are not checked, and their lengths."""
         self.borrowed: dict[int, Array] = {}
         """An Array for each of other libraries' tensors among the arguments, by its identity."""
         self.takes_stand_ins = True
@@ -276,6 +278,7 @@ class Survey:
         for expression, value, variable in variables:
             if variable in reads.logs and type(value) is list and id(value) not in self._arguments:
                 script.require(f"type({expression}) is list")
+                self.logs.append((value, len(value)))
             elif variable in reads.lookups and (value is getattr or value is hasattr):
                 script.require(f"{expression} is {script.constant(value)}")
             else:

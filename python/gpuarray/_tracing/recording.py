@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from .._arrays.array import Array
 from .guards import Survey
 from .numbers import TracedNumber, plain
-from .purity import NUMBERS
+from .purity import NUMBERS, is_constant
 from .script import MISS, Replay, Script
 from .structures import is_container, is_record, items_of, keys_of, leaves, made, refill
 from .tracer import Explanation, Tracer
@@ -49,6 +49,7 @@ class Recording:
         self.script = Script()
         self._survey = Survey(self.script, function, args, options)
         self._tracer = Tracer(title_of(function), self.script, self._survey, explanation)
+        self._explains = explanation is not None
         self._numbers = iter(self._survey.numbers)
         self._stand_ins: dict[int, Any] = {}
         # By the identity of a stand-in or a result, what the caller gets, and its name.
@@ -59,7 +60,7 @@ class Recording:
         try:
             returned = self._tracer.run(function, *given)
             changed = [_Contents.of(each.container) for each in before if each.has_changed()]
-            self._make_real([returned, *(each.items for each in changed)])
+            self._make_real([returned, *(each.items for each in changed)], args, options)
             refills = list(map(self._for_the_caller, changed))
             self.result, text = self._described(returned)
             self.replay = self._replay(text, args, options)
@@ -68,12 +69,25 @@ class Recording:
             # These may be the caller's own, and must not be left with stand-ins in them.
             for each in filter(_Contents.has_changed, before):
                 refill(*each)
-        for each in () if explanation else refills:
+        for each in () if self._explains else refills:
             refill(*each)
 
-    def _make_real(self, results: list[Any]) -> None:
-        arrays = [a for a in leaves(results, self._is_new_nest) if type(a) is TracedArray]
-        self._tracer.flush([array for array in arrays if array._tracer is self._tracer])
+    def _make_real(self, results: list[Any], args: Any, options: dict[str, Any]) -> None:
+        """Also the arrays that it may have kept. Any others that live are garbage in a cycle."""
+        tracer, arrays = self._tracer, {}
+        for log, length in self._survey.logs:
+            if not all(map(is_constant, leaves(log[length:]))):
+                self.script.distrust("it appends to a list what may differ at each call")
+        for leaf in leaves(results, self._is_new_nest):
+            if type(leaf) is TracedArray and leaf._trace.tracer is tracer:
+                arrays[id(leaf)] = leaf
+            elif id(leaf) not in self._given:
+                # An object that may hold arrays makes the script doubtful.
+                tracer.described(leaf)
+        # An explanation does not compute even the results.
+        has_others = self._explains or any(id(each) not in arrays for each in tracer.pending())
+        may_keep = has_others and not self._replay("None", args, options)
+        tracer.flush(None if may_keep else list(arrays.values()))
 
     def _for_the_caller(self, changed: _Contents) -> _Contents:
         script, keys = self.script, plain(changed.keys)

@@ -69,9 +69,12 @@ def _operand(tracer: Tracer, context: Context, value: Any) -> Any:
 def _view(tracer: Tracer, array: Array, function: Callable[..., None], *args: Any) -> TracedArray:
     view = tracer.step(function, [array], lambda value: (value, *args))
     if isinstance(array, TracedArray):
-        view._source, view._is_read_only = array._source, array._is_read_only
+        view._trace.source, view._trace.is_read_only = (
+            array._trace.source,
+            array._trace.is_read_only,
+        )
     else:
-        view._source = tracer.name_of(array)
+        view._trace.source = tracer.name_of(array)
     return view
 
 
@@ -125,10 +128,10 @@ def _(tracer: Tracer, array: Array, index: Any) -> Any:
         return NotImplemented
     view = _view(tracer, array, lib.gpuexpr_index, *packed_index(index))
     if view.ndim or has_ellipsis(index):
-        view._viewed = tracer.value_of(array), packed_index(index)
+        view._trace.viewed = tracer.value_of(array), packed_index(index)
         return view
     element = _as_result(_cast(tracer, view, array.dtype))
-    element._is_read_only = True
+    element._trace.is_read_only = True
     return element
 
 
@@ -147,7 +150,7 @@ def _(tracer: Tracer, array: Array, index: Any, value: Any) -> Any:
         if value._may_overflow(dtype):
             return NotImplemented
         # `a[i] += b` ends by assigning the view to itself.
-        viewed = value._viewed if isinstance(value, TracedArray) else None
+        viewed = value._trace.viewed if isinstance(value, TracedArray) else None
         if viewed and viewed == (tracer.value_of(array), packed_index(index)):
             return None
         check_cast(value.dtype, dtype)
@@ -175,7 +178,7 @@ def _(tracer: Tracer, array: Array, shape: tuple[int, ...]) -> Any:
     if not _can_fuse(array):
         return NotImplemented
     view = _view(tracer, array, lib.gpuexpr_broadcast, len(shape), c_sizes(plain(shape)))
-    view._is_read_only = True
+    view._trace.is_read_only = True
     return view
 
 

@@ -23,7 +23,7 @@ from .rules import RULES
 from .script import Script
 from .segment import Launch, Output, Segment
 from .structures import is_container, items_of, keys_of, leaves, made
-from .values import TracedArray
+from .values import Trace, TracedArray
 
 
 @contextlib.contextmanager
@@ -66,12 +66,15 @@ class Tracer:
         self._names, self._reaches_shared_memory = survey.names, survey.reaches_shared_memory
         self._segment: Segment | None = None
         self._pending: list[weakref.ref[TracedArray]] = []
+        self._real: list[weakref.ref[TracedArray]] = []
         self._arguments: dict[str, Array] = {}
         self._sizes: list[TracedNumber] = []
         # After memory has been shown to code that is not traced, no work may wait.
         self._is_exposed = False
         # Nor may work on memory that the function can also reach in another way.
         self._is_due = False
+        # Work that waited is lost with it, so the function must not catch it and go on.
+        self._failure: Exception | None = None
 
     def argument(self, array: Array) -> TracedArray:
         name = self._names[id(array)]
@@ -92,12 +95,19 @@ class Tracer:
         return self._names[id(array)]
 
     def run(self, function: Callable[..., Any], args: Any, options: dict[str, Any]) -> Any:
-        with _traced_by(self):
-            return function(*args, **options)
+        try:
+            with _traced_by(self):
+                return function(*args, **options)
+        except Exception:
+            # Eagerly, what came before the exception has been done.
+            self.flush()
+            raise
 
     def call(
         self, function: Callable[..., Any], args: tuple[Any, ...], options: dict[str, Any]
     ) -> Any:
+        if self._failure is not None:
+            raise self._failure
         try:
             rule = RULES.get(function)
             result = NotImplemented if rule is None else rule(self, *args, **options)
@@ -122,8 +132,9 @@ class Tracer:
         arrays = [each for each in operands if isinstance(each, Array)]
         segment = self._segment_in(context or arrays[0].context)
         value = segment.value(function, *arranged(*map(self.value_of, operands)))
-        result = TracedArray(self, *segment.type_of(value), segment.context, segment.places[value])
-        result._value, result._has_regular_shape = value, _are_regular(arrays)
+        dtype, rank = segment.type_of(value)
+        trace = Trace(self, rank, segment.places[value], False, _are_regular(arrays), value)
+        result = TracedArray(trace, dtype, segment.context)
         self._pending.append(weakref.ref(result))
         return result
 
@@ -141,8 +152,12 @@ class Tracer:
         segment.has_stores = True
 
     def value_of(self, operand: Any) -> int:
-        if type(operand) is TracedArray and operand._tracer is self and operand._real is None:
-            return operand._value
+        if (
+            type(operand) is TracedArray
+            and operand._trace.tracer is self
+            and operand._trace.real is None
+        ):
+            return operand._trace.value
         if isinstance(operand, Array):
             segment, (real, name) = self._segment_in(operand.context), self.described(operand)
             self._is_due |= self._reaches_shared_memory and is_shared(real)
@@ -156,21 +171,21 @@ class Tracer:
 
     def shape_of(self, array: TracedArray) -> tuple[int, ...]:
         """Python gets real numbers, so the trace holds only for the shapes that they come from."""
-        if array._name in self._arguments:
-            self._require_shape(array._name)
-        elif array._has_regular_shape:
+        if array._trace.name in self._arguments:
+            self._require_shape(array._trace.name)
+        elif array._trace.has_regular_shape:
             self._require_sizes()
         else:
             self.script.distrust(f"it reads a shape that values may decide, at {users_place()}")
-        if array._real is not None:
-            return array._real.shape
-        return self._segment_in(array.context).shape_of(array._value)
+        if array._trace.real is not None:
+            return array._trace.real.shape
+        return self._segment_in(array.context).shape_of(array._trace.value)
 
     def layout_attribute(self, array: TracedArray, attribute: str) -> Any:
-        if array._name not in self._arguments:
+        if array._trace.name not in self._arguments:
             return getattr(self.exposed(array), attribute)
-        value = getattr(array._real, attribute)
-        self.script.require(f"{array._name}.{attribute} == {value}")
+        value = getattr(array._trace.real, attribute)
+        self.script.require(f"{array._trace.name}.{attribute} == {value}")
         return value
 
     def exposed(self, array: TracedArray) -> Array:
@@ -180,44 +195,57 @@ class Tracer:
         real: Array = self.described(array)[0]
         return real
 
+    def pending(self) -> list[TracedArray]:
+        """The arrays in use whose work waits."""
+        return _alive(self._pending)
+
     def flush(self, wanted: Sequence[TracedArray] | None = None) -> None:
         """Runs the work that waits. The `wanted` arrays become real, or else all in use."""
+        if self._failure is not None:
+            raise self._failure
+        try:
+            self._run_segment(wanted)
+        except Exception as failure:
+            self._failure = failure
+            raise
+
+    def _run_segment(self, wanted: Sequence[TracedArray] | None) -> None:
         segment, self._segment, self._is_due = self._segment, None, False
-        alive = (each() for each in self._pending) if wanted is None else wanted
-        found = {id(each): each for each in alive if each is not None and each._real is None}
+        needed = self.pending() if wanted is None else wanted
+        found = {id(each): each for each in needed if each._trace.real is None}
         arrays, self._pending = list(found.values()), []
         if segment is None or not (arrays or segment.has_stores):
             return
         inputs, names = list(segment.inputs.values()), ", ".join(segment.inputs)
-        run = segment.finished(
-            [Output(a._value, a.dtype, a._is_scalar, a._is_read_only, a._source) for a in arrays]
-        )
+        run = segment.finished(list(map(_output, arrays)))
         if self._explanation:
             self._explanation.launches += segment.launches(inputs)
             if wanted is not None:
                 # Nothing comes after the last segment, so it need not run.
                 for array in arrays:
-                    array._name = "None"
+                    array._trace.name = "None"
                 return
             with _traced_by(None):
                 self._explanation.save(inputs if segment.has_stores else ())
         for array, real in zip(arrays, run(*inputs), strict=True):
-            array._become(real, self.script.register())
-        results = ", ".join(array._name for array in arrays)
+            self._real.append(weakref.ref(array._become(real, self.script.register())))
+        results = ", ".join(array._trace.name for array in arrays)
         self.script.step(f"[{results}] = {self.script.constant(run)}({names})")
 
     def close(self) -> None:
-        """An array that escapes must not keep the others' memory."""
+        """A stand-in that is kept becomes an Array, or at least holds no other's memory."""
         self.script.is_closed = True
-        self._segment, self._arguments, self._names = None, {}, {}
+        for array in _alive(self._real):
+            array._settle()
+        self._segment, self._arguments, self._names, self._failure = None, {}, {}, None
 
     def described(self, value: Any) -> tuple[Any, str]:
         """What `value` stands for, and the script's expression for that."""
         script = self.script
         if type(value) is TracedArray:
-            if value._tracer is not self:
+            if value._trace.tracer is not self:
                 value._current_tracer()
-            return value._real, value._name
+            return value._trace.real, value._trace.name
         if type(value) is TracedNumber:
             is_ours = value._script is script
             return (value._value, value._name) if is_ours else self.described(plain(value))
@@ -284,7 +312,7 @@ class Tracer:
         return self._received(result, name, same, is_regular and _are_regular(arrays))
 
     def _awaits_work(self, array: Array) -> bool:
-        is_pending = type(array) is TracedArray and array._real is None
+        is_pending = type(array) is TracedArray and array._trace.real is None
         return is_pending or (self._segment is not None and self._segment.has_stores)
 
     def _received(self, result: Any, name: str, same: dict[int, Array], is_regular: bool) -> Any:
@@ -293,7 +321,7 @@ class Tracer:
             if id(result) in same:
                 return same[id(result)]
             array = self._wrapped(result, name)
-            array._has_regular_shape = is_regular
+            array._trace.has_regular_shape = is_regular
             return array
         if is_container(result) and not isinstance(result, dict):
             names = [self.script.register() for _ in result]
@@ -307,9 +335,9 @@ class Tracer:
         return result
 
     def _wrapped(self, array: Array, name: str) -> TracedArray:
-        return TracedArray(self, array.dtype, array.ndim, array.context, users_place())._become(
-            array, name
-        )
+        wrapped = TracedArray(Trace(self, array.ndim, users_place()), array.dtype, array.context)
+        self._real.append(weakref.ref(wrapped))
+        return wrapped._become(array, name)
 
     def _segment_in(self, context: Context) -> Segment:
         if self._segment is not None and self._segment.context is not context:
@@ -331,8 +359,17 @@ class Tracer:
         plain(self._sizes)
 
 
+def _alive(arrays: list[weakref.ref[TracedArray]]) -> list[TracedArray]:
+    return [array for each in arrays if (array := each()) is not None]
+
+
+def _output(array: TracedArray) -> Output:
+    trace = array._trace
+    return Output(trace.value, array.dtype, array._is_scalar, trace.is_read_only, trace.source)
+
+
 def _are_regular(arrays: Sequence[Array]) -> bool:
-    return all(each._has_regular_shape for each in arrays if type(each) is TracedArray)
+    return all(each._trace.has_regular_shape for each in arrays if type(each) is TracedArray)
 
 
 def _called(function: Callable[..., Any], args: Sequence[Any], options: dict[str, Any]) -> Any:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 from threading import get_ident
 from typing import TYPE_CHECKING, Any, NoReturn
 
@@ -28,6 +29,25 @@ def _layout_attribute(name: str) -> Any:
     return property(lambda self: self._current_tracer().layout_attribute(self, name))
 
 
+@dataclasses.dataclass(slots=True)
+class Trace:
+    """What the tracer knows of an array."""
+
+    tracer: Tracer
+    rank: int
+    place: Place
+    is_read_only: bool = False
+    # Whether the shapes and the integers that the call was given decide its shape.
+    has_regular_shape: bool = True
+    # It is a `value` of the open segment, or else `real`, which the script calls `name`.
+    value: int = -1
+    real: Array | None = None
+    name: str = ""
+    # For a view: the input that it leads back to, and the value and index that it came from.
+    source: str = ""
+    viewed: tuple[int, object] | None = None
+
+
 class TracedArray(Array):
     """It has all of Array's spellings, whose `traceable` methods lead to the tracer.
 
@@ -35,48 +55,34 @@ class TracedArray(Array):
     traced at each call.
     """
 
-    __slots__ = (
-        "_has_regular_shape",
-        "_is_read_only",
-        "_name",
-        "_place",
-        "_rank",
-        "_real",
-        "_source",
-        "_tracer",
-        "_value",
-        "_viewed",
-    )
+    __slots__ = ()
+    _trace: Trace
 
-    def __init__(
-        self, tracer: Tracer, dtype: np.dtype[Any], rank: int, context: Context, place: Place
-    ) -> None:
-        self._tracer, self._dtype, self._rank, self._context = tracer, dtype, rank, context
-        self._is_scalar = self._is_read_only = False
-        self._place = place
-        # Whether the shapes and the integers that the call was given decide its shape.
-        self._has_regular_shape = True
-        # It is a `_value` of the open segment, or else `_real`, which the script calls `_name`.
-        self._value = -1
-        self._real: Array | None = None
-        self._name = ""
-        # For a view: the input that it leads back to, and the value and index that it came from.
-        self._source = ""
-        self._viewed: tuple[int, object] | None = None
+    def __init__(self, trace: Trace, dtype: np.dtype[Any], context: Context) -> None:
+        self._trace, self._dtype, self._context, self._is_scalar = trace, dtype, context, False
 
     def _become(self, real: Array, name: str) -> TracedArray:
-        self._real, self._is_scalar, self._viewed = real, real._is_scalar, None
-        self._name = self._source = name
+        trace, self._is_scalar = self._trace, real._is_scalar
+        trace.real, trace.name, trace.source, trace.viewed = real, name, name, None
         return self
 
+    def _settle(self) -> None:
+        """Turns into an Array, for whatever holds it after the call."""
+        if (real := self._trace.real) is not None:
+            Array.__init__(self, real._handle, real.dtype, real.context, real._owner)
+            self._is_scalar = real._is_scalar
+            del self._trace
+            self.__class__ = Array  # type: ignore[assignment]
+
     def _current_tracer(self) -> Tracer:
-        if tracers.get(get_ident()) is not self._tracer:
+        tracer = self._trace.tracer
+        if tracers.get(get_ident()) is not tracer:
+            reason = "that call failed" if tracer.script.is_closed else "another thread runs that"
             raise RuntimeError(
-                f"this array is a stand-in from the trace of {self._tracer.title}, made at "
-                f"{self._place}, and has no values outside that call. Return it from the fused "
-                "function, or assign it to an array that exists: `kept[...] = value`"
+                f"this array, made at {self._trace.place}, has no values: it is a stand-in from "
+                f"the trace of {tracer.title}, and {reason}"
             )
-        return self._tracer
+        return tracer
 
     def __getattr__(self, name: str) -> Any:
         if name not in Array.__slots__:
@@ -85,11 +91,11 @@ class TracedArray(Array):
 
     @property
     def ndim(self) -> int:
-        return self._rank
+        return self._trace.rank
 
     @property
     def shape(self) -> tuple[int, ...]:
-        return self._current_tracer().shape_of(self) if self._rank else ()
+        return self._current_tracer().shape_of(self) if self._trace.rank else ()
 
     strides = _layout_attribute("strides")
     contiguous = _layout_attribute("contiguous")
@@ -97,7 +103,7 @@ class TracedArray(Array):
 
     @property
     def _label(self) -> str:
-        return f"<traced Array of {self.dtype} with {self._rank} dimensions>"
+        return f"<traced Array of {self.dtype} with {self._trace.rank} dimensions>"
 
     def __repr__(self) -> str:
         return self._label
@@ -110,6 +116,6 @@ class TracedArray(Array):
 
     def _require_writeable(self) -> None:
         """The library checks those that the call was given."""
-        if self._is_read_only:
+        if self._trace.is_read_only:
             hint = ": a[i] is a copy of one element, and a[i, ...] a view" * self._is_scalar
             raise ValueError(f"{self._label} is read-only{hint}")

@@ -5,6 +5,7 @@
 #include <gpuarray/reduction.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 namespace ga::array {
@@ -73,8 +74,7 @@ std::optional<NodeId> ExprGraph::cheaper_form(const Node &node) {
   if (given.step != Step::constant || nodes_[base].is_number() ||
       nodes_[base].type.typecode != node.type.typecode)
     return {};
-  const double number =
-      given.type.kind == Kind::real ? given.number.real : static_cast<double>(given.number.integer);
+  const auto number = std::bit_cast<double>(bytes_of(given.number, element_of(GA_DOUBLE))[0]);
   const auto of = [&](const char *cheaper, std::initializer_list<NodeId> operands) {
     return apply(operation_named(cheaper), operands);
   };
