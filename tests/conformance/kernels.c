@@ -216,7 +216,9 @@ TEST(bad_shape_is_refused_and_nothing_runs) {
   FAILS(GpuKernel_call(k, 4, ones, ones, 0, args), GA_VALUE_ERROR, "4", "dimensions");
   FAILS(GpuKernel_call(k, 1, SIZE(0), ones, 0, args), GA_VALUE_ERROR);
   FAILS(GpuKernel_call(k, 2, ones, SIZES(1, 0), 0, args), GA_VALUE_ERROR);
-  FAILS(GpuKernel_call(k, 2, ones, SIZES(most, 2), 0, args), GA_VALUE_ERROR, format("%zu", most));
+  const size_t largest = (size_t)property(GA_DEVICE_MAX_THREADS_PER_BLOCK);
+  FAILS(GpuKernel_call(k, 2, ones, SIZES(largest, 2), 0, args), GA_VALUE_ERROR, "limit of",
+        format("%zu threads", 2 * largest));
   FAILS(GpuKernel_call(k, 2, ones, SIZES(4 * GIB, 4 * GIB), 0, args), GA_VALUE_ERROR);
   FAILS(GpuKernel_call(k, 1, SIZE(SIZE_MAX), SIZE(2), 0, args), GA_VALUE_ERROR);
   for (int d = 0; d < 3; d++) {

@@ -63,7 +63,9 @@ TEST(given_size_is_kept_and_the_other_suits_it) {
   shape[1] = 0;
   OK(GpuKernel_sched(k, GIB, &shape[0], &shape[1]));
   assert_memory_equal(shape, SIZES(143, most), sizeof shape);
-  FAILS(GpuKernel_sched(k, 1000, SIZE(0), SIZE(most + 1)), GA_VALUE_ERROR, format("%zu", most));
+  const size_t too_many = (size_t)property(GA_DEVICE_MAX_THREADS_PER_BLOCK) + 1;
+  FAILS(GpuKernel_sched(k, 1000, SIZE(0), SIZE(too_many)), GA_VALUE_ERROR, "limit of",
+        format("%zu threads", too_many));
 }
 
 TEST(n_over_32_bits_does_not_wrap) {

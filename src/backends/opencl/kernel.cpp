@@ -6,6 +6,7 @@ namespace {
 struct Function {
   cl::Kernel kernel;
   cl_uint param_count; ///< One more than a launch's arguments, if `shared` sizes the last.
+  size_t max_threads;
 };
 
 void function_get(ga_context context, ga_module module, const char *symbol, size_t,
@@ -25,7 +26,7 @@ void function_get(ga_context context, ga_module module, const char *symbol, size
   const auto required = get(CL_KERNEL_COMPILE_WORK_GROUP_SIZE, std::array<size_t, 3>{});
   info->max_threads = required[0] != 0 ? required[0] * required[1] * required[2]
                                        : get(CL_KERNEL_WORK_GROUP_SIZE, size_t{});
-  *function = new Function{kernel, kernel.getInfo<CL_KERNEL_NUM_ARGS>()};
+  *function = new Function{kernel, kernel.getInfo<CL_KERNEL_NUM_ARGS>(), info->max_threads};
 }
 
 void function_free(ga_context, ga_function function) { delete static_cast<Function *>(function); }
@@ -56,9 +57,16 @@ void launch_kernel(ga_context, ga_stream stream, const ga_launch *launch) {
   }
   const size_t threads[] = {launch->grid[0] * launch->block[0], launch->grid[1] * launch->block[1],
                             launch->grid[2] * launch->block[2]};
-  check_and_flush(clEnqueueNDRangeKernel(static_cast<cl_command_queue>(stream), kernel, launch->nd,
-                                         nullptr, threads, launch->block, 0, nullptr, nullptr),
-                  stream, "the launch");
+  const cl_int result =
+      clEnqueueNDRangeKernel(static_cast<cl_command_queue>(stream), kernel, launch->nd, nullptr,
+                             threads, launch->block, 0, nullptr, nullptr);
+  if (const size_t block = launch->block[0] * launch->block[1] * launch->block[2];
+      (result == CL_OUT_OF_RESOURCES || result == CL_INVALID_WORK_GROUP_SIZE) &&
+      block > function.max_threads)
+    fail(GA_VALUE_ERROR,
+         "a block of {} threads needs more registers than the device has; one of {} fits", block,
+         function.max_threads);
+  check_and_flush(result, stream, "the launch");
 }
 
 } // namespace

@@ -25,6 +25,20 @@ Entry checked_entry(Program &program, std::string_view name, int flags) {
   return entry;
 }
 
+/// The limit for a block that the caller gives. A driver that does not tell a kernel's registers,
+/// as NVIDIA's OpenCL, reports the block that fits however many there are. It runs larger ones, and
+/// refuses those that do not fit.
+size_t limit_for(const Extent &block, size_t reported, const Entry &entry) {
+  const Function &function = *entry.function;
+  const Context &context = entry.module->context();
+  if (block[0] * block[1] * block[2] <= reported || function.attributes.registers != GA_UNKNOWN ||
+      !number_if_known(context.device(), GA_DEVICE_REGISTERS_PER_BLOCK))
+    return reported;
+  const Signature &signature = function.signature;
+  return std::min(signature.is_translated() ? signature.attributes.max_threads : SIZE_MAX,
+                  context.info().threads_per_block);
+}
+
 } // namespace
 
 ga_launch native_launch(const Function &function, const Launch &launch,
@@ -178,6 +192,12 @@ Shape Kernel::schedule(const Extent &n, const Shape &shape, SharedNeed shared) {
 }
 
 Shape Kernel::schedule_untuned(const Extent &n, const Shape &shape, SharedNeed shared) {
+  if (const size_t limit = limit_for(shape.block, facts_.max_block, entry_);
+      limit != facts_.max_block) [[unlikely]] {
+    KernelFacts facts = facts_for(shared);
+    facts.max_block = limit;
+    return ga::schedule(context_.info(), facts, n, shape);
+  }
   if (shared == SharedNeed{}) return ga::schedule(context_.info(), facts_, n, shape);
   const auto held = context_.lock();
   if (!facts_with_shared_ || facts_with_shared_->first != shared)
@@ -232,11 +252,10 @@ void Kernel::check_resident(const Launch &launch) const {
 [[gnu::noinline]] void Kernel::check(const Launch &launch) const {
   if (types_.empty()) check_types(signature(), types_);
   const ga_device_info &device = context_.info();
-  // NVIDIA's OpenCL tells a limit of 256 for every kernel, and launches what CUDA would. CUDA code
-  // often fixes a larger block, so there the driver is left to refuse one.
-  const size_t most_threads = signature().is_translated() ? std::min(signature().attributes.max_threads, device.threads_per_block) : facts_.max_block;
-  check_block(name(), device, most_threads, facts_.required_block, launch.shape.block);
-  check_warps(signature(), launch.shape.block);
+  const Extent &block = launch.shape.block;
+  check_block(name(), device, limit_for(block, facts_.max_block, entry_), facts_.required_block,
+              block);
+  check_warps(signature(), block);
   check_grid(facts_, device, launch.shape);
   check_shared_memory(name(), device, entry_.function->attributes, launch.shared);
   check_resident(launch);

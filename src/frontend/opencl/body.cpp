@@ -86,6 +86,11 @@ bool Body::is_in_scope(int declared, Value value) const {
   return true;
 }
 
+/// Whether a variable that is in scope here can stand for the instruction wherever that is used.
+bool Body::may_be_alias(Value instruction) const {
+  return cooperation_.takes_turns || !graph_.is_reducible() || is_in_scope(node_, instruction);
+}
+
 std::string Body::variable(Value instruction, const std::string &type, const std::string &value,
                            bool is_private) {
   const std::string name = objects_.names.fresh(is_private ? "" : stem_of(instruction));
@@ -104,8 +109,9 @@ Expr Body::temporary(const Expr &value, size_t width) {
 
 void Body::define(Value instruction, Parts values) {
   for (Expr &value : values) {
-    const bool is_named = value.bits || value.text.find_first_of("( [*-!") == std::string::npos;
-    if (is_named || (folded_.contains(instruction) && value.text.size() <= longest_expression))
+    const bool is_named = value.text.find_first_of("( [*-!") == std::string::npos;
+    if (value.bits || (folded_.contains(instruction) && value.text.size() <= longest_expression) ||
+        (is_named && may_be_alias(instruction)))
       continue;
     if (users(instruction).empty()) {
       say(value.text + ';');
@@ -119,7 +125,8 @@ void Body::define(Value instruction, Parts values) {
 }
 
 void Body::define(Value instruction, const Address &value) {
-  if (folded_.contains(instruction) || (value.terms.empty() && value.offset == 0)) {
+  if (folded_.contains(instruction) ||
+      (value.terms.empty() && value.offset == 0 && may_be_alias(instruction))) {
     addresses_[instruction] = value;
     return;
   }

@@ -45,6 +45,7 @@ private:
   void define(Value instruction, const Address &value);
   void declare_phi(Value phi);
   bool is_in_scope(int declared, Value value) const;
+  bool may_be_alias(Value instruction) const;
   bool is_set_at_once(Value phi) const;
   /// A variable for `instruction`, or for its own use within it if `is_private`.
   std::string variable(Value instruction, const std::string &type, const std::string &value,

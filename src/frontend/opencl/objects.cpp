@@ -1,7 +1,6 @@
 #include "frontend/opencl/objects.hpp"
 
 #include <algorithm>
-#include <bit>
 
 namespace ga::frontend::opencl {
 namespace {
@@ -131,10 +130,7 @@ void Objects::add_value_parameter(Value parameter, const std::string &name, int 
   }
 }
 
-void Objects::add_array(Value object, std::string_view wish, Space space, Array array) {
-  // CUDA code reads plain arrays as float4, since nvcc happens to align them. NVIDIA's OpenCL does not.
-  constexpr size_t widest_access = 16;
-  array.align = std::max(array.align, std::min(widest_access, std::bit_floor(array.length * array.element.size())));
+void Objects::add_array(Value object, std::string_view wish, Space space, const Array &array) {
   const std::string name = names.fresh(wish);
   declarations.push_back(fmt::format("{}{};", qualifier_of(space), array.declaration(name)));
   addresses_[object] = {name, {space, array.element, false, true}};

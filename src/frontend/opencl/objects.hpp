@@ -33,7 +33,7 @@ private:
   void add_parameter(Value parameter, const plugin::KernelParam &described);
   void add_value_parameter(Value parameter, const std::string &name, int typecode,
                            const plugin::KernelParam &described);
-  void add_array(Value object, std::string_view name, Space space, Array array);
+  void add_array(Value object, std::string_view name, Space space, const Array &array);
   void add_global(Value global);
   void add_dynamic_shared(const Values &variables);
   /// For objects that may be the same memory.

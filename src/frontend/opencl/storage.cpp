@@ -4,6 +4,7 @@
 #include "frontend/opencl/origins.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 namespace ga::frontend::opencl {
@@ -37,7 +38,11 @@ Array::Array(Type type, size_t count, size_t align, const DataLayout &layout)
   const size_t bytes = layout.size_of(type) * count;
   element = element_of(type).value_or(Scalar::uint(8));
   length = std::max<size_t>((bytes + element.size() - 1) / element.size(), 1);
-  this->align = std::max<size_t>(this->align, element.size());
+  // CUDA code reads plain arrays as float4, since nvcc happens to align them. NVIDIA's OpenCL
+  // does not.
+  constexpr size_t widest_access = 16;
+  this->align =
+      std::max(this->align, std::min(widest_access, std::bit_floor(length * element.size())));
 }
 
 std::string Array::declaration(const std::string &name) const {
