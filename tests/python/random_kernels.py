@@ -167,6 +167,8 @@ class Writer:
                 f"{{ unsigned *p = {self.condition(0)} ? own : spare; p[{at}] += *spare; }}",
                 f"{{ unsigned *ways[2] = {{mine, mine + 2}}; h += ++*ways[{self.word(0)} % 2]; }}",
                 f"for (unsigned *p = own; p < own + {at}; ++p) h = h * 3 + *p;",
+                f"{{ unsigned *p = {self.condition(0)} ? own : mine; h += p[{at} % 4]++; }}",
+                f"if (auto *p = {self.condition(0)} ? nullptr : spare + 1) h += p[-1] += 3;",
                 "memcpy(spare, own + 1, 14);",
                 f"memset(spare, {self.word(0)} & 255, {at});",
                 f"fields.{self.pick('abc')} = {self.word(1)};",

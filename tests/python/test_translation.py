@@ -10,6 +10,7 @@ import random_kernels
 
 SOURCE = pathlib.Path(__file__).with_name("translated.cu")
 SMALL = "__global__ void put(int *p) { p[threadIdx.x] = 7; }"
+SMALL_IN_DIALECT = '#include "cluda.h"\nKERNEL void put(GLOBAL_MEM int *p) { p[LID_0] = 7; }'
 
 
 def line_of(text):
@@ -76,11 +77,37 @@ def test_memory_may_be_read_as_another_type(translated, context):
     assert out[:2].view("float32").tolist() == [2, 2]
 
 
-def test_shared_arrays_take_float4_and_blocks_take_1024_threads(translated, opencl):
+def test_arrays_are_aligned_for_float4(translated, opencl):
     out = np.int32([0, -1])
-    block = min(1024, opencl.device.properties["max_threads_per_block"])
-    translated["alignments"](out, grid=1, block=block, shared=4)
+    translated["alignments"](out, grid=1, block=4, shared=4)
     assert out[1] == 0
+
+
+@pytest.mark.parametrize("shape", [{"grid": 1}, {"n": 1024}])
+@pytest.mark.parametrize("source", [SMALL, SMALL_IN_DIALECT], ids=["cuda", "dialect"])
+def test_a_block_may_have_1024_threads(context, source, shape):
+    out = np.zeros(1024, "int32")
+    ga.Kernel(source, "put", context=context)(out, block=1024, **shape)
+    assert (out == 7).all()
+
+
+def test_launch_bounds_limit_the_block(context):
+    kernel = ga.Kernel(SMALL.replace("put", "__launch_bounds__(512) put"), "put", context=context)
+    with pytest.raises(ValueError, match="limit of 512"):
+        kernel(np.zeros(1024, "int32"), grid=1, block=513)
+
+
+def test_lanes_of_a_vector_outlive_their_loop(translated):
+    out = np.zeros(2, "float32")
+    translated["after_loop"](np.float32([[1, 2], [9, 4], [5, 6]]), out, grid=1, block=1)
+    assert out.tolist() == [9, 4]
+
+
+def test_a_pointer_may_lead_into_any_memory_or_be_null(translated):
+    data, out = np.arange(16, dtype="float32"), np.zeros((4, 3), "float32")
+    translated["any_memory"](data, out, grid=1, block=4)
+    assert out.tolist() == [[0, 2.5, 1], [101, 2.5, 2], [202, 3, 4], [-1, -1, 8]]
+    assert data.tolist() == [2.5, *range(1, 16)]
 
 
 def test_structs_and_vectors_keep_cudas_layout(translated):
@@ -150,6 +177,15 @@ def test_code_that_counts_on_lockstep_is_right_or_refused(translated, opencl):
         assert data[0] == 2016
 
 
+def test_a_shift_that_counts_on_lockstep_is_right_or_refused(translated, opencl):
+    data = np.arange(32, dtype="int32")
+    if problem := translated.signatures["shift_in_step"].problem:
+        assert f"{line_of('= row[threadIdx.x - 1]')}: volatile shared memory" in problem
+    else:
+        translated["shift_in_step"](data, grid=1, block=32)
+        assert data.tolist() == [0, *range(31)]
+
+
 def test_templates_are_instantiated_with_the_program_or_later(translated, opencl):
     data = np.int16([3])
     translated["repeat<short, 2>"](data, grid=1, block=1)
@@ -163,7 +199,6 @@ def test_what_opencl_cannot_run_is_refused_alone_with_its_line(opencl):
     source = f"""__device__ int fib(int n) {{ return n < 2 ? n : fib(n - 1) + fib(n - 2); }}
     __global__ void recursive(int *p) {{ *p = fib(*p); }}
     __global__ void indirect(int *p, int (**f)(int)) {{ *p = (*f)(1); }}
-    __global__ void mixed(int *p) {{ __shared__ int s[9]; (*p ? s : p)[p[1]] = 1; *p = *s; }}
     __global__ void heap(int **p) {{ *p = (int *)malloc(4); }}
     __global__ void wide(long *p) {{ *p = ((__int128)*p * p[1]) / p[2]; }}
     __device__ int cell, *address = &cell; __global__ void linked(int *p) {{ *p = *address; }}
@@ -172,7 +207,6 @@ def test_what_opencl_cannot_run_is_refused_alone_with_its_line(opencl):
     causes = {
         "recursive": "cannot call fib, which is recursive",
         "indirect": "through a pointer",
-        "mixed": "into global or into shared memory",
         "heap": "no heap",
         "wide": "128 bits",
         "linked": "address cannot be used",

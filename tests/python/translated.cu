@@ -46,9 +46,35 @@ __global__ void alignments(int *out) {
   __shared__ char flag;
   __shared__ float row[5], tile[4][4];
   extern __shared__ float rest[];
-  flag = row[*out] = tile[0][*out] = rest[*out] = 0;
-  const volatile size_t places[] = {(size_t)row, (size_t)tile, (size_t)rest};
-  if (threadIdx.x == blockDim.x - 1) out[1] = (places[0] | places[1] | places[2]) % 16 + flag;
+  float own[7];
+  flag = row[*out] = tile[0][*out] = rest[*out] = own[*out] = 0;
+  const volatile size_t places[] = {(size_t)row, (size_t)tile, (size_t)rest, (size_t)own};
+  if (threadIdx.x == 0) out[1] = (places[0] | places[1] | places[2] | places[3]) % 16 + flag;
+}
+
+__global__ void after_loop(const float2 *pairs, float *out) {
+  float first, second;
+  do {
+    first = pairs->x;
+    second = pairs++->y;
+  } while (first < 5);
+  out[0] = first;
+  out[1] = second;
+}
+
+__global__ void any_memory(float *data, float3 *out) {
+  __shared__ float row[4];
+  const int t = threadIdx.x;
+  float own[4] = {200, 201, 202, 203};
+  row[t] = 100 + t;
+  __syncthreads();
+  float *ways[] = {data, row, own, nullptr}, *way = ways[t], *maybe = t == 1 ? row : nullptr;
+  out[t] = {-1, -1, float((way == data) + 2 * !!maybe + 4 * (way == own) + 8 * !way)};
+  if (!way) return;
+  out[t].x = way[t];
+  way[t] = t < 2 ? 2 : 3;
+  if (t < 2) atomicAdd(way + t, 0.5f);
+  out[t].y = t == 0 ? data[0] : t == 1 ? maybe[1] : own[t];
 }
 
 struct Padded {
@@ -130,6 +156,15 @@ __global__ void in_step(int *data) {
   if (threadIdx.x < 32)
     for (int step = 32; step > 0; step /= 2) row[threadIdx.x] += row[threadIdx.x + step];
   if (threadIdx.x == 0) data[0] = row[0];
+}
+
+__global__ void shift_in_step(int *data) {
+  __shared__ volatile int row[32];
+  row[threadIdx.x] = data[threadIdx.x];
+  __syncthreads();
+  if (threadIdx.x > 0) row[threadIdx.x] = row[threadIdx.x - 1];
+  __syncthreads();
+  data[threadIdx.x] = row[threadIdx.x];
 }
 
 template <class T, int times>

@@ -20,15 +20,37 @@ size_t argument_align(Value call, unsigned index) {
   return known ? LLVM(GetEnumAttributeValue)(known) : 1;
 }
 
-std::string_view space_suffix(const Address &address) {
-  if (address.type.space != Space::global && address.type.space != Space::local)
-    throw Refusal("atomics work only on global and on shared memory");
-  return address.type.space == Space::global ? "global" : "local";
+using Places = std::vector<Address>;
+
+/// What `value` gives for the one of its `places` that the address turns out to be.
+template <class Function>
+Expr by_space(const Address &address, const Places &places, Function value) {
+  Expr chosen = value(places.back());
+  for (size_t i = places.size() - 1; i-- > 0;)
+    chosen = choice(address.is_in(places[i].type.space), value(places[i]), chosen);
+  return chosen;
+}
+
+/// The same for an atomic on `type`. `value` gets the pointer, and the name of its space.
+template <class Function>
+Expr atomic_by_space(const Address &address, Scalar type, Function value) {
+  if (type.bits < 32 || type.is_odd())
+    throw Refusal(fmt::format("OpenCL has no atomics on {} bits", type.bits));
+  Places places = address.in_each_space();
+  std::erase_if(places, [](const Address &place) { return place.type.space > Space::local; });
+  if (places.empty()) throw Refusal("atomics work only on global and on shared memory");
+  return by_space(address, places, [&](const Address &place) {
+    const Space space = place.type.space;
+    return value(place.as({space, type}), space == Space::global ? "global" : "local");
+  });
 }
 
 } // namespace
 
 Expr Body::load_part(const Address &from, Access access) {
+  if (!from.type.tagged.empty())
+    return by_space(from, from.in_each_space(),
+                    [&](const Address &place) { return load_part(place, access); });
   const Scalar type = access.type;
   if (type != Scalar::boolean() && !type.is_odd()) return lvalue(from, access, objects_.typedefs);
   const Scalar wide = Scalar::uint(type.bits <= 32 ? 32 : 64);
@@ -42,12 +64,20 @@ Expr Body::load_part(const Address &from, Access access) {
 }
 
 void Body::store_part(const Address &to, Access access, const Expr &value) {
-  if (to.type.space == Space::constant) throw Refusal("a constant is written to");
+  Places places = to.in_each_space();
+  std::erase_if(places, [](const Address &place) { return place.type.space == Space::constant; });
+  if (places.empty()) throw Refusal("a constant is written to");
   access.is_store = true;
   if (access.type != Scalar::boolean() && !access.type.is_odd()) {
-    const Expr place = lvalue(to, access, objects_.typedefs);
-    return say(fmt::format("{} = {};", place.text,
-                           (value.bits ? convert(value, place.type) : value).text));
+    std::string text;
+    for (const Address &one : places) {
+      if (!text.empty()) text += " else ";
+      if (&one != &places.back()) text += fmt::format("if ({}) ", to.is_in(one.type.space).text);
+      const Expr place = lvalue(one, access, objects_.typedefs);
+      text += fmt::format("{} = {};", place.text,
+                          (value.bits ? convert(value, place.type) : value).text);
+    }
+    return say(std::move(text));
   }
   const Expr whole = convert(as_unsigned(value), Scalar::uint(value.type.bits <= 32 ? 32 : 64));
   access.type = Scalar::uint(8);
@@ -117,7 +147,7 @@ void Body::copy_or_fill(Value instruction) {
     store_part(target, access, vector_of(Parts(access.width, spread), access.type));
   };
   const auto stride = static_cast<int64_t>(unit);
-  const bool may_overlap = name.starts_with("llvm.memmove") && to.type.space == from.type.space;
+  const bool may_overlap = name.starts_with("llvm.memmove");
   if (size && *size / stride <= most_unrolled_pieces && !may_overlap) {
     for (int64_t at = 0; at < *size; at += stride) move(to.plus(at), from.plus(at));
     return;
@@ -134,13 +164,6 @@ void Body::copy_or_fill(Value instruction) {
   code_[node_].back().text.insert(0, "  ");
 }
 
-std::string Body::atomic_pointer(Value pointer, Scalar type) {
-  if (type.bits < 32 || type.is_odd())
-    throw Refusal(fmt::format("OpenCL has no atomics on {} bits", type.bits));
-  const Address place = address(pointer);
-  return place.as({place.type.space, type}).text;
-}
-
 Expr Body::update(Value instruction) {
   using Row = std::pair<LLVMAtomicRMWBinOp, std::string_view>;
   constexpr Row rows[] = {{LLVMAtomicRMWBinOpXchg, "xchg"}, {LLVMAtomicRMWBinOpAdd, "add"},
@@ -152,32 +175,34 @@ Expr Body::update(Value instruction) {
   const LLVMAtomicRMWBinOp kind = LLVM(GetAtomicRMWBinOp)(instruction);
   const Row *row = std::ranges::find(rows, kind, &Row::first);
   if (row == std::end(rows)) throw Refusal("OpenCL has no such atomic operation");
-  Value pointer = operand(instruction, 0);
-  const std::string_view space = space_suffix(address(pointer));
+  const Address place = address(operand(instruction, 0));
   const Expr value = number(operand(instruction, 1));
   if (row->second == "fadd")
-    return call(fmt::format("ga_atomic_add_{}_{}", value.type.name(), space),
-                {{atomic_pointer(pointer, value.type)},
-                 kind == LLVMAtomicRMWBinOpFSub ? prefix("-", value) : value},
-                value.type);
-  const bool is_signed = kind == LLVMAtomicRMWBinOpMax || kind == LLVMAtomicRMWBinOpMin ||
-                         (kind < LLVMAtomicRMWBinOpMax &&
-                          address(pointer).type.element == Scalar::sint(value.type.bits));
+    return atomic_by_space(place, value.type, [&](const Expr &pointer, std::string_view space) {
+      return call(fmt::format("ga_atomic_add_{}_{}", value.type.name(), space),
+                  {pointer, kind == LLVMAtomicRMWBinOpFSub ? prefix("-", value) : value},
+                  value.type);
+    });
+  const bool is_signed =
+      kind == LLVMAtomicRMWBinOpMax || kind == LLVMAtomicRMWBinOpMin ||
+      (kind < LLVMAtomicRMWBinOpMax && place.type.element == Scalar::sint(value.type.bits));
   const Scalar type = is_signed ? Scalar::sint(value.type.bits) : Scalar::uint(value.type.bits);
-  const Expr old = call(fmt::format("{}_{}", type.bits == 64 ? "atom" : "atomic", row->second),
-                        {{atomic_pointer(pointer, type)}, reinterpret(value, type)}, type);
+  const Expr old = atomic_by_space(place, type, [&](const Expr &pointer, std::string_view) {
+    return call(fmt::format("{}_{}", type.bits == 64 ? "atom" : "atomic", row->second),
+                {pointer, reinterpret(value, type)}, type);
+  });
   return value.type.is_integer() ? old : reinterpret(old, value.type);
 }
 
 Parts Body::compare_and_swap(Value instruction) {
-  Value pointer = operand(instruction, 0);
-  space_suffix(address(pointer));
   const Expr expected = as_unsigned(number(operand(instruction, 1)));
+  const Expr wanted = as_unsigned(number(operand(instruction, 2)));
   const Scalar type = expected.type;
-  const Expr old = temporary(call(
-      type.bits == 64 ? "atom_cmpxchg" : "atomic_cmpxchg",
-      {{atomic_pointer(pointer, type)}, expected, as_unsigned(number(operand(instruction, 2)))},
-      type));
+  const auto swap = [&](const Expr &pointer, std::string_view) {
+    return call(type.bits == 64 ? "atom_cmpxchg" : "atomic_cmpxchg", {pointer, expected, wanted},
+                type);
+  };
+  const Expr old = temporary(atomic_by_space(address(operand(instruction, 0)), type, swap));
   return {old, infix(old, "==", expected, Scalar::boolean())};
 }
 

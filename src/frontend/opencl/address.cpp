@@ -33,6 +33,11 @@ Expr cast_pointer(const std::string &type, const Expr &pointer) {
   return {fmt::format("({}){}", type, pointer.within(Rank::unary)), {}, Rank::unary};
 }
 
+Expr tag_of(Space space) {
+  constexpr const char *tags[] = {"", "GA_TAG_LOCAL", "GA_TAG_PRIVATE", "GA_TAG_CONSTANT"};
+  return {tags[static_cast<size_t>(space)], Scalar::uint(64)};
+}
+
 /// The address as whatever pointer needs the fewest casts.
 std::pair<Expr, PointerType> simplest(const Address &address) {
   Expr base{address.base};
@@ -82,6 +87,7 @@ bool Address::is_multiple_of(size_t bytes) const {
 
 Expr Address::as(const PointerType &wanted) const {
   if (base.empty() && terms.empty() && offset == 0) return cast_pointer(wanted.text(), {"0"});
+  if (wanted.space != type.space) return pointer_of(as_integer(), wanted);
   const auto [pointer, found] = simplest(*this);
   const bool fits =
       found.element && found.element == wanted.element && (wanted.is_const || !found.is_const);
@@ -91,7 +97,30 @@ Expr Address::as(const PointerType &wanted) const {
 Expr Address::as_integer() const {
   if (base.empty() && terms.empty())
     return literal(Scalar::uint(64), static_cast<uint64_t>(offset));
-  return convert(simplest(*this).first, Scalar::uint(64));
+  const Expr bits = convert(simplest(*this).first, Scalar::uint(64));
+  return type.space == Space::global ? bits : infix(bits, "+", tag_of(type.space), bits.type);
+}
+
+std::vector<Address> Address::in_each_space() const {
+  if (type.tagged.empty()) return {*this};
+  std::vector<Address> all;
+  for (const Space space : type.tagged) {
+    Address &one = all.emplace_back(*this);
+    one.type = {space, type.element};
+    if (space != Space::global && !base.empty())
+      one.base = pointer_of(Address{base, type}.as_integer(), one.type).within(Rank::atom);
+  }
+  return all;
+}
+
+Expr Address::is_in(Space space) const {
+  return call("ga_has_tag", {Address{base, type}.as_integer(), tag_of(space)}, Scalar::boolean());
+}
+
+Expr pointer_of(const Expr &bits, const PointerType &type) {
+  return cast_pointer(type.text(), type.space == Space::global
+                                       ? bits
+                                       : infix(bits, "-", tag_of(type.space), Scalar::uint(64)));
 }
 
 Expr lvalue(const Address &address, const Access &access, Typedefs &typedefs) {

@@ -20,6 +20,10 @@ struct PointerType {
   /// Whether C's rule on aliasing is harmless: all else that reaches its memory has the same type,
   /// or one that may alias.
   bool is_typed = false;
+  /// OpenCL C 1.2 has no pointer into several spaces, and only in global memory is null no object's
+  /// address. Such a pointer is declared as global, and holds the address as an integer does, with
+  /// the tag of its space. These are the spaces that it may then be in, with global memory last.
+  std::vector<Space> tagged{};
 
   /// To stand before a name.
   std::string text() const;
@@ -39,10 +43,18 @@ struct Address {
   Address plus(int64_t bytes) const;
   Address plus(const Expr &index, int64_t stride) const;
   bool is_multiple_of(size_t bytes) const;
-  /// As a pointer of another type, in the same space.
+  /// As a pointer of another type, which is tagged or in the same space.
   Expr as(const PointerType &wanted) const;
+  /// With the tag of its space.
   Expr as_integer() const;
+  /// The same without a tag, for each space that it may be in.
+  std::vector<Address> in_each_space() const;
+  /// Of one that is tagged, and for any space but global memory.
+  Expr is_in(Space space) const;
 };
+
+/// The opposite of Address::as_integer.
+Expr pointer_of(const Expr &bits, const PointerType &type);
 
 struct Access {
   Scalar type;

@@ -251,7 +251,7 @@ Address Body::address(Value pointer) {
 
 Address Body::pointer_from(Value value, const Expr &bits) {
   const PointerType type = objects_.type_for(value);
-  const std::string text = fmt::format("({}){}", type.text(), bits.within(Rank::unary));
+  const std::string text = pointer_of(bits, type).text;
   return {LLVM(IsAInstruction)(value) ? variable(value, type.text(), text) : '(' + text + ')',
           type};
 }
@@ -316,19 +316,11 @@ Expr Body::pointer_comparison(Value comparison) {
   const Values sides = operands(comparison);
   const Address left = address(sides[0]);
   const Address right = address(sides[1]);
-  const auto may_be_null = [&](Value side) { return objects_.origins().of(side).may_be_null; };
   const bool has_null = left.base.empty() || right.base.empty();
-  const size_t other = left.base.empty() ? 1 : 0;
-  PointerType type = (other == 0 ? left : right).type;
+  PointerType type = (left.base.empty() ? right : left).type;
   // On a GPU each of the other spaces has an object at address 0.
-  if (has_null ? type.space != Space::global : left.type.space != right.type.space) {
-    if (may_be_null(sides[other]) && may_be_null(sides[1 - other]))
-      throw Refusal("OpenCL cannot tell a null pointer from one into shared or a thread's own "
-                    "memory; keep a flag beside the pointer");
-    if (predicate != LLVMIntEQ && predicate != LLVMIntNE)
-      throw Refusal("OpenCL has no order among pointers into different kinds of memory");
-    return literal(Scalar::boolean(), predicate == LLVMIntNE);
-  }
+  if (has_null ? type.space != Space::global : left.type.space != right.type.space)
+    return integer_comparison(predicate, left.as_integer(), right.as_integer());
   if (left.type.element != right.type.element && !has_null) type.element.reset();
   type.is_const = left.type.is_const || right.type.is_const;
   constexpr std::string_view symbols[] = {"==", "!=", ">", ">=", "<", "<=", ">", ">=", "<", "<="};

@@ -59,7 +59,6 @@ private:
   Parts load(Value instruction);
   void store(Value instruction);
   void copy_or_fill(Value instruction);
-  std::string atomic_pointer(Value pointer, Scalar type);
   Expr update(Value instruction);
   Parts compare_and_swap(Value instruction);
 

@@ -203,7 +203,10 @@ Parts Body::built_in(Value instruction) {
   for (unsigned i = 0; i < declared.size(); ++i) {
     Value argument = operand(instruction, i);
     if (is_pointer(type_of(argument))) {
-      const Address place = address(argument);
+      const std::vector<Address> places = address(argument).in_each_space();
+      if (places.size() > 1)
+        throw Refusal(fmt::format("{} must know which memory its pointer leads into", name));
+      const Address &place = places[0];
       const std::string text = place.as({place.type.space, pointee_of(declared[i])}).text;
       arguments.push_back({mentions(declared[i], "half")
                                ? fmt::format("({}half *){}", qualifier_of(place.type.space), text)

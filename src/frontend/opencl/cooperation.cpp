@@ -33,26 +33,29 @@ bool may_fail_apart(const FlowGraph &graph, const Uniformity &uniformity) {
 }
 
 /// The pointer of a volatile access to shared memory, or null.
-Value volatile_shared(Value instruction, LLVMOpcode opcode, const Objects &objects) {
-  if (opcode_of(instruction) != opcode || !LLVM(GetVolatile)(instruction)) return nullptr;
+Value volatile_shared(Value instruction, const Objects &objects) {
+  const LLVMOpcode opcode = opcode_of(instruction);
+  if ((opcode != LLVMLoad && opcode != LLVMStore) || !LLVM(GetVolatile)(instruction))
+    return nullptr;
   Value pointer = operand(instruction, opcode == LLVMStore ? 1 : 0);
   const auto is_shared = [](Value object) { return address_space_of(object) == shared_space; };
   return std::ranges::any_of(objects.origins().of(pointer).objects, is_shared) ? pointer : nullptr;
 }
 
 /// Code from before __syncwarp stores to volatile shared memory, and with no barrier loads what the
-/// warp's other threads stored.
-bool is_read_in_step(Value store, const Objects &objects) {
-  Value written = volatile_shared(store, LLVMStore, objects);
-  if (!written) return false;
-  const Values targets = objects.origins().of(written).objects;
+/// warp's other threads stored, or stores over what they loaded.
+bool counts_on_lockstep(Value access, const Objects &objects) {
+  Value first = volatile_shared(access, objects);
+  if (!first) return false;
+  const Values targets = objects.origins().of(first).objects;
   std::unordered_set<Block> seen;
-  for (Values starts{store}; !starts.empty();) {
+  for (Values starts{access}; !starts.empty();) {
     Value at = starts.back();
     starts.pop_back();
     for (; at && !waits(at); at = LLVM(GetNextInstruction)(at)) {
-      if (Value read = volatile_shared(at, LLVMLoad, objects); read && read != written)
-        if (std::ranges::find_first_of(targets, objects.origins().of(read).objects) !=
+      if (Value second = volatile_shared(at, objects);
+          second && second != first && opcode_of(at) != opcode_of(access))
+        if (std::ranges::find_first_of(targets, objects.origins().of(second).objects) !=
             targets.end())
           return true;
       if (LLVM(IsATerminatorInst)(at))
@@ -89,18 +92,18 @@ Cooperation::Cooperation(Value function, const Objects &objects, const LibraryCa
   const Uniformity uniformity(graph);
   takes_turns = may_fail_apart(graph, uniformity);
   Value parted_call = nullptr;
-  Value store_in_step = nullptr;
+  Value access_in_step = nullptr;
   for (Value instruction : instructions(function)) {
     const bool all_reach = uniformity.all_reach(block_of(instruction));
     counts_at_barriers |= callee_name(instruction) == "__ga_barrier_count";
     takes_turns |= is_barrier(instruction) && !all_reach;
     uses_warps |= is_warp_call(instruction);
     if (!parted_call && is_warp_call(instruction) && !all_reach) parted_call = instruction;
-    if (!store_in_step && is_read_in_step(instruction, objects)) store_in_step = instruction;
+    if (!access_in_step && counts_on_lockstep(instruction, objects)) access_in_step = instruction;
   }
-  if (store_in_step) {
-    needs_warps = place_of(store_in_step).text() +
-                  ": volatile shared memory is written and then read with no barrier, which "
+  if (access_in_step) {
+    needs_warps = place_of(access_in_step).text() +
+                  ": volatile shared memory is written and read with no barrier, which "
                   "counts on a warp's threads keeping step, so it needs real warps";
   } else if (parted_call) {
     const std::string name = calls.name_at(parted_call);

@@ -31,11 +31,6 @@ int typecode_of(const plugin::KernelParam &param) {
   return plugin::typecode_of(base);
 }
 
-std::string_view memory_name(Space space) {
-  constexpr std::string_view names[] = {"global", "shared", "a thread's own", "constant"};
-  return names[static_cast<size_t>(space)];
-}
-
 } // namespace
 
 std::string_view stem_of(Value value) {
@@ -188,19 +183,21 @@ PointerType Objects::type_for(Value pointer) const {
   const Origin origin = origins_.of(pointer);
   const Scalar byte = Scalar::sint(8);
   std::optional<PointerType> type;
-  if (origin.is_foreign) type = {Space::global, byte};
+  std::set<Space, std::greater<>> spaces;
+  if (origin.is_foreign) {
+    type = {Space::global, byte};
+    spaces.insert(Space::global);
+  }
   for (Value object : origin.objects) {
     const PointerType &other = addresses_.at(object).type;
     if (!type) type = other;
-    if (type->space != other.space)
-      throw Refusal(fmt::format("a pointer may point into {} or into {} memory, and OpenCL must "
-                                "know which; use one pointer for each",
-                                memory_name(std::min(type->space, other.space)),
-                                memory_name(std::max(type->space, other.space))));
+    spaces.insert(other.space);
     type->is_const |= other.is_const;
     type->is_typed &= other.is_typed && other.element && type->element == other.element;
     if (!other.element || type->element != other.element) type->element = byte;
   }
+  if (spaces.size() > 1 || (type && type->space != Space::global && origin.may_be_null))
+    return {.element = byte, .tagged = {spaces.begin(), spaces.end()}};
   return type.value_or(PointerType{Space::global, byte});
 }
 

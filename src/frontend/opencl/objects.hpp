@@ -15,7 +15,7 @@ public:
   const Expr &number(Value parameter) const { return numbers_.at(parameter); }
   /// Null for any value but an object that the kernel uses.
   const Address *find(Value value) const;
-  /// The type for a variable that holds the pointer. Refuses one that has no single address space.
+  /// The type for a variable that holds the pointer.
   PointerType type_for(Value pointer) const;
   Storage &storage() const { return storage_; }
   const Origins &origins() const { return origins_; }

@@ -19,6 +19,13 @@
 #define GA_HAS_PTX
 #endif
 
+//: GA_TAG_
+// As an integer, an address that is not in global memory tells its space in the highest byte.
+#define GA_TAG_LOCAL 0x4180000000000000UL
+#define GA_TAG_PRIVATE 0x4280000000000000UL
+#define GA_TAG_CONSTANT 0x4380000000000000UL
+#define ga_has_tag(address, tag) ((address) >> 56 == (tag) >> 56)
+
 //: ga_shift_
 // As on a GPU, a count that is too large shifts every bit out.
 #define GA_SHIFTS(T, bits)                                                                         \
