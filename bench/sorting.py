@@ -39,6 +39,11 @@ def added(library: Any, data: Data) -> Any:
     return sums
 
 
+def there_and_back(library: Any, data: Data) -> Any:
+    side = len(data.square)
+    return library.fft.irfft2(library.fft.rfft2(data.values[: side * side].reshape(side, side)))
+
+
 @functools.cache
 def generator(library: Any) -> Any:
     return library.random.default_rng(0)
@@ -71,6 +76,7 @@ ROWS = {
         (0, 1),
     ),
     "fft2": Row(lambda xp, d: xp.fft.fft2(d.square), lambda torch, d: torch.fft.fft2(d.square)),
+    "rfft2 and irfft2": Row(there_and_back, there_and_back),
 }
 
 
@@ -94,7 +100,7 @@ def check(name: str, row: Row, results: list[Any]) -> None:
     for result in map(on_host, results):
         if row.moments:
             right = np.allclose((result.mean(dtype=float), result.std()), row.moments, atol=0.01)
-        elif name in ("add.at", "fft2"):
+        elif name == "add.at" or "fft" in name:
             right = np.abs(result - wanted).max() < 1e-5 * np.abs(wanted).max()
         else:
             right = np.array_equal(result, wanted)

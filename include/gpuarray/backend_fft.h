@@ -1,7 +1,7 @@
 /**
  * @file The optional table through which a plugin offers a library's Fourier transforms.
  *
- * The rules of backend.h hold. The core does layouts, real transforms and scaling.
+ * The rules of backend.h hold. The core does layouts and scaling.
  */
 #ifndef GPUARRAY_BACKEND_FFT_H
 #define GPUARRAY_BACKEND_FFT_H
@@ -13,13 +13,21 @@ GPUARRAY_BEGIN_C
 /** The name of ga_fft_table. */
 #define GA_FFT_TABLE "fft"
 
-/** `batch` complex arrays in C order, which lie end to end. Each is transformed on all its axes. */
+/** A real signal's spectrum has n / 2 + 1 values on the last axis, and lies apart from it. */
+typedef enum ga_fft_kind {
+  GA_FFT_COMPLEX = 0,
+  GA_FFT_FROM_REAL = 1, /**< Forwards. The source is aligned as a complex number is. */
+  GA_FFT_TO_REAL = 2    /**< Backwards. The source is exactly Hermitian, and may be written over. */
+} ga_fft_kind;
+
+/** `batch` arrays in C order, which lie end to end. Each is transformed on all its axes. */
 typedef struct ga_fft_shape {
   size_t struct_size;
   int typecode;    /**< GA_CFLOAT or GA_CDOUBLE. */
   int rank;        /**< From 1 to 3. */
-  size_t sizes[3]; /**< Each is 2 or more. */
+  size_t sizes[3]; /**< The signal's. Each is 2 or more. */
   size_t batch;
+  int kind; /**< A ga_fft_kind. */
 } ga_fft_shape;
 
 typedef struct ga_fft_call {
@@ -39,6 +47,8 @@ typedef struct ga_fft_table {
   ga_free plan_free;
   /** Queues the work. The calls of one plan never overlap. */
   int (*run)(ga_context context, void *plan, const ga_fft_call *call);
+  /** If 0, every plan is GA_FFT_COMPLEX, and the core makes real transforms of those. */
+  int takes_reals;
 } ga_fft_table;
 
 GPUARRAY_END_C

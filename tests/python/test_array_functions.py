@@ -95,6 +95,26 @@ def test_numpys_names_for_parameters(context):
     agree(lambda a: (np.mean(a=a), np.take(a, indices=[1]), np.clip(a, a_min=1, a_max=2)), a)
 
 
+def test_an_option_that_we_lack_may_be_given_at_its_default(context):
+    a = both(context, np.arange(4, dtype="f4"))
+    agree(lambda a: (np.quantile(a, 0.5, method="linear"), np.take(a, [1], mode="raise")), a)
+    agree(lambda a: (np.median(a, 0, None, False, True), np.unique(a, axis=None)), a)
+    with pytest.raises(TypeError, match=r"with method.*\.numpy\(\)"):
+        np.quantile(a[1], 0.5, method="nearest")
+
+
+def test_where_of_a_mask_alone_gives_its_indices(context):
+    agree(lambda a: np.where(a > 2), both(context, np.arange(6, dtype="f4").reshape(2, 3)))
+
+
+def test_an_array_is_filled_and_a_number_rounded(context):
+    a = ga.empty(3, "f4", context=context)
+    a.fill(0.875)
+    assert (round(a.sum()), round(a.sum(), 1)) == (3, 2.6)
+    with pytest.raises(ValueError, match="one value"):
+        a.fill([1, 2, 3])
+
+
 def test_an_integer_that_no_real_holds_is_refused(context):
     agree(lambda a: a + 10**400, both(context, np.arange(4, dtype="f4")))
 

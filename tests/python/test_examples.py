@@ -62,13 +62,22 @@ def test_bodies_fall_together_and_keep_their_energy(printed):
     assert np.ptp(total) < 1e-4
 
 
+def test_kmeans_finds_the_two_blobs(printed):
+    centres = re.findall(r"[-+.\de]+", printed("examples/kmeans.py", 4000))
+    np.testing.assert_allclose(np.float32(centres), [0, 0, 10, 10], atol=0.1)
+
+
 def test_swish_agrees_with_pytorch(cuda, printed):
     pytest.importorskip("torch")
     assert "are those of" in printed("examples/torch_swish.py")
 
 
 @pytest.mark.parametrize(
-    "page", ["docs/guide.md", "docs/arrays.md", "docs/python.md", "docs/blas.md", "docs/fuse.md"]
+    "page",
+    [
+        f"docs/{name}.md"
+        for name in ["guide", "arrays", "python", "blas", "fuse", "sorting", "random", "fft"]
+    ],
 )
 def test_the_blocks_of_a_page_make_a_program(printed, tmp_path, page):
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)

@@ -159,6 +159,7 @@ def test_mistakes_name_their_cause(rng):
     for call, cause in [
         (lambda: rng.normal(0, -1), "scale cannot be negative"),
         (lambda: rng.uniform(1, 0), "less than low"),
+        (lambda: rng.random(np.array([2, -1])), "size"),
         (lambda: rng.integers(5, 5), "no integers"),
         (lambda: rng.integers(300, dtype="u1"), "do not fit uint8"),
         (lambda: rng.integers(3, dtype=bool), "do not fit bool"),
@@ -168,3 +169,15 @@ def test_mistakes_name_their_cause(rng):
     ]:
         with pytest.raises(ValueError, match=cause):
             call()
+    for high in (np.inf, [1, np.inf], 3e38):
+        with pytest.raises(OverflowError, match="not a finite float32"):
+            rng.uniform(-3e38, high, dtype="f4")
+    with pytest.raises(TypeError, match="complex"):
+        rng.normal(1j)
+    with pytest.raises(TypeError, match="cannot be shuffled"):
+        rng.shuffle(rng.integers(5))
+
+
+def test_bounds_that_are_narrow_integers_do_not_wrap(rng):
+    drawn = rng.uniform(np.int8(-100), np.int8(100), 1000).numpy()
+    assert -100 <= drawn.min() < -90 and 90 < drawn.max() < 100

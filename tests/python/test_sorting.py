@@ -145,6 +145,7 @@ def test_mistakes_name_their_cause(context):
         (lambda: ga.top_k(array, 4), "k is from 0 to 3"),
         (lambda: ga.quantile(array, 1.5), "from 0 to 1"),
         (lambda: ga.searchsorted(array[None], 1), "sorted vector"),
+        (lambda: array.searchsorted(1, sorter=[0, 1]), "does not order"),
         (lambda: ga.histogram(array, [2, 1]), "monotonically"),
     ]:
         with pytest.raises(ValueError, match=cause):

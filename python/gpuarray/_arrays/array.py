@@ -193,6 +193,9 @@ class Array(Operators, Reductions, NumpyProtocols):
     def __complex__(self) -> complex:
         return complex(self._scalar())
 
+    def __round__(self, digits: int | None = None) -> Any:
+        return round(self._scalar(), digits)
+
     def __index__(self) -> int:
         if self.dtype.kind not in "iu":
             raise TypeError(f"{self._label} does not hold an integer")
@@ -316,6 +319,12 @@ class Array(Operators, Reductions, NumpyProtocols):
     def take(self, indices: Any, axis: int | None = None, out: Array | None = None) -> Array:
         """The elements at `indices` along an axis. It waits to check indices on the device."""
         return array_index.take(self, indices, axis, out)
+
+    def fill(self, value: Any) -> None:
+        """Sets every element to one value."""
+        if np.ndim(value):
+            raise ValueError(f"fill takes one value, got the shape {np.shape(value)}")
+        self[...] = value
 
     def sort(self, axis: int = -1, kind: str | None = None) -> None:
         """Sorts the array in place. `gpuarray.sort` gives a copy."""

@@ -115,6 +115,8 @@ def arange(
     start, stop, step = map(operator.index if is_whole else float, (start, stop, step))
     if step == 0:
         raise ValueError("the step of a range cannot be 0")
+    if not is_whole and not math.isfinite((stop - start) / step):
+        raise ValueError(f"the range from {start} to {stop} by {step} has no finite length")
     count = max(0, -((start - stop) // step) if is_whole else math.ceil((stop - start) / step))
     stored = device_dtype(dtype if dtype is not None else np.int64 if is_whole else np.float64)
     if stored.kind == "b":

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -46,7 +45,7 @@ def _transform(x: Any, sizes: Numbers, axes: Numbers, norm: str | None, flags: i
                 for size, axis in zip(sizes, chosen, strict=True)
             )
         )
-    scaling = choice(norm or "backward", constants("GA_FFT_NORM_"), "norm")
+    scaling = choice("backward" if norm is None else norm, constants("GA_FFT_NORM_"), "norm")
     return made_by(lib.GpuArray_fft, array, array._pointer, *c_axes(chosen), listed, flags, scaling)
 
 
@@ -141,6 +140,8 @@ def ihfft(x: Any, /, n: int | None = None, axis: int = -1, norm: str | None = "b
 
 
 def _frequencies(steps: Array, n: int, d: float, dtype: DTypeLike | None) -> Array:
+    if n * d == 0:
+        raise ValueError(f"{n} samples that are {d} apart have no frequencies")
     scaled: Array = steps.astype("float64" if dtype is None else dtype) * (1.0 / (n * d))
     return scaled
 
@@ -149,7 +150,7 @@ def fftfreq(
     n: int, /, d: float = 1.0, *, dtype: DTypeLike | None = None, device: ContextLike = None
 ) -> Array:
     """The frequency of each value of `fft`, for `n` samples that are `d` apart."""
-    half = operator.index(n) // 2
+    half = natural(n, "n") // 2
     return _frequencies(roll(arange(-half, n - half, device=device), -half), n, d, dtype)
 
 
@@ -157,7 +158,7 @@ def rfftfreq(
     n: int, /, d: float = 1.0, *, dtype: DTypeLike | None = None, device: ContextLike = None
 ) -> Array:
     """The same for `rfft`."""
-    return _frequencies(arange(operator.index(n) // 2 + 1, device=device), n, d, dtype)
+    return _frequencies(arange(natural(n, "n") // 2 + 1, device=device), n, d, dtype)
 
 
 def _shifted(x: Any, axes: int | Numbers, sign: int) -> Array:

@@ -13,6 +13,7 @@ from numpy.lib.array_utils import normalize_axis_index
 
 from .._capi import abi
 from .._capi.library import lib
+from .._capi.values import extent
 from .._runtime.context import ContextLike
 from .._runtime.interception import traceable
 from .array import Array
@@ -31,9 +32,7 @@ _SPARSE = 16
 
 
 def _shape(size: Size) -> tuple[int, ...]:
-    if size is None:
-        return ()
-    return tuple(size) if isinstance(size, Sequence) else (operator.index(size),)
+    return () if size is None else extent(size, "size")
 
 
 @traceable
@@ -67,6 +66,9 @@ class Generator:
             raise TypeError(f"the output is {out.dtype}, and the numbers are {np.dtype(dtype)}")
         return out if size is None else check_shape(out, _shape(size))
 
+    def _parameter(self, value: Any, dtype: DTypeLike) -> Array:
+        return as_array(value, self._state).astype(dtype, casting="same_kind")
+
     def _drawn(
         self,
         distribution: int,
@@ -80,7 +82,7 @@ class Generator:
             result = self._new(size, dtype, out)
             _reals(result, self._state, distribution, *parameters)
             return result
-        offset, scale = (as_array(each, self._state).astype(dtype) for each in parameters)
+        offset, scale = (self._parameter(each, dtype) for each in parameters)
         if (scale < 0).any():
             raise ValueError("the scale cannot be negative")
         shape = np.broadcast_shapes(offset.shape, scale.shape) if size is None else size
@@ -100,10 +102,12 @@ class Generator:
     ) -> Array:
         """Uniform numbers from `low` up to `high`."""
         if not (isinstance(low, Real) and isinstance(high, Real)):
-            low, high = (as_array(each, self._state).astype(dtype) for each in (low, high))
-        elif not math.isfinite(float(high) - float(low)):
-            raise OverflowError(f"the range from {low} to {high} is not finite")
-        if bool(np.any(high < low)):
+            low, high = (self._parameter(each, dtype) for each in (low, high))
+        else:
+            low, high = float(low), float(high)
+        if not np.all(abs(high - low) <= float(np.finfo(dtype).max)):
+            raise OverflowError(f"the range from {low} to {high} is not a finite {np.dtype(dtype)}")
+        if np.any(high < low):
             raise ValueError("high cannot be less than low")
         return self._drawn(abi.GA_RANDOM_UNIFORM, (low, high - low), size, dtype)
 
@@ -174,7 +178,9 @@ class Generator:
 
     def shuffle(self, x: Array, axis: int = 0) -> None:
         """Puts an array in a random order along an axis."""
-        check_output(x)[...] = self.permutation(x, axis)
+        if not check_output(x).ndim:
+            raise TypeError("an array with no dimensions cannot be shuffled")
+        x[...] = self.permutation(x, axis)
 
     def _distinct(self, count: int, wanted: int) -> Array:
         if wanted * _SPARSE >= count:

@@ -45,6 +45,14 @@ def _bound(function: Any, args: Any, options: dict[str, Any]) -> inspect.BoundAr
         return None
 
 
+def _drop_defaults(call: inspect.BoundArguments) -> None:
+    """An option that we lack does no harm at NumPy's default, as in `method="linear"`."""
+    for name, value in list(call.arguments.items()):
+        default = call.signature.parameters[name].default
+        if value is default or (isinstance(value, str) and value == default):
+            del call.arguments[name]
+
+
 def _call(ours: Any, theirs: Any, name: str, args: Any, options: dict[str, Any]) -> Any:
     try:
         return ours(*args, **options)
@@ -53,6 +61,8 @@ def _call(ours: Any, theirs: Any, name: str, args: Any, options: dict[str, Any])
             raise
     # NumPy's parameters have the same order as ours, and may have other names.
     placed = _bound(theirs, args, options)
+    if placed is not None and not _bound(ours, placed.args, placed.kwargs):
+        _drop_defaults(placed)
     if placed is None or not _bound(ours, placed.args, placed.kwargs):
         raise _refusal(f"{name} with {', '.join(options) or 'these arguments'}")
     return ours(*placed.args, **placed.kwargs)
@@ -73,6 +83,7 @@ class NumpyProtocols:
     __slots__ = ()
 
     clip, conj, dot, repeat, round = map(_method, ("clip", "conj", "dot", "repeat", "round"))
+    conjugate, searchsorted = map(_method, ("conjugate", "searchsorted"))
     squeeze, std, swapaxes, var = map(_method, ("squeeze", "std", "swapaxes", "var"))
 
     def __array_namespace__(self, /, *, api_version: str | None = None) -> ModuleType:
@@ -94,6 +105,8 @@ class NumpyProtocols:
         return _call(ours, None, name, operands, options)
 
     def __array_function__(self, function: Any, types: Any, args: Any, options: Any) -> Any:
+        if function is np.where and len(args) == 1:
+            function = np.nonzero
         if (ours := _ours(function)) is None:
             raise _refusal(function.__name__)
         return _call(ours, function, function.__name__, args, options)

@@ -110,7 +110,10 @@ def top_k(x: Any, k: int, /, *, axis: int = -1, mode: str = "largest") -> tuple[
 def searchsorted(x: Any, values: Any, /, side: str = "left", sorter: Any = None) -> Array:
     """Where `values` go in a sorted vector: on the "left" or the "right" of equal elements."""
     array, sought = as_arrays([x, values])
-    array = array if sorter is None else array.take(sorter, 0)
+    if sorter is not None:
+        if np.shape(sorter) != array.shape:
+            raise ValueError(f"a sorter of shape {np.shape(sorter)} does not order {array._label}")
+        array = array.take(sorter, 0)
     right = choice(side, {"left": 0, "right": 1}, "side")
     return made_by(lib.GpuArray_searchsorted, array, array._pointer, sought._pointer, right)
 
@@ -181,7 +184,7 @@ def quantile(x: Any, q: Any, /, axis: Axis = None, *, keepdims: bool = False) ->
     """The values below which the fractions `q` lie, by linear interpolation."""
     array = as_array(x)
     fractions = np.ascontiguousarray(q, float)
-    axes = chosen_axes(axis, array.ndim)
+    axes = chosen_axes(tuple(axis) if isinstance(axis, list) else axis, array.ndim)
     others = [k for k in range(array.ndim) if k not in axes]
     shape = [array.shape[k] for k in others]
     rows = array.transpose((*others, *axes)).reshape(

@@ -18,6 +18,10 @@ std::string_view algorithm_file(std::string_view name) {
 #include "draw.cluda.inc"
       },
       {
+          "hermitian",
+#include "hermitian.cluda.inc"
+      },
+      {
           "order",
 #include "order.cluda.inc"
       },

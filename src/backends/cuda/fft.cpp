@@ -14,7 +14,8 @@ namespace {
 
 // What is used of cufft.h, so that the build does not need it.
 enum Status : int { success = 0, alloc_failed = 2 };
-enum Type : int { complex_to_complex = 0x29, double_to_double = 0x69 };
+/// For floats and for doubles, the cufftType of each ga_fft_kind.
+constexpr int types[2][3] = {{0x29, 0x2a, 0x2c}, {0x69, 0x6a, 0x6c}};
 using Handle = int;
 using Size = long long;
 
@@ -22,11 +23,13 @@ struct Functions {
   Status (*create)(Handle *);
   Status (*destroy)(Handle);
   Status (*set_auto_allocation)(Handle, int);
-  Status (*make_plan)(Handle, int, Size *, Size *, Size, Size, Size *, Size, Size, Type, Size,
+  Status (*make_plan)(Handle, int, Size *, Size *, Size, Size, Size *, Size, Size, int, Size,
                       size_t *);
   Status (*set_stream)(Handle, ga_stream);
   Status (*set_work_area)(Handle, void *);
-  Status (*run[2])(Handle, void *, void *, int); ///< For floats, and for doubles.
+  Status (*run_complex[2])(Handle, void *, void *, int); ///< For floats, and for doubles.
+  Status (*run_from_real[2])(Handle, void *, void *);
+  Status (*run_to_real[2])(Handle, void *, void *);
 };
 
 /// CUDA 13 has cuFFT 12, and CUDA 12 has cuFFT 11.
@@ -56,8 +59,12 @@ const Functions &functions() {
     library.find(found.make_plan, "cufftMakePlanMany64");
     library.find(found.set_stream, "cufftSetStream");
     library.find(found.set_work_area, "cufftSetWorkArea");
-    library.find(found.run[0], "cufftExecC2C");
-    library.find(found.run[1], "cufftExecZ2Z");
+    library.find(found.run_complex[0], "cufftExecC2C");
+    library.find(found.run_complex[1], "cufftExecZ2Z");
+    library.find(found.run_from_real[0], "cufftExecR2C");
+    library.find(found.run_from_real[1], "cufftExecD2Z");
+    library.find(found.run_to_real[0], "cufftExecC2R");
+    library.find(found.run_to_real[1], "cufftExecZ2D");
     return found;
   }();
   return loaded;
@@ -66,6 +73,7 @@ const Functions &functions() {
 struct Plan {
   const Functions &api;
   bool is_double;
+  int kind;
   std::optional<Handle> handle{};
 };
 
@@ -80,7 +88,7 @@ void plan_new(ga_context context, ga_stream stream, const ga_fft_shape *shape, v
   const bool is_old_card = needs_cuda_12(device_capability(Context::of(context).device()));
   const Functions &api = is_old_card ? functions<true>() : functions<false>();
   const Current current(context);
-  auto *made = new Plan{api, shape->typecode == GA_CDOUBLE};
+  auto *made = new Plan{api, shape->typecode == GA_CDOUBLE, shape->kind};
   *plan = made;
   Handle handle = 0;
   check_status(api.create(&handle), "to start");
@@ -89,8 +97,8 @@ void plan_new(ga_context context, ga_stream stream, const ga_fft_shape *shape, v
   std::ranges::copy(shape->sizes, sizes);
   check_status(api.set_auto_allocation(handle, 0), "to start");
   check_status(api.make_plan(handle, shape->rank, sizes, nullptr, 1, 0, nullptr, 1, 0,
-                             made->is_double ? double_to_double : complex_to_complex,
-                             static_cast<Size>(shape->batch), workspace),
+                             types[made->is_double][shape->kind], static_cast<Size>(shape->batch),
+                             workspace),
                "to plan a transform");
   check_status(api.set_stream(handle, stream), "to take the stream");
 }
@@ -107,10 +115,14 @@ void run(ga_context context, void *made, const ga_fft_call *call) {
   const Current current(context);
   if (call->workspace)
     check_status(plan.api.set_work_area(handle, call->workspace), "in a transform");
-  check_status(
-      plan.api.run[plan.is_double](handle, memory_at(address_of(call->source, call->source_offset)),
-                                   call->result, call->inverse ? 1 : -1),
-      "in a transform");
+  void *const source = memory_at(address_of(call->source, call->source_offset));
+  const auto &run_real =
+      plan.kind == GA_FFT_TO_REAL ? plan.api.run_to_real : plan.api.run_from_real;
+  check_status(plan.kind == GA_FFT_COMPLEX
+                   ? plan.api.run_complex[plan.is_double](handle, source, call->result,
+                                                          call->inverse ? 1 : -1)
+                   : run_real[plan.is_double](handle, source, call->result),
+               "in a transform");
 }
 
 } // namespace
@@ -118,7 +130,7 @@ void run(ga_context context, void *made, const ga_fft_call *call) {
 
 const ga_fft_table &fft_table() {
   static const ga_fft_table table{sizeof table, entry<cufft::plan_new>,
-                                  quiet_entry<cufft::plan_free>, entry<cufft::run>};
+                                  quiet_entry<cufft::plan_free>, entry<cufft::run>, 1};
   return table;
 }
 

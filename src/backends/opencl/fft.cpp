@@ -59,11 +59,11 @@ void plan_new(ga_context, ga_stream, const ga_fft_shape *, void **, size_t *) {
 const ga_fft_table &fft_table() {
   static const ga_fft_table table{sizeof table, entry<fft::plan_new>,
 #ifdef GPUARRAY_HAS_VKFFT
-                                  fft::plan_free, entry<fft::run>
+                                  fft::plan_free, entry<fft::run>,
 #else
-                                    nullptr, nullptr
+                                  nullptr, nullptr,
 #endif
-  };
+                                  0};
   return table;
 }
 

@@ -8,6 +8,7 @@
 
 #include <gpuarray/backend_blas.h>
 #include <gpuarray/backend_collectives.h>
+#include <gpuarray/backend_fft.h>
 #include <gpuarray/backend_interop.h>
 
 #include <dlfcn.h>
@@ -106,6 +107,7 @@ constexpr size_t least_backend_size = GPUARRAY_UP_TO(ga_backend, launch);
 constexpr std::pair<std::string_view, size_t> least_table_sizes[] = {
     {GA_BLAS_TABLE, GPUARRAY_UP_TO(ga_blas_table, run)},
     {GA_COLLECTIVES_TABLE, GPUARRAY_UP_TO(ga_collectives_table, run)},
+    {GA_FFT_TABLE, GPUARRAY_UP_TO(ga_fft_table, run)},
     {GA_GRAPH_TABLE, GPUARRAY_UP_TO(ga_graph_table, launch)},
     {GA_INTEROP_TABLE, GPUARRAY_UP_TO(ga_interop_table, import_free)}};
 #undef GPUARRAY_UP_TO
