@@ -27,7 +27,7 @@ ClangRun run_on(const ga_build &build, const std::string &source,
 }
 
 ClangRun run_on_cuda(const ga_build &build, const std::vector<Instance> &instances,
-                     const std::vector<std::string> &macros, bool has_all_built_ins,
+                     const std::vector<std::string> &macros, bool is_retry,
                      const Workspace &workspace) {
   std::string source = build.flags & GA_BUILD_DEVICE_CODE ? "#include <gpuarray/nvcc.h>\n" : "";
   source += fmt::format("#include <gpuarray/source_start.h>\n{}\n\n", build.source);
@@ -37,13 +37,16 @@ ClangRun run_on_cuda(const ga_build &build, const std::vector<Instance> &instanc
   source += "#include <gpuarray/source_end.h>\n";
   std::vector<std::string_view> texts{source};
   for (const char *const *header = build.headers; *header; ++header) texts.emplace_back(*header);
-  const std::string start = built_ins_for(texts, has_all_built_ins);
+  const std::string start = built_ins_for(texts, is_retry);
   texts.emplace_back(start);
 
   std::vector<std::string> arguments = cuda_arguments(build);
   for (const std::string &macro : macros) arguments.push_back("-D" + macro);
   for (std::string &argument : provide_headers(texts, workspace))
     arguments.push_back(std::move(argument));
+  // A template that only host code would instantiate may name what these libraries lack here.
+  if (is_retry && headers_of(texts).contains("gpuarray/cuda_libraries.h"))
+    arguments.emplace_back("-fdelayed-template-parsing");
   return run_on(build, start + source, std::move(arguments), workspace);
 }
 

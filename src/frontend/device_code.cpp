@@ -83,30 +83,38 @@ bool is_variable(LLVMValueRef global) {
           LLVM(GetTypeKind)(LLVM(GlobalGetValueType)(global)) == LLVMArrayTypeKind);
 }
 
+/// Where it is used, be that through other constants, such as a table of functions.
+Place place_of_use(LLVMValueRef value) {
+  Values found{value};
+  for (size_t i = 0; i < found.size(); ++i)
+    for (LLVMValueRef user : users(found[i])) {
+      if (LLVM(IsAInstruction)(user)) return place_of(user);
+      if (std::ranges::find(found, user) == found.end()) found.push_back(user);
+    }
+  return {"<source>", 1};
+}
+
 void refuse_what_is_undefined(LLVMModuleRef module, const ga_sink &sink) {
   for (LLVMValueRef function : functions(module))
     for (LLVMValueRef instruction : instructions(function))
-      for (LLVMValueRef used : operands(instruction)) {
-        if (LLVM(IsAInlineAsm)(used))
-          refuse(sink, place_of(instruction), "inline PTX runs only on CUDA devices");
-        if (!LLVM(IsAFunction)(used) || !LLVM(IsDeclaration)(used)) continue;
-        const std::string name(name_of(used));
-        if (name.starts_with("llvm.nvvm."))
-          refuse(sink, place_of(instruction), name + " runs only on CUDA devices");
-        if (!name.starts_with("llvm.") && !name.starts_with("__ga_"))
-          refuse(sink, place_of(instruction),
-                 plugin::demangled(name) + " is defined nowhere, or is host code, which a kernel "
-                                           "cannot call; mark it __device__");
-      }
-  for (LLVMValueRef global : globals(module)) {
-    if (!LLVM(IsDeclaration)(global) ||
-        LLVM(GetPointerAddressSpace)(LLVM(TypeOf)(global)) == shared_space)
-      continue;
-    LLVMValueRef user = global;
-    while (!LLVM(IsAInstruction)(user) && !users(user).empty()) user = users(user)[0];
-    refuse(sink, LLVM(IsAInstruction)(user) ? place_of(user) : Place{"<source>", 1},
-           plugin::demangled(std::string(name_of(global))) + " is defined nowhere in device code");
+      if (std::ranges::any_of(operands(instruction), LLVM(IsAInlineAsm)))
+        refuse(sink, place_of(instruction), "inline PTX runs only on CUDA devices");
+  for (LLVMValueRef function : functions(module)) {
+    if (!LLVM(IsDeclaration)(function) || users(function).empty()) continue;
+    const std::string name(name_of(function));
+    if (name.starts_with("llvm.nvvm."))
+      refuse(sink, place_of_use(function), name + " runs only on CUDA devices");
+    if (!name.starts_with("llvm.") && !name.starts_with("__ga_"))
+      refuse(sink, place_of_use(function),
+             plugin::demangled(name) + " is defined nowhere, or is host code, which a kernel "
+                                       "cannot call; mark it __device__");
   }
+  for (LLVMValueRef global : globals(module))
+    if (LLVM(IsDeclaration)(global) &&
+        LLVM(GetPointerAddressSpace)(LLVM(TypeOf)(global)) != shared_space)
+      refuse(sink, place_of_use(global),
+             plugin::demangled(std::string(name_of(global))) +
+                 " is defined nowhere in device code");
 }
 
 DeviceCode prepared(const std::string &bitcode, const std::vector<Instance> &instances,

@@ -5,6 +5,9 @@
 namespace ga::frontend {
 namespace {
 
+/// Some calls, such as those with a variable number of arguments, never go.
+constexpr int deepest_pointer_call = 8;
+
 void keep_only(LLVMModuleRef module, const Values &kept) {
   for (const char *name : {"llvm.used", "llvm.compiler.used"})
     if (LLVMValueRef list = LLVM(GetNamedGlobal)(module, name)) LLVM(DeleteGlobal)(list);
@@ -31,6 +34,16 @@ bool is_called(LLVMValueRef function) {
          std::ranges::any_of(users(function), [&](LLVMValueRef user) {
            return callee_name(user) == name_of(function);
          });
+}
+
+/// Whether a call is left that can be inlined, as when a pointer to a function has become known.
+bool has_call_to_inline(LLVMModuleRef module) {
+  return std::ranges::any_of(functions(module), [](LLVMValueRef function) {
+    const auto is_recursion = [&](LLVMValueRef call) {
+      return callee_name(call) == name_of(function);
+    };
+    return is_called(function) && std::ranges::none_of(instructions(function), is_recursion);
+  });
 }
 
 /// As in asm volatile("" ::: "memory"), which only a compiler reads.
@@ -68,7 +81,10 @@ void inline_everything(LLVMModuleRef module, const Values &kept, bool debug) {
         pass_name_on(instruction);
   }
   const std::string tidy = debug ? "" : "function(lower-expect,sroa,early-cse,simplifycfg),";
-  run_passes(module, "globaldce," + tidy + "always-inline,globaldce," + tidy + "globaldce");
+  const std::string round = "always-inline,globaldce," + tidy + "globaldce";
+  run_passes(module, "globaldce," + tidy + round);
+  for (int depth = 0; depth < deepest_pointer_call && has_call_to_inline(module); ++depth)
+    run_passes(module, round);
 }
 
 } // namespace ga::frontend

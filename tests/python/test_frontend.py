@@ -122,6 +122,10 @@ TAKEN = {
     "a barrier for the compiler": 'K { asm volatile("" ::: "memory"); }',
     "PTX that no kernel reaches": '__device__ void f() { asm("exit;"); }\nK {}',
     "Thrust in host code": "#include <thrust/sort.h>\nK {}\nint main() { thrust::sort(0, 0); }",
+    "Thrust in a template that no kernel uses": (
+        "#include <thrust/tuple.h>\n"
+        "struct F { template <class T> __device__ int f(T t) { return thrust::get<0>(t); } };\nK {}"
+    ),
     "a guess at an instance that fails": (
         "template <int N> __global__ void t() { static_assert(N); }\nK {}\n"
         "#if 0\nvoid f() { t<0><<<1, 1>>>(); }\n#endif" + MAIN
@@ -132,6 +136,31 @@ TAKEN = {
 @pytest.mark.parametrize("source", TAKEN.values(), ids=TAKEN)
 def test_is_taken(source):
     assert list(built("#define K __global__ void k(float *p)\n" + source)) == ["k"]
+
+
+def test_an_abstract_class():
+    source = """struct Shape { __device__ virtual int sides() const = 0; };
+    struct Three : Shape { __device__ int sides() const { return 3; } };
+    struct Four : Shape { __device__ int sides() const { return 4; } };
+    __global__ void make(Shape **s) { s[0] = new Three, s[1] = new Four; }
+    __global__ void use(Shape **s, int *out) { out[threadIdx.x] = s[threadIdx.x]->sides(); }"""
+    program, out = built(source), np.zeros(2, "i4")
+    shapes = ga.zeros(2, "u8", context="cpu0")
+    program["make"](shapes, grid=1, block=1)
+    program["use"](shapes, out, grid=1, block=2)
+    assert out.tolist() == [3, 4]
+
+
+@pytest.mark.parametrize("check", [False, True])
+def test_a_function_that_is_passed_on_by_pointer(device, check):
+    source = """__device__ int twice(int x) { return 2 * x; }
+    template <class F> __device__ int inner(F &f, int x) { return f(x); }
+    __device__ int middle(int (*f)(int), int x) { return inner(f, x) + 1; }
+    template <class F> __device__ int outer(F &f, int x) { return f(twice, x); }
+    __global__ void k(int *p) { auto f = middle; *p = outer(f, *p); }"""
+    out = np.full(1, 20, "i4")
+    ga.Kernel(source, "k", context=ga.Context(device, check=check))(out, grid=1, block=1)
+    assert out == 41
 
 
 REFUSED = {
@@ -150,6 +179,11 @@ REFUSED = {
     ),
     "cuRAND": ("#include <curand_kernel.h>", "curandState state;"),
     "f(int) is defined nowhere": ("__device__ int f(int);", "*p = f(1);"),
+    "g() is defined nowhere": (
+        "__device__ int g(); __device__ int (*table[1])() = {g};",
+        "*p = table[*p]();",
+    ),
+    "steers a graph": ("", "cudaGraphSetConditional(cudaGraphConditionalHandle(*p), 1);"),
     "v is defined nowhere": ("extern __device__ int v;", "*p = v;"),
     "'host'": ("int host() { return 1; }", "*p = host();"),
     "'absent'": ("", "*p = absent;"),
