@@ -131,7 +131,7 @@ TEST(reduction_checks_axes_shapes_and_types) {
   FAILS(GpuArray_reduce_axes(out, a, 9, 1, AXES(1)), GA_VALUE_ERROR, "9");
   FAILS(GpuArray_reduce_axes(out, a, GA_REDUCE_ARGMIN, 1, AXES(1)), GA_VALUE_ERROR, "integers");
   FAILS(GpuArray_reduce_axes(bytes, a, GA_REDUCE_ARGMIN, 1, AXES(1)), GA_VALUE_ERROR, "199");
-  FAILS(GpuArray_reduce_axes(bytes, a, GA_REDUCE_MEAN, 1, AXES(1)), GA_INVALID_ERROR, "ga_byte");
+  FAILS(GpuArray_reduce_axes(bytes, a, GA_REDUCE_MEAN, 1, AXES(1)), GA_VALUE_ERROR, "ga_byte");
   FAILS(GpuArray_maxandargmax(bytes, bytes, a, 1, AXES(1)), GA_INVALID_ERROR, "ga_byte");
   FAILS(GpuArray_cumsum(out, a, 0), GA_VALUE_ERROR, "(2,)", "(2, 200)");
   FAILS(GpuArray_cumsum(a, a, 2), GA_VALUE_ERROR, "axis 2");
