@@ -365,6 +365,21 @@ def test_what_differs_by_itself_is_traced_at_each_call(context, source):
     assert "traced at each call" in function.explain(a)
 
 
+def test_a_generator_with_no_seed_is_new_at_each_call(context):
+    function = ga.fuse(lambda: ga.random.default_rng(context=context).integers(1 << 62, size=1))
+    assert len({function().item() for _ in range(4)}) == 4
+
+
+def test_no_array_function_of_the_package_makes_it_trace_at_each_call():
+    def is_doubted(function):
+        return "traced at each call" in ga.fuse(lambda: function and None).explain()
+
+    functions = [getattr(ga, name) for name in ga.__all__ if hasattr(np, name) and name != "trace"]
+    functions = [each for each in functions if getattr(each, "__name__", "_")[0] != "_"]
+    assert ga.asarray in functions
+    assert list(filter(is_doubted, functions)) == []
+
+
 def test_a_function_that_changes_its_own_state_does_so_at_each_call(context):
     class Clock:
         step = 0

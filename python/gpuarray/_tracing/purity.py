@@ -16,6 +16,8 @@ from typing import Any
 
 import numpy as np
 
+from .._arrays.creation import asarray
+
 NUMBERS = frozenset({int, float, complex, *(np.dtype(code).type for code in "bBhHiIlLqQefdFD")})
 _CONSTANTS = NUMBERS | {bool, np.bool_, str, bytes, range, type(None), type(...)}
 
@@ -52,7 +54,7 @@ PLAIN_METACLASSES = frozenset({type, abc.ABCMeta, enum.EnumMeta, type(typing.Pro
 
 # By name, since some are in the layers above.
 _OWN_CLASSES = {"Array", "Context", "Stream", "Ufunc", "Kernel", "ElementwiseKernel"}
-_OWN_CLASSES |= {"ReductionKernel", "local", "Program", "Communicator"}
+_OWN_CLASSES |= {"ReductionKernel", "local", "Program", "Communicator", "_Add"}
 
 
 def is_constant(value: object) -> bool:
@@ -84,7 +86,9 @@ def is_pure(value: Any) -> bool:
     if kind is types.BuiltinFunctionType:
         return value.__module__ in ("math", "cmath")
     if kind is types.FunctionType:
-        return str(value.__module__).startswith("gpuarray._arrays.") and _is_own(value)
+        # `asarray` gives the package as its module, and `default_rng` may take a fresh seed.
+        of_arrays = str(value.__module__).startswith("gpuarray._arrays.") or value is asarray
+        return of_arrays and _is_own(value) and value.__name__ != "default_rng"
     if issubclass(kind, type):
         is_error = value.__module__ == "builtins" and issubclass(value, BaseException)
         is_number = issubclass(value, np.generic) and value is not np.datetime64
