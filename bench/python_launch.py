@@ -87,7 +87,8 @@ def gpuarray_loops(context: ga.Context) -> tuple[dict[str, Loop], ga.Array]:
     return loops | {"checked call, n=": scheduled, "bound launch": bound}, y
 
 
-def c_loop(device: ga.Device) -> Loop:
+def c_loop(device: ga.Device) -> tuple[Loop, Callable[[], float]]:
+    """And a function that counts the launches that have run."""
     here, library = pathlib.Path(__file__).resolve(), shared_library()._name
     with tempfile.TemporaryDirectory() as folder:
         built = f"{folder}/loop.so"
@@ -102,7 +103,13 @@ def c_loop(device: ga.Device) -> Loop:
         if code := c.launch_many(count) or c.finish():
             raise RuntimeError(f"the C loop failed: error {code}")
 
-    return loop
+    def total() -> float:
+        found = ctypes.c_float()
+        if code := c.read_total(ctypes.byref(found)):
+            raise RuntimeError(f"the C loop's result could not be read: error {code}")
+        return found.value
+
+    return loop, total
 
 
 def cupy_loops(context: ga.Context) -> tuple[dict[str, Loop], Any]:
@@ -224,14 +231,14 @@ def main() -> None:
     else:
         print("The peers are left out: they need CuPy, cuda.core, PyTorch and the device cuda0")
     loops = {name: loop for found, _ in groups for name, loop in found.items()}
-    times = launch_times(
-        {**loops, "C loop": c_loop(context.device)}, options.rounds, options.launches
-    )
+    loops["C loop"], total_in_c = c_loop(context.device)
+    times = launch_times(loops, options.rounds, options.launches)
 
-    for found, total in groups:
-        launches = len(found) * (options.rounds + 1) * options.launches
-        if total[-1].item() != min(launches, 2**24):
-            raise RuntimeError(f"{', '.join(found)}: {total[-1].item()} of {launches} launches ran")
+    totals = [(list(found), y[-1].item()) for found, y in groups]
+    for names, total in [*totals, (["C loop"], total_in_c())]:
+        launches = len(names) * (options.rounds + 1) * options.launches
+        if total != min(launches, 2**24):
+            raise RuntimeError(f"{', '.join(names)}: {total} of {launches} launches ran")
     # The modules for kernels are imported on first use.
     imports = ["import gpuarray", "from gpuarray import Kernel", *["import cupy"] * peers]
     report(times | import_times(imports, 5))
