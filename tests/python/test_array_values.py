@@ -146,6 +146,25 @@ def test_ufunc_on_edge_values(context, name, dtype):
     )
 
 
+@pytest.mark.parametrize("name", ["exp", "log", "tanh"])
+def test_the_commonest_functions_are_accurate_everywhere(context, name):
+    """CPU devices have the library's own, and a GPU's OpenCL may be out by 5 in the last place."""
+    spread = np.arange(0, 1 << 32, 16381, "uint64").astype("uint32").view("float32")
+    seams = np.float32([0.5**0.5, 0.6, 0.7, 1, 2**0.5, 9.01, 88.72284, -87.33655, -103.972, 1e-30])
+    near = (seams.view("int32")[:, None] + np.arange(-200, 200, dtype="int32")).view("float32")
+    values = np.concatenate([spread, near.ravel(), edge_values(np.dtype("float32"))])
+    got = getattr(ga, name)(ga.asarray(values, context=context)).numpy()
+    with np.errstate(all="ignore"):
+        exact = getattr(np, name)(values.astype("float64"))
+        expected = exact.astype("float32")
+    usual = np.isfinite(expected)
+    np.testing.assert_array_equal(got[~usual], expected[~usual])
+    got, exact, expected = got[usual], exact[usual], expected[usual]
+    np.testing.assert_array_equal(np.signbit(got), np.signbit(expected))
+    errors = abs(got - exact) / np.spacing(abs(expected))
+    assert errors.max() <= (2 if context.device.kind == "cpu" else 5)
+
+
 @pytest.mark.parametrize("name", ["power", "prod", "mean"])
 def test_complex_infinities(context, name):
     values = edge_values(np.dtype("c8"))

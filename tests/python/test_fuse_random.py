@@ -122,10 +122,33 @@ def test_a_random_program_gives_numpys_results(context, seed):
             assert_same(device, host)
 
 
+@pytest.mark.parametrize("seed", SEEDS[: len(SEEDS) // 2])
+def test_a_random_stencil_gives_numpys_result(context, seed):
+    draw = random.Random(seed)
+    rank, reach = 1 + (seed + 1) % 3, draw.choice([2, 2, 6])
+    shifts = [[draw.randint(0, reach) for _ in range(rank)] for _ in range(draw.randint(3, 9))]
+    order, dtype = draw.sample(range(rank), rank), draw.choice(["float32", "int32", "float64"])
+    steps = tuple(slice(None, None, draw.choice([1, 1, 1, -1, 2])) for _ in range(rank))
+
+    def function(whole):
+        u = whole[steps].transpose(order)
+        views = [u[tuple(slice(k, k - reach or None) for k in shift)] for shift in shifts]
+        total = sum((k + 1) * view for k, view in enumerate(views))
+        if seed % 2:
+            views[0][...] = total
+        return total
+
+    fused = ga.fuse(function)
+    for _ in range(3):
+        shape = [draw.choice([14, 22, 23, 45, 48]) for _ in range(rank)]
+        host = np.random.default_rng(seed).integers(0, 100, shape).astype(dtype)
+        device = ga.asarray(host, context=context)
+        assert_same(fused(device), function(host))
+        assert_same(device, host)
+
+
 def test_they_do_so_with_a_gpus_plans_too(python):
     """The library reads the variable once, so this takes a process of its own."""
-    test = f"{__file__}::{test_a_random_program_gives_numpys_results.__name__}"
-    result = python(
-        "-m", "pytest", "-q", "-p", "no:cacheprovider", test, GPUARRAY_ARRAY_PLANS="gpu"
-    )
+    options = "-q", "-p", "no:cacheprovider", "-k", "not plans"
+    result = python("-m", "pytest", *options, __file__, GPUARRAY_ARRAY_PLANS="gpu")
     assert result.returncode == 0, result.stdout
