@@ -1,6 +1,7 @@
 // How graphs are cut and planned for a GPU, and that NVRTC compiles the kernels for rows.
 #include "array/codegen/launches.hpp"
 #include "array/expr/cutting.hpp"
+#include "core/compile/declarations.hpp"
 #include "core/compile/program.hpp"
 
 #include <gpuarray/reduction.h>
@@ -113,6 +114,17 @@ TEST_F(Fusion, CutsALongProgramIntoKernelsOfBoundedSize) {
   const std::vector<PlannedLaunch> all = launches({2000, 64});
   EXPECT_LE(all.size(), 500);
   for (const PlannedLaunch &launch : all) EXPECT_LE(launch.buffers.size(), 32);
+}
+
+TEST_F(Fusion, DeclaresKernelsSoThatOneBuildTellsTheirParameters) {
+  softmax(1);
+  for (const Sizes &shape : {Sizes{8192, 4096}, Sizes{2, 1 << 24}}) {
+    for (const PlannedLaunch &launch : launches(shape)) {
+      const std::vector<Declaration> found = find_kernel_declarations(launch.source.text);
+      ASSERT_EQ(found.size(), 1) << launch.summary;
+      EXPECT_EQ(found[0].name, launch.source.name);
+    }
+  }
 }
 
 TEST_F(Fusion, CompilesRowsForCuda) {

@@ -423,8 +423,9 @@ KernelSource rows_source(const RowWork &work, const RowsVariant &variant, const 
     body.line("GA_{0}_PASS(GA_READS{1}, GA_RESULTS{1}, GA_EACH{1})",
               writes ? "WRITING" : "REDUCING", k);
   }
-  kernel.line("GA_ROWS_KERNEL {{\nGA_DECLARE_SHARED\nGA_FOR_MY_ROWS {{\nGA_FIND_ROW\n{}}}\n}}",
-              body.str());
+  // A kernel that a macro declares would take a second build, to learn its parameters.
+  kernel.line("KERNEL void rows(const ga_plan plan GA_ARRAYS(GA_PARAMETER)) {{");
+  kernel.line("GA_DECLARE_SHARED\nGA_FOR_MY_ROWS {{\nGA_FIND_ROW\n{}}}\n}}", body.str());
   return {with_prelude(kernel.str(), arrays + 2, variant.narrow, machine), "rows", flags_for(types),
           plan_bytes};
 }
