@@ -60,7 +60,7 @@ def test_mistakes_name_their_cause(context):
         (lambda: ga.fft.fft(array, 0), ValueError, "at least one value"),
         (lambda: ga.fft.fft(array, norm="unit"), ValueError, "norm"),
         (lambda: ga.fft.fft(array, norm=""), ValueError, "norm"),
-        (lambda: ga.fft.fftfreq(-2, device=context), ValueError, "negative"),
+        (lambda: ga.fft.fftfreq(-2, device=context), ValueError, "n must be from 0"),
         (lambda: ga.fft.rfftfreq(0, device=context), ValueError, "no frequencies"),
         (lambda: ga.fft.fftn(array, (2,), (0, 1)), ValueError, "1 sizes for 2 axes"),
     ]:
