@@ -84,6 +84,13 @@ typedef struct ga_function_info {
   size_t cluster[3]; /**< The blocks that its code asks to run together, or zeros. */
 } ga_function_info;
 
+/**
+ * A parameter with GA_PARAM_VIEW is a ga_memory followed by an int64_t for each of these: an
+ * offset, the shape and the strides. With GA_BACKEND_ADDRESSES the offset is 0. With this flag too,
+ * the view is two arguments of a launch: the ga_memory, and the rest.
+ */
+#define GA_PARAM_SPLIT_VIEW 0x10000
+
 typedef struct ga_param_info {
   size_t struct_size;
   const char *name;

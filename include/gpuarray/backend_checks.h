@@ -8,7 +8,7 @@
  * 1. a pointer to the context's ga_fault_report;
  * 2. a pointer to its ga_allocations, or NULL without GA_BACKEND_ADDRESSES;
  * 3. by value, a ga_launch_facts with no padding, followed by a ga_bounds for each parameter that
- *    is a pointer, to global or to local memory, in their order.
+ *    is a view, or a pointer to global or to local memory, in their order.
  *
  * A last local parameter is always among the arguments of such a launch.
  */

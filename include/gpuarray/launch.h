@@ -23,7 +23,12 @@ typedef enum gpuparam_flag {
    * that size or, if that is a pointer's size, a buffer.
    */
   GA_PARAM_UNTYPED = 0x8,
-  GA_PARAM_LOCAL = 0x10 /**< OpenCL's __local pointer. Its value is a size_t, the bytes it gets. */
+  GA_PARAM_LOCAL = 0x10, /**< OpenCL's __local pointer. Its value is a size_t, the bytes it gets. */
+  /**
+   * With GA_PARAM_POINTER, a ga::view or a GA_VIEW. Wherever a pointer takes a gpudata *, it takes
+   * a const GpuArray * of its type and rank, with any strides. The struct is read during that call.
+   */
+  GA_PARAM_VIEW = 0x20
 } gpuparam_flag;
 
 /** A member of a struct, as the compiler laid it out. */
@@ -47,6 +52,7 @@ typedef struct gpuparam {
   int flags;        /**< gpuparam_flag bits. */
   size_t struct_bytes; /**< The size of the struct that it is or points to; 0 if none is known. */
   const gpufield *fields; /**< The members of that struct that the compiler told, or NULL. */
+  size_t rank;            /**< The axes of a view. */
 } gpuparam;
 
 /** A kernel's signature and attributes. Its text lasts as long as the kernel or program. */
@@ -119,6 +125,7 @@ typedef struct gpucall {
   /**
    * Bit i says that pointer argument i is a CUdeviceptr or cl_mem, and no buffer. Nothing checks
    * it, keeps it alive or orders it, so launch on its owner's stream. A graph cannot record it.
+   * For a view, the same holds of its GpuArray's `data`.
    */
   uint64_t natives;
 } gpucall;
@@ -133,7 +140,7 @@ GPUARRAY_PUBLIC int GpuKernel_param(GpuKernel *k, unsigned int index, gpuparam *
  * Sets argument `i` to the first element of an array, whose buffer is kept alive. It is a
  * GA_VALUE_ERROR unless the array has the parameter's type of element, is contiguous in C order,
  * and is writeable or goes to a pointer to const; a GA_UNALIGNED_ERROR if the device cannot address
- * its start.
+ * its start. A view takes an array of its rank, with any strides.
  */
 GPUARRAY_PUBLIC int GpuKernel_setarg_array(GpuKernel *k, unsigned int i, const GpuArray *array);
 

@@ -47,6 +47,8 @@ struct Slot {
   Py_ssize_t alignment;
   int writeable;
   PyObject *suited; ///< A set of further types.
+  int is_view;
+  int element_typecode; ///< Of `dtype`, or GA_OPAQUE.
 };
 
 /// The fields of a producers.Producer.
@@ -88,7 +90,8 @@ struct Plan {
   int device_id;
   int has_addresses;
   PyObject *array_type;
-  Member ready, owner, buffer;
+  Member ready, owner, buffer, dtype, handle;
+  PyObject *addressof;
   PyObject *integers;
   PyObject *reals;
   int follows_producers;
@@ -137,6 +140,29 @@ bool is_dense(const DLTensor &tensor) {
   }
   return true;
 }
+
+/// Another library's tensor, as a view takes it.
+struct ForeignArray {
+  static constexpr int32_t most_axes = 8;
+
+  GpuArray array;
+  size_t shape[most_axes];
+  ssize_t strides[most_axes];
+
+  bool take(const DLTensor &tensor, int typecode) {
+    if (tensor.ndim < 0 || tensor.ndim > most_axes) return false;
+    array = {static_cast<gpudata *>(tensor.data), shape,        strides, tensor.byte_offset,
+             static_cast<unsigned>(tensor.ndim),  GA_WRITEABLE, typecode};
+    uint64_t step = 1;
+    for (int32_t axis = tensor.ndim - 1; axis >= 0; --axis) {
+      if (tensor.strides) step = static_cast<uint64_t>(tensor.strides[axis]);
+      shape[axis] = static_cast<size_t>(tensor.shape[axis]);
+      strides[axis] = static_cast<ssize_t>(step * (tensor.bits / 8U));
+      step *= shape[axis];
+    }
+    return true;
+  }
+};
 
 /// One launch. Each step gives false for what it does not take.
 class Call {
@@ -239,7 +265,7 @@ private:
   }
 
   bool read_array(const Slot &slot, PyObject *array) {
-    const Owned ready = plan_.ready.of(array);
+    const Owned ready = (slot.is_view ? plan_.dtype : plan_.ready).of(array);
     if (!ready || ready.get() == Py_None) return false;
     if (ready.get() != slot.dtype && slot.dtype != Py_None &&
         PySet_Contains(slot.suited, ready.get()) != 1)
@@ -250,24 +276,32 @@ private:
       const Owned producer(PyObject_GetAttr(owner.get(), names.producer));
       if (!producer || (producer.get() != Py_None && !work_with(producer.get()))) return false;
     }
-    const size_t buffer = address_in(plan_.buffer.of(array));
+    const size_t buffer = address_in(slot.is_view ? struct_of(array) : plan_.buffer.of(array));
     return buffer != 0 && put(slot, buffer);
+  }
+
+  Owned struct_of(PyObject *array) const {
+    const Owned handle = plan_.handle.of(array);
+    if (!handle) return nullptr;
+    return Owned(PyObject_CallFunctionObjArgs(plan_.addressof, handle.get(), nullptr));
   }
 
   [[gnu::noinline]] bool read_foreign(size_t index, PyObject *tensor) {
     const Slot &slot = plan_.slots[index];
-    if (tensor == Py_None) return put(slot, UINTPTR_MAX); // GA_NULL_BUFFER
+    if (tensor == Py_None) return !slot.is_view && put(slot, UINTPTR_MAX); // GA_NULL_BUFFER
     PyObject *producer =
         PyDict_GetItem(plan_.producers, reinterpret_cast<PyObject *>(Py_TYPE(tensor)));
     if (index >= 64 || !follows_producer() || !producer || producer == Py_None ||
-        !work_with(producer))
+        !work_with(producer) || (slot.is_view && !table_))
       return false;
     const size_t address = table_ ? exchanged(slot, tensor)
                                   : address_in(Owned(PyObject_CallFunctionObjArgs(
                                         field(address_of), tensor, slot.dtype,
                                         slot.writeable ? Py_True : Py_False, nullptr)));
     bytes_.call.natives |= uint64_t{1} << index;
-    return address != 0 && address % static_cast<size_t>(slot.alignment) == 0 && put(slot, address);
+    // The library checks a view's alignment.
+    return address != 0 && (slot.is_view || address % static_cast<size_t>(slot.alignment) == 0) &&
+           put(slot, address);
   }
 
   bool follows_producer() const { return plan_.follows_producers && !given_[stream]; }
@@ -291,7 +325,7 @@ private:
            Owned(PyObject_CallFunctionObjArgs(ask, tensor, nullptr)).get() != Py_False;
   }
 
-  size_t exchanged(const Slot &slot, PyObject *tensor) const {
+  size_t exchanged(const Slot &slot, PyObject *tensor) {
     if (has_flag(is_negated, tensor)) return 0;
     // The quicker function does not say whether the memory may be written.
     if (table_->describe && (!slot.writeable || field(always_writeable) == Py_True)) {
@@ -309,15 +343,19 @@ private:
     return address;
   }
 
-  size_t address_if_plain(const Slot &slot, const DLTensor &tensor) const {
+  size_t address_if_plain(const Slot &slot, const DLTensor &tensor) {
     const bool has_type = slot.dtype == Py_None || (tensor.code == slot.code &&
                                                     tensor.bits == slot.bits && tensor.lanes == 1);
     const bool is_here =
         tensor.device_type == plan_.device_type && tensor.device_id == plan_.device_id;
+    if (!has_type || !is_here || !tensor.data) return 0;
+    if (slot.is_view) {
+      if (slot.element_typecode == GA_OPAQUE || view_count_ == views_.size()) return 0;
+      ForeignArray &view = views_[view_count_++];
+      return view.take(tensor, slot.element_typecode) ? reinterpret_cast<size_t>(&view.array) : 0;
+    }
     // Only an address can be moved.
-    if (!has_type || !is_here || !is_dense(tensor) || !tensor.data ||
-        (tensor.byte_offset != 0 && !plan_.has_addresses))
-      return 0;
+    if (!is_dense(tensor) || (tensor.byte_offset != 0 && !plan_.has_addresses)) return 0;
     return reinterpret_cast<size_t>(tensor.data) + tensor.byte_offset;
   }
 
@@ -349,6 +387,8 @@ private:
   Owned producer_;
   const DLPackExchangeAPI *table_ = nullptr;
   Owned stream_;
+  size_t view_count_ = 0;
+  std::array<ForeignArray, 16> views_;
   struct {
     gpucall call;
     gpulaunch launch;
@@ -433,7 +473,8 @@ bool read_slot(PyObject *given, Slot &slot) {
          read("size", slot.size) && read("packer", slot.packer) && read("dtype", slot.dtype) &&
          read("dlpack_code", slot.code) && read("dlpack_bits", slot.bits) &&
          read("alignment", slot.alignment) && read("writeable", slot.writeable) &&
-         read("suited", slot.suited);
+         read("suited", slot.suited) && read("is_view", slot.is_view) &&
+         read("element_typecode", slot.element_typecode);
 }
 
 bool find_producer_fields(PyObject *fields, Plan &plan) {
@@ -453,14 +494,16 @@ bool read_plan(PyObject *given, Plan &plan) {
       read("submit", plan.submit) && read("kernel", plan.kernel) &&
       read("packed_size", plan.packed_size) && read("dlpack_device_type", plan.device_type) &&
       read("dlpack_device_id", plan.device_id) && read("has_addresses", plan.has_addresses) &&
-      read("array_type", plan.array_type) && read("integers", plan.integers) &&
-      read("reals", plan.reals) && read("follows_producers", plan.follows_producers) &&
+      read("array_type", plan.array_type) && read("addressof", plan.addressof) &&
+      read("integers", plan.integers) && read("reals", plan.reals) &&
+      read("follows_producers", plan.follows_producers) &&
       read("producer_fields", producer_fields) && read("producers", plan.producers) &&
       read("streams", plan.streams) && read("tracers", plan.tracers) && read("error", plan.error) &&
       read("next", plan.next) && read("slots", slots);
   if (!is_read || !find_producer_fields(producer_fields, plan) ||
       !plan.ready.find(plan.array_type, "_ready") || !plan.owner.find(plan.array_type, "_owner") ||
-      !plan.buffer.find(plan.array_type, "_buffer"))
+      !plan.buffer.find(plan.array_type, "_buffer") ||
+      !plan.dtype.find(plan.array_type, "_dtype") || !plan.handle.find(plan.array_type, "_handle"))
     return false;
   plan.slots.resize(static_cast<size_t>(PyTuple_Size(slots)));
   Py_ssize_t index = 0;

@@ -95,7 +95,10 @@ Ref<Buffer> checked_buffer(const Kernel &kernel, size_t index, const array::Arra
 int GpuKernel_setarg_array(GpuKernel *k, unsigned i, const GpuArray *array) {
   return guard([&] {
     Kernel &kernel = unwrap(k);
-    const Ref<Buffer> buffer = checked_buffer(kernel, i, array::unwrap(array, "the array"));
+    const array::Array given = array::unwrap(array, "the array");
+    if (describe_param(kernel.signature(), i).flags & GA_PARAM_VIEW)
+      return kernel.set_argument(i, array);
+    const Ref<Buffer> buffer = checked_buffer(kernel, i, given);
     kernel.set_argument(i, static_cast<gpudata *>(buffer.get()));
   });
 }

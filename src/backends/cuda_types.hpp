@@ -19,6 +19,8 @@ struct KernelParam {
   size_t struct_bytes = 0; ///< Of the struct that it is or points to.
   std::vector<Member> members{};
   std::string name{};
+  /// It is a ga::view. All but its size and alignment are then those of the pointer in it.
+  bool is_view = false;
 };
 
 /// Splits "a<b, c<d> >" into "a" and {"b", "c<d>"}; the same for parentheses.
@@ -48,6 +50,14 @@ inline bool remove_suffix(std::string_view &text, std::string_view suffix) {
   if (!text.ends_with(suffix)) return false;
   text.remove_suffix(suffix.size());
   return true;
+}
+
+/// Takes the demangled type of a parameter whose size is known.
+inline void set_type(KernelParam &param, std::string_view type, std::string_view plain) {
+  param.is_view = type.starts_with("ga::view<") && type.ends_with('>') &&
+                  split_last_list(type).first == "ga::view" && param.size % 16 == 0;
+  param.type = param.is_view ? fmt::format("{}*", split_last_list(type).second.at(0)) : type;
+  param.plain = param.is_view ? std::string_view(param.type) : plain;
 }
 
 inline bool is_triple(std::string_view name) { return name == "float3" || name == "double3"; }
@@ -96,7 +106,8 @@ inline bool is_pointer(const KernelParam &param) {
          (type.ends_with(']') && type.find(" (*) [") != std::string::npos);
 }
 
-inline void report_param(const KernelParam &param, const ga_sink &sink) {
+/// `view_flags` are further ones that a view gets.
+inline void report_param(const KernelParam &param, const ga_sink &sink, int view_flags = 0) {
   ga_param_info info{sizeof info, param.name.c_str(), nullptr, param.size,
                      param.align, GA_OPAQUE,          0,       0};
   std::string shown = param.type;
@@ -112,6 +123,7 @@ inline void report_param(const KernelParam &param, const ga_sink &sink) {
     info.flags = GA_PARAM_POINTER | (is_const ? GA_PARAM_CONST : 0);
     if (!base.ends_with('*'))
       shown = fmt::format("{}{} {}", is_const ? "const " : "", base, param.plain.back());
+    if (param.is_view) make_view(info, shown, param.size / 16 - 1, view_flags);
   } else if (const size_t at = base.find(" (*) [");
              at != std::string_view::npos && base.ends_with(']')) {
     base = base.substr(0, at);

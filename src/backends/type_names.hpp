@@ -1,9 +1,10 @@
 // Type codes for the names that CUDA C++ and OpenCL C give their built-in types.
 #pragma once
 
-#include <gpuarray/launch.h>
+#include <gpuarray/backend.h>
 
 #include <algorithm>
+#include <string>
 #include <string_view>
 #include <utility>
 
@@ -60,6 +61,15 @@ inline NamedType named_type(std::string_view name) {
         return {width == 1 ? type.typecode : vector_typecode(type.typecode, width),
                 type.element_size, width};
   return {};
+}
+
+/// Turns a pointer, whose type is `shown`, into a view of the same elements.
+inline void make_view(ga_param_info &param, std::string &shown, size_t rank, int flags) {
+  shown.pop_back();
+  if (shown.ends_with(' ')) shown.pop_back();
+  shown = "ga::view<" + shown + ", " + std::to_string(rank) + ">";
+  param.size = (2 + 2 * rank) * sizeof(int64_t);
+  param.flags |= GA_PARAM_VIEW | flags;
 }
 
 } // namespace ga::plugin

@@ -6,6 +6,7 @@
 #include "frontend/inlining.hpp"
 #include "frontend/reach.hpp"
 #include "frontend/signature.hpp"
+#include "frontend/views.hpp"
 
 #include <algorithm>
 #include <map>
@@ -127,6 +128,7 @@ DeviceCode prepared(const std::string &bitcode, const std::vector<Instance> &ins
   LLVMModuleRef module = code.module.get();
   code.kernels = kernels_of(module);
   name_instances(code, instances, sink);
+  for (Kernel &kernel : code.kernels) split_views(kernel);
 
   Values kept;
   for (const Kernel &kernel : code.kernels) kept.push_back(kernel.function);
@@ -175,10 +177,15 @@ void report_kernel(const Kernel &kernel, const ga_function_info *attributes, con
   info.problem = kernel.problem.empty() ? nullptr : kernel.problem.c_str();
   info.attributes = attributes;
   info.reach = kernel.reach;
-  info.unwritten = kernel.unwritten;
+  std::vector<const plugin::KernelParam *> params;
+  for (size_t i = 0; i < kernel.params.size(); i += kernel.params[i].is_view ? 2 : 1) {
+    if (i < 64) info.unwritten |= (kernel.unwritten >> i & 1) << params.size();
+    params.push_back(&kernel.params[i]);
+  }
   info.checks = kernel.checks;
   sink.kernel(sink.self, &info);
-  for (const plugin::KernelParam &param : kernel.params) plugin::report_param(param, sink);
+  for (const plugin::KernelParam *param : params)
+    plugin::report_param(*param, sink, GA_PARAM_SPLIT_VIEW);
 }
 
 void report(const DeviceCode &code, const ga_sink &sink) {

@@ -21,7 +21,8 @@ struct Kernel {
   LLVMValueRef function;
   std::string symbol;
   std::string name; ///< As users write it.
-  /// One for each of the function's. A struct is passed as a `byval` pointer.
+  /// One for each of the function's. A struct is passed as a `byval` pointer, and a view as in
+  /// views.hpp.
   std::vector<plugin::KernelParam> params{};
   size_t max_threads = 0; ///< From __launch_bounds__, or 0.
   ga_reach reach = GA_REACH_UNKNOWN;

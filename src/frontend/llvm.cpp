@@ -44,7 +44,7 @@ std::string file_of(LLVMMetadataRef scope) {
 }
 
 bool is_library_file(std::string_view file) {
-  return file == "cluda.h" || file.starts_with("<built-in>/") ||
+  return file == "cluda.h" || file == "gpuarray/view.cuh" || file.starts_with("<built-in>/") ||
          file.find("/include/c++/") != file.npos;
 }
 

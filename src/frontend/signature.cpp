@@ -1,6 +1,7 @@
 #include "frontend/signature.hpp"
 
 #include <algorithm>
+#include <optional>
 
 namespace ga::frontend {
 namespace {
@@ -168,7 +169,18 @@ void add_members(const BareType &record, const std::string &prefix, size_t start
   }
 }
 
-plugin::KernelParam param_of(LLVMValueRef kernel, unsigned index, const BareType &type) {
+/// The type of the pointer in a ga::view.
+std::optional<BareType> pointer_in_view(const BareType &type) {
+  if (type.is_record() && type.spelling().starts_with("ga::view<") &&
+      type.node.name().starts_with("view<"))
+    for (const DebugNode &member : type.node.elements())
+      if (member.is_type() && member.name() == "__data") return BareType(member.base());
+  return std::nullopt;
+}
+
+plugin::KernelParam param_of(LLVMValueRef kernel, unsigned index, const BareType &declared) {
+  const std::optional<BareType> in_view = pointer_in_view(declared);
+  const BareType &type = in_view ? *in_view : declared;
   LLVMTargetDataRef layout = LLVM(GetModuleDataLayout)(LLVM(GetGlobalParent)(kernel));
   const auto attribute = [&](std::string_view name) {
     return LLVM(GetEnumAttributeAtIndex)(kernel, index + 1, attribute_kind(name));
@@ -182,6 +194,7 @@ plugin::KernelParam param_of(LLVMValueRef kernel, unsigned index, const BareType
                                 : LLVM(ABIAlignmentOfType)(layout, passed),
                             type.spelling(), type.plain_spelling()};
   param.name = name_of(value);
+  param.is_view = in_view.has_value();
   const BareType record = type.is_address() ? BareType(type.node.base()).element() : type;
   if (record.is_record()) {
     param.struct_bytes = record.node.size();

@@ -7,6 +7,7 @@
 #include <span>
 #include <string_view>
 #include <unordered_map>
+#include <utility>
 
 namespace ga::ptx {
 namespace {
@@ -67,12 +68,13 @@ private:
   bool note(const Instruction &instruction) {
     if (!instruction.has_result()) return false;
     const auto &names = instruction.operands[0].words;
-    const size_t origin = names.size() == 1 ? of_result(instruction) : of_unknown_origin;
+    const bool loads_param = instruction.operation() == "ld" && instruction.has("param");
+    size_t origin = names.size() == 1 || loads_param ? of_result(instruction) : of_unknown_origin;
     bool has_grown = false;
     for (const std::string_view name : names) {
       size_t &known = registers_[name];
       has_grown |= (origin & ~known) != 0;
-      known |= origin;
+      known |= std::exchange(origin, of_unknown_origin);
     }
     return has_grown;
   }
@@ -94,7 +96,9 @@ private:
       return i < operands.size() ? of(operands[i]) : of_unknown_origin;
     };
     const auto source = [&](size_t i) { return without_zero(copied(i)); };
-    if (name == "ld" && instruction.has("param")) return of_param(operands[1].first());
+    // What follows the address in a view are numbers.
+    if (name == "ld" && instruction.has("param"))
+      return operands[1].displacement() == 0 ? of_param(operands[1].first()) : of_unknown_origin;
     if (name == "cvta" && instruction.has("const")) return in_variable;
     if (name == "cvta") return instruction.has("global") ? copied(1) : in_own_memory;
     if (name == "mov") return copied(1);

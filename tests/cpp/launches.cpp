@@ -54,6 +54,35 @@ TEST(launch, converts_numbers_that_fit) {
   EXPECT_EQ(y.read(), (std::vector<float>{5, 5, 201.5, 0}));
 }
 
+TEST(launch, takes_views_of_buffers) {
+  const ga::Kernel take(context(), R"(#include "cluda.h"
+    #include <gpuarray/view.cuh>
+    typedef struct { float x; int count; } Pair;
+    KERNEL void take(GA_VIEW(const float, 2, from), GA_VIEW(Pair, 1, to)) {
+      GA_AT1(to, LID_0).x = GA_AT2(from, 1, LID_0);
+    })",
+                        "take");
+  const ga::Buffer<float> from(context(), {1.0F, 2.0F, 3.0F, 4.0F, 5.0F, 6.0F});
+  ga::Buffer<Pair> to(context(), 2);
+  const ga::Launch two = ga::grid(1).block(2);
+  take(two, ga::View(from, {2, 3}), ga::View(to, {2}, {-1}, 1));
+  EXPECT_EQ(to.read()[0].x, 5);
+  EXPECT_EQ(to.read()[1].x, 4);
+  take(two, ga::View(from, {3, 2}, {1, 3}), ga::View(to, {2}));
+  EXPECT_EQ(to.read()[0].x, 2);
+  EXPECT_EQ(to.read()[1].x, 5);
+
+  const std::string subject = "take: argument 0 (from) is ga::view<const float, 2>, ";
+  const auto with = [&](const auto &first) {
+    return refusal([&] { take(two, first, ga::View(to, {2})); });
+  };
+  EXPECT_EQ(with(from), subject + "which takes a ga::View, got a buffer");
+  EXPECT_EQ(with(ga::View(from, {6})), subject + "got an array with 1 axis");
+  EXPECT_EQ(with(ga::View(to, {1, 2})), subject + "got a view of a type of 8 bytes");
+  EXPECT_EQ(with(ga::View(from, {3, 3})),
+            subject + "got an array that reaches outside its buffer of 24 bytes");
+}
+
 TEST(launch, refuses_a_wrong_argument_by_name) {
   const ga::Kernel offset = kernel("offset");
   const ga::Buffer<float> x(context(), 1);

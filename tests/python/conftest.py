@@ -10,6 +10,7 @@ import hypothesis
 import pytest
 
 import gpuarray as ga
+from gpuarray._kernels import kernel as _kernel
 from gpuarray._kernels import quick_call
 from gpuarray.cli import main
 from stand_ins import Library
@@ -78,6 +79,19 @@ def call_path(request, monkeypatch):
     assert quick_call.compiled_module(), "the build lacks the compiled call; install python3-dev"
     if request.param == "ctypes":
         monkeypatch.setattr(quick_call, "compiled_module", lambda: None)
+
+
+@pytest.fixture
+def general_calls(context, monkeypatch):
+    """Grows with each launch in the context that takes the general path."""
+    calls, prepare = [], _kernel._Launcher.prepare
+
+    def counted(launcher, *args):
+        calls.extend([launcher] * (launcher.context is context))
+        return prepare(launcher, *args)
+
+    monkeypatch.setattr(_kernel._Launcher, "prepare", counted)
+    return calls
 
 
 @pytest.fixture

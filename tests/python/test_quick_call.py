@@ -9,7 +9,6 @@ import pytest
 
 import gpuarray as ga
 from gpuarray._interop import dlpack
-from gpuarray._kernels import kernel as _kernel
 
 TYPES = {
     "ga_byte": "i1",
@@ -37,19 +36,6 @@ KERNEL void shape(GLOBAL_MEM int *out) {{
 @pytest.fixture(scope="module")
 def own_program(context):
     return ga.Program(SOURCE, context=context)
-
-
-@pytest.fixture
-def general_calls(context, monkeypatch):
-    """Grows with each launch in the context that takes the general path."""
-    calls, prepare = [], _kernel._Launcher.prepare
-
-    def counted(launcher, *args):
-        calls.extend([launcher] * (launcher.context is context))
-        return prepare(launcher, *args)
-
-    monkeypatch.setattr(_kernel._Launcher, "prepare", counted)
-    return calls
 
 
 def test_numbers_arrive_up_to_their_limits(context, own_program, call_path, general_calls):

@@ -1,8 +1,7 @@
 /** @file Checks a C++ value against a kernel's parameter. */
 #pragma once
 
-#include <gpuarray/cpp/buffer.hpp>
-#include <gpuarray/launch.h>
+#include <gpuarray/cpp/view.hpp>
 
 #include <cmath>
 #include <cstring>
@@ -64,6 +63,22 @@ public:
     return take(const_cast<Buffer<T> &>(buffer));
   }
 
+  template <class T>
+  void *take(const View<T> &view) const {
+    using Element = std::remove_const_t<T>;
+    if (!has(GA_PARAM_VIEW)) refuse("got a ga::View");
+    if (!holds<Element>()) refuse("got a view of " + name_of<Element>());
+    const int code = param_.typecode;
+    const bool is_whole = code != GA_OPAQUE && gpuarray_get_elsize(code) == sizeof(T);
+    array_ = view.as_array(is_whole ? code : typecode_of<Element>());
+    return &array_;
+  }
+
+  void *take(const GpuArray &array) const {
+    if (!has(GA_PARAM_VIEW)) refuse("got a GpuArray, which only a view takes");
+    return const_cast<GpuArray *>(&array);
+  }
+
   void *take(gpudata *buffer) const {
     require_pointer();
     return buffer;
@@ -79,6 +94,7 @@ public:
   template <class T, std::enable_if_t<std::is_trivially_copyable_v<T>, int> = 0>
   void *take(const T &value) const {
     static_assert(!std::is_pointer_v<T>, "a kernel cannot read the host's memory: use a Buffer");
+    if (has(GA_PARAM_VIEW)) refuse("which takes a ga::View, got " + name_of<T>());
     if (has(GA_PARAM_POINTER)) refuse("which takes a buffer, got " + name_of<T>());
     if (has(GA_PARAM_LOCAL)) refuse("which takes a ga::local, got " + name_of<T>());
     if constexpr (std::is_arithmetic_v<T>)
@@ -115,6 +131,7 @@ private:
   }
 
   void require_pointer() const {
+    if (has(GA_PARAM_VIEW)) refuse("which takes a ga::View, got a buffer");
     if (!has(GA_PARAM_POINTER) && !(has(GA_PARAM_UNTYPED) && param_.size == sizeof(gpudata *)))
       refuse("got a buffer");
   }
@@ -181,6 +198,7 @@ private:
   size_t index_;
   const gpuparam &param_;
   mutable uint64_t kept_ = 0;
+  mutable GpuArray array_{};
 };
 
 } // namespace detail

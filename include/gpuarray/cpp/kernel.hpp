@@ -87,7 +87,8 @@ public:
   GpuKernel *get() const { return kernel_.get(); }
 
   /// Queues a launch, from any thread. A number is converted to its parameter's type if it fits,
-  /// and a struct must have its size. A pointer takes a Buffer of its elements, or nullptr.
+  /// and a struct must have its size. A pointer takes a Buffer of its elements, or nullptr,
+  /// and a view a View or a GpuArray.
   template <class... Values>
   void operator()(const Launch &how, Values &&...values) const {
     if (!kernel_) throw Error(GA_VALUE_ERROR, "the kernel was moved from");

@@ -209,6 +209,7 @@ GA_PARAM_CONST = 2
 GA_PARAM_NARROWED = 4
 GA_PARAM_UNTYPED = 8
 GA_PARAM_LOCAL = 16
+GA_PARAM_VIEW = 32
 GA_KERNEL_CONSTANT_BYTES = 0
 GA_KERNEL_LOCAL_BYTES = 1
 GA_KERNEL_SHARED_BYTES = 2
@@ -427,6 +428,7 @@ class gpuparam(Sized):
         ("flags", c.c_int),
         ("struct_bytes", c.c_size_t),
         ("fields", c.POINTER(gpufield)),
+        ("rank", c.c_size_t),
     )
 
 

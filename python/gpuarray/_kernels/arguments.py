@@ -31,16 +31,21 @@ _READ_ONLY = "got a read-only array; make the parameter const, or pass a copy"
 
 
 def checked_buffer(parameter: Parameter, array: Array, context: Context) -> int | None:
-    """The buffer that starts at the array's first element, or None if there can be none."""
+    """The buffer that starts at the array's first element, or None if there can be none.
+
+    A view takes the array's own struct, whose layout the library checks.
+    """
     parameter._check_elements(array.dtype)
     if parameter._is_padded_on(context.device):
         parameter._check_padding(array.dtype, array.shape)
     if array.context is not context:
         problem = f"got an array of another context: {array.context!r}, not {context!r}"
+    elif parameter.rank is not None:
+        return ctypes.addressof(array._handle)
     elif not array.contiguous:
         problem = (
             f"got an array that is not contiguous in C order (shape {array.shape}, strides "
-            f"{array.strides}); pass its .copy()"
+            f"{array.strides}); pass its .copy(), or make the parameter a ga::view"
         )
     elif parameter.writeable and not array.writeable:
         problem = _READ_ONLY
@@ -87,7 +92,7 @@ def _memory(array: Array) -> int:
 
 
 def _overlap(one: Array | NDArray[Any], other: Array | NDArray[Any]) -> bool:
-    """Device arrays are contiguous here."""
+    """Device arrays count with their gaps."""
     if isinstance(one, Array) and isinstance(other, Array):
         starts, ends = zip(*(a._layout.span(a.itemsize) for a in (one, other)), strict=True)
         return bool(_memory(one) == _memory(other) and max(starts) < min(ends))
@@ -163,7 +168,7 @@ class Arguments:
         self._uses.append(new)
 
     def _buffer(self, parameter: Parameter, value: Any) -> int:
-        if value is None:
+        if value is None and parameter.rank is None:
             return NULL_BUFFER
         array = value if isinstance(value, Array) else self._on_device(parameter, value)
         buffer = checked_buffer(parameter, array, self._context)

@@ -85,7 +85,7 @@ class Graph:
         if not found._takes_buffer(value):
             lib.gpugraph_setarg(self._handle, step, index, found._packed(value))
             return
-        if value is None:
+        if value is None and found.rank is None:
             lib.gpugraph_setarg(self._handle, step, index, NULL_BUFFER)
             return
         if not isinstance(value, Array):

@@ -56,7 +56,8 @@ class Parameter:
 
     `type` is its C type. `dtype` is that of the value, of one lane of a vector, or of what a
     pointer points to, and None for a struct or void. `writeable` means a pointer to non-const.
-    `local` means OpenCL's `__local` pointer, which takes a `local`.
+    `local` means OpenCL's `__local` pointer, which takes a `local`. A `ga::view` counts as a
+    pointer, and has a `rank`, which for any other parameter is None.
     """
 
     _is_translated = False
@@ -64,6 +65,7 @@ class Parameter:
     def __init__(self, kernel: str, index: int, param: abi.gpuparam) -> None:
         self.name, self.type = text(param.name), text(param.type)
         self.pointer = bool(param.flags & abi.GA_PARAM_POINTER)
+        self.rank: int | None = param.rank if param.flags & abi.GA_PARAM_VIEW else None
         self.local = bool(param.flags & abi.GA_PARAM_LOCAL)
         self._untyped_word = bool(param.flags & abi.GA_PARAM_UNTYPED) and param.size == 8
         self.writeable = (
@@ -71,7 +73,8 @@ class Parameter:
         ) and not param.flags & abi.GA_PARAM_CONST
         self.dtype: np.dtype[Any] | None
         self.dtype, self.lanes = (None, 1) if self.local else lanes_of(param.typecode)
-        if triple := TRIPLES.get(self.type.removeprefix("const ").removesuffix(" *")):
+        element = self.type.removeprefix("ga::view<").removeprefix("const ")
+        if triple := TRIPLES.get(element.removesuffix(" *").removesuffix(f", {self.rank}>")):
             self.dtype, self.lanes = triple
         self._layout = Struct(param) if param.struct_bytes else None
         # The types that were found to suit the struct. The quick paths take arrays of them.

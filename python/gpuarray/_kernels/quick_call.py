@@ -85,7 +85,7 @@ class Slot(NamedTuple):
 
     `typecode` is GA_BUFFER for a pointer, that of a number, or GA_OPAQUE for what `packer` gives.
     The others are for a pointer: arrays of `dtype` pass, or with None, all; so do Arrays of the
-    `suited` types, which the general path adds to.
+    `suited` types, which the general path adds to. A pointer that `is_view` takes any layout.
     """
 
     typecode: int
@@ -98,6 +98,8 @@ class Slot(NamedTuple):
     alignment: int
     writeable: bool
     suited: set[np.dtype[Any]]
+    is_view: bool
+    element_typecode: int
 
 
 class Plan(NamedTuple):
@@ -110,6 +112,7 @@ class Plan(NamedTuple):
     dlpack_device_id: int
     has_addresses: bool
     array_type: type
+    addressof: Callable[[Any], int]
     integers: frozenset[object]
     reals: frozenset[object]
     follows_producers: bool
@@ -143,15 +146,23 @@ def _slot(parameter: Parameter, device: Device) -> Slot:
         parameter._alignment,
         parameter.writeable,
         parameter._suited,
+        parameter.rank is not None,
+        abi.GA_OPAQUE if dtype is None or dtype.hasobject else typecode(dtype),
     )
 
 
 def _array_check(index: int, slot: Slot) -> str:
     name = f"a{index}"
-    ready = f"{name}._ready is not None"
+    kind = f"{name}._dtype" if slot.is_view else f"{name}._ready"
+    ready = f"{kind} is not None"
     if slot.dtype is not None:
-        ready = f"({name}._ready is dtype{index} or {name}._ready in suited{index})"
+        ready = f"({kind} is dtype{index} or {kind} in suited{index})"
     return f"type({name}) is Array and {ready} and {name}._owner is None"
+
+
+def _own_buffer(index: int, slot: Slot) -> str:
+    form = "b{0} = addressof(a{0}._handle)" if slot.is_view else "b{0} = a{0}._buffer"
+    return form.format(index)
 
 
 def _value_check(index: int, slot: Slot) -> str:
@@ -195,11 +206,15 @@ def _read_arrays(
     natives, handles, chosen = 0, [], None
     for (index, slot), array in zip(pointers, arrays, strict=True):
         if type(array) is Array:
-            is_ready = array._ready is not None and (
-                slot.dtype is None or array._ready is slot.dtype or array._ready in slot.suited
+            kind = array._dtype if slot.is_view else array._ready
+            is_ready = kind is not None and (
+                slot.dtype is None or kind is slot.dtype or kind in slot.suited
             )
-            handle = array._buffer if is_ready else 0
+            own = ctypes.addressof(array._handle) if slot.is_view else array._buffer
+            handle = own if is_ready else 0
             producer = array._owner and array._owner.producer
+        elif slot.is_view:
+            raise ValueError
         elif array is None:
             handle, producer = NULL_BUFFER, None
         else:
@@ -252,7 +267,7 @@ def _source(slots: Sequence[Slot]) -> str:
         names="".join(f"a{index}, " for index, _ in numbered),
         value_checks=" and ".join(_value_check(*item) for item in others) or "True",
         array_checks=" and ".join(_array_check(*item) for item in pointers) or "True",
-        own_buffers="; ".join(f"b{index} = a{index}._buffer" for index, _ in pointers),
+        own_buffers="; ".join(_own_buffer(*item) for item in pointers),
         buffers="".join(f"b{index}, " for index, _ in pointers),
         arrays="".join(f"a{index}, " for index, _ in pointers),
         values="".join(f"{_value(*item)}, " for item in numbered),
@@ -296,6 +311,7 @@ def quick_call(
 
     scope: dict[str, Any] = {
         "Array": Array,
+        "addressof": ctypes.addressof,
         "integers": _INTEGERS,
         "reals": _REALS,
         "arranged": signature._arranged,
@@ -329,6 +345,7 @@ def quick_call(
         *(dlpack.device_of(context.device) if dlpack.has_device(context.device) else (0, 0)),
         context.device._has_addresses,
         Array,
+        ctypes.addressof,
         _INTEGERS,
         _REALS,
         follows_producers,

@@ -23,6 +23,10 @@ template <class __T>
 struct __ga_element<__T *> : __ga_bare<__T> {};
 template <class __T>
 struct __ga_element<__T &> : __ga_bare<__T> {};
+#ifdef GPUARRAY_VIEW_CUH
+template <class __T, int __rank>
+struct __ga_element<ga::view<__T, __rank>> : __ga_bare<__T> {};
+#endif
 
 // The plugin numbers the types that it knows from 2.
 template <class __T>

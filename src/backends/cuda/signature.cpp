@@ -27,13 +27,14 @@ bool take_types_from_symbol(KernelEntry &kernel) {
   if (types.size() != kernel.params.size()) return false;
   bool is_complete = true;
   for (size_t i = 0; i < types.size(); ++i) {
+    KernelParam param = kernel.params[i];
+    plugin::set_type(param, types[i], types[i]);
     // In a template's symbol, a member type such as Traits<float>::pointer is not resolved.
     const bool is_unresolved =
-        name.ends_with('>') && (types[i].find("::") != std::string_view::npos ||
-                                types[i].find("decltype") != std::string_view::npos);
-    is_complete &= !is_unresolved && !may_be_struct(types[i]);
-    if (!is_unresolved || types[i].ends_with('*'))
-      kernel.params[i].type = kernel.params[i].plain = types[i];
+        name.ends_with('>') && (param.type.find("::") != std::string::npos ||
+                                param.type.find("decltype") != std::string::npos);
+    is_complete &= !is_unresolved && !may_be_struct(param.type);
+    if (!is_unresolved || param.type.ends_with('*')) kernel.params[i] = std::move(param);
   }
   return is_complete;
 }
@@ -47,8 +48,8 @@ std::vector<KernelParam> probed_params(const std::string &lowered) {
   std::vector<KernelParam> params;
   for (const std::string_view param : split_last_list(split_last_list(name).second.at(0)).second) {
     const auto facts = split_last_list(param).second;
-    params.push_back({std::stoul(std::string(facts.at(2))), std::stoul(std::string(facts.at(3))),
-                      std::string(facts[0]), std::string(facts[1])});
+    params.push_back({std::stoul(std::string(facts.at(2))), std::stoul(std::string(facts.at(3)))});
+    plugin::set_type(params.back(), facts[0], facts[1]);
   }
   return params;
 }

@@ -42,6 +42,7 @@ std::shared_ptr<const gpufield> linked(const std::vector<Field> &fields) {
 
 void Signature::lay_out() {
   packed_size = 0;
+  split_count = static_cast<size_t>(std::ranges::count_if(params, &Param::is_split));
   listed_count = params.size() - (!params.empty() && params.back().is_local() ? 1 : 0);
   for (Param &param : params) {
     size_t align = param.align;

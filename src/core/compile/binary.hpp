@@ -39,6 +39,9 @@ struct Param {
 
   bool is_pointer() const { return (flags & GA_PARAM_POINTER) != 0; }
   bool is_local() const { return (flags & GA_PARAM_LOCAL) != 0; }
+  bool is_view() const { return (flags & GA_PARAM_VIEW) != 0; }
+  bool is_split() const { return (flags & GA_PARAM_SPLIT_VIEW) != 0; }
+  size_t rank() const { return is_view() ? size / (2 * sizeof(int64_t)) - 1 : 0; }
   /// Whether a checked kernel is given a ga_bounds for it.
   bool has_bounds() const { return is_pointer() || is_local(); }
 };
@@ -75,7 +78,9 @@ struct Signature {
   std::vector<Param> params;
   size_t listed_count = 0; ///< The parameters in a list or a packed buffer: all but a last local.
   size_t packed_size = 0;
+  size_t split_count = 0; ///< The arguments that a backend takes, beyond one for each parameter.
 
+  size_t native_count() const { return params.size() + split_count; }
   bool is_translated() const { return !translated.entry.empty(); }
   /// Places the parameters as a C compiler would the members of a struct.
   void lay_out();

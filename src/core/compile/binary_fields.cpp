@@ -68,6 +68,9 @@ bool is_plausible(const Param &param) {
   if (param.is_local())
     return param.flags == GA_PARAM_LOCAL && param.size == sizeof(size_t) &&
            param.typecode == GA_SIZE;
+  if (param.is_view())
+    return param.is_pointer() && param.size != 0 && param.size % (2 * sizeof(int64_t)) == 0;
+  if (param.is_split()) return false;
   if (param.is_pointer()) return param.size == sizeof(ga_memory);
   return !(param.flags & GA_PARAM_NARROWED) || param.size == sizeof(float);
 }

@@ -21,14 +21,16 @@ public:
     return token;
   }
 
-  /// After an opening parenthesis.
-  void skip_parentheses() {
-    for (size_t depth = 1; depth > 0;) {
-      const Token token = next();
-      if (!token) return;
+  /// After an opening parenthesis. Gives the last token inside.
+  Token skip_parentheses() {
+    Token last;
+    size_t depth = 1;
+    while (const Token token = next()) {
       if (token == "(") ++depth;
-      if (token == ")") --depth;
+      if (token == ")" && --depth == 0) break;
+      last = token;
     }
+    return last;
   }
 
 private:
@@ -55,6 +57,10 @@ std::vector<std::string> read_params(CodeTokens &tokens) {
     if (token == "GA_DECL_SHARED_PARAM") {
       tokens.next();
       tokens.skip_parentheses();
+    } else if (token == "GA_VIEW") {
+      tokens.next();
+      name = tokens.skip_parentheses().text;
+      has_type = true;
     } else if (depth <= 0 && (token == "," || token == ")")) {
       if (has_type) names.emplace_back(name);
       if (token == ")") break;

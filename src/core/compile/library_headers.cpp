@@ -10,6 +10,10 @@ std::optional<std::string_view> library_header(std::string_view name) {
           "gpuarray/random.cuh",
 #include "random.cuh.inc"
       },
+      {
+          "gpuarray/view.cuh",
+#include "view.cuh.inc"
+      },
   };
   for (const auto &[known, text] : headers)
     if (known == name) return text;

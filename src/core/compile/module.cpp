@@ -38,7 +38,7 @@ Function::Function(Module &module, const Signature &signature)
   const std::string &symbol =
       signature.is_translated() ? signature.translated.entry : signature.symbol;
   module.context().call(&ga_backend::function_get, module.native(), symbol.c_str(),
-                        signature.params.size() + hidden, native.out(), &attributes);
+                        signature.native_count() + hidden, native.out(), &attributes);
   if (attributes.shared_bytes == 0 && signature.attributes.shared_bytes != GA_UNKNOWN)
     attributes.shared_bytes = signature.attributes.shared_bytes;
   if (signature.is_translated()) {

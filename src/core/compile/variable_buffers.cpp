@@ -39,8 +39,8 @@ HiddenArguments::HiddenArguments(const Signature &signature, const VariableBuffe
   for (const std::string &symbol : signature.translated.variables)
     values_.push_back(buffers.find(symbol).native.get());
   if (values_.empty()) return;
-  addresses_.resize(signature.params.size());
-  sizes_.resize(signature.params.size() + values_.size(), sizeof(ga_memory));
+  addresses_.resize(signature.native_count());
+  sizes_.resize(signature.native_count() + values_.size(), sizeof(ga_memory));
   for (ga_memory &value : values_) addresses_.push_back(&value);
 }
 

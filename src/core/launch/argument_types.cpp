@@ -49,9 +49,10 @@ int stored_as(int typecode) {
 /// float3 and double3 have no codes, and go by their lanes'.
 int lane_of_triple(const Param &param) {
   std::string_view name = param.type;
-  if (name.starts_with("const ")) name.remove_prefix(6);
-  if (name == "float3 *") return GA_FLOAT;
-  if (name == "double3 *") return GA_DOUBLE;
+  for (const std::string_view prefix : {"ga::view<", "const "})
+    if (name.starts_with(prefix)) name.remove_prefix(prefix.size());
+  if (name == "float3 *" || name.starts_with("float3, ")) return GA_FLOAT;
+  if (name == "double3 *" || name.starts_with("double3, ")) return GA_DOUBLE;
   const int lane = element_type(param.typecode);
   const bool is_triple =
       lane != param.typecode && type_of(param.typecode).size == 3 * type_of(lane).size;
@@ -122,6 +123,12 @@ void check_elements(const Signature &signature, size_t index, int typecode, size
   if (pads_triples && lane != 0 && (type.size == 3 * lane || (type.size == lane && row == 3)))
     fail(GA_VALUE_ERROR, "{}, whose elements OpenCL pads to 4 numbers, got rows of 3; add a fourth",
          signature.describe(index));
+}
+
+size_t element_size(const Param &param, bool pads_triples) {
+  if (const int lane = lane_of_triple(param); lane != GA_OPAQUE)
+    return (pads_triples ? 4 : 3) * type_of(lane).size;
+  return param.struct_bytes != 0 ? param.struct_bytes : type_of(param.typecode).size;
 }
 
 size_t element_alignment(const Param &param) {

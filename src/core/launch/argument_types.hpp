@@ -26,4 +26,7 @@ void check_elements(const Signature &signature, size_t index, int typecode, size
 /// What a pointer's address must be a multiple of, as far as its type is known.
 size_t element_alignment(const Param &param);
 
+/// The bytes of an element, or 0 if they are not known.
+size_t element_size(const Param &param, bool pads_triples);
+
 } // namespace ga

@@ -1,5 +1,6 @@
 #include "core/launch/arguments.hpp"
 
+#include "core/launch/view_arguments.hpp"
 #include "core/rounding.hpp"
 
 #include <algorithm>
@@ -27,6 +28,17 @@ bool is_null_buffer(const void *value) { return reinterpret_cast<uintptr_t>(valu
   return address % sizeof(gpudata) == 0 && static_cast<const gpudata *>(handle)->seal == ~address;
 }
 
+uintptr_t address_at(const void *place) {
+  uintptr_t address = 0;
+  std::memcpy(&address, place, sizeof address);
+  return address;
+}
+
+void advance(void *place, size_t bytes) {
+  const uintptr_t address = address_at(place) + bytes;
+  std::memcpy(place, &address, sizeof address);
+}
+
 /// A C struct of the same members may end in padding.
 void check_padded_size(const Signature &signature, size_t size) {
   size_t align = 1;
@@ -49,13 +61,20 @@ Arguments::Arguments(const Signature &signature, const Context &context)
   for (const Param &param : signature.params) {
     using enum Slot::Kind;
     const bool is_plain = param.flags == 0 && param.host_size == param.size;
-    const Slot::Kind kind = param.is_pointer()            ? pointer
+    const Slot::Kind kind = param.is_view()               ? view
+                            : param.is_pointer()          ? pointer
                             : is_plain && param.size == 4 ? four_bytes
                             : is_plain && param.size == 8 ? eight_bytes
                                                           : other;
-    slots_.push_back({next, nullptr, param.offset, kind, !(param.flags & GA_PARAM_CONST), false});
+    slots_.push_back({next, nullptr, param.offset, kind, !(param.flags & GA_PARAM_CONST), false,
+                      static_cast<uint32_t>(addresses_.size())});
     addresses_.push_back(param.is_local() ? nullptr : next);
     sizes_.push_back(param.is_local() ? 0 : param.size);
+    if (param.is_split()) {
+      sizes_.back() = sizeof(ga_memory);
+      addresses_.push_back(reinterpret_cast<ga_memory *>(next) + 1);
+      sizes_.push_back(param.size - sizeof(ga_memory));
+    }
     has_locals_ |= param.is_local();
     next += storage_units(param);
   }
@@ -77,7 +96,7 @@ Arguments::Arguments(const Arguments &other) : Arguments(other.signature_, other
 
 // The usual arguments, with no call. It leaves all else, and every mistake, to set().
 inline bool Arguments::set_quickly(Slot &slot, const void *value) const {
-  if (!is_address(value) || !slot.is_set || slot.kind == Slot::Kind::other) return false;
+  if (!is_address(value) || !slot.is_set || slot.kind >= Slot::Kind::view) return false;
   if (slot.kind == Slot::Kind::four_bytes) {
     std::memcpy(slot.address, value, 4);
   } else if (slot.kind == Slot::Kind::eight_bytes) {
@@ -96,7 +115,7 @@ void Arguments::set_buffer(size_t index, const void *handle) {
   if (is_null_buffer(handle)) {
     if (signature_.params[index].type.ends_with('&'))
       fail(GA_VALUE_ERROR, "{}, a reference, got a null pointer", signature_.describe(index));
-    std::memset(addresses_[index], 0, sizeof(ga_memory));
+    std::memset(slots_[index].address, 0, sizeof(ga_memory));
     slots_[index].buffer = nullptr;
     return;
   }
@@ -116,8 +135,52 @@ void Arguments::set_buffer(size_t index, const void *handle) {
       fail(GA_WRITEONLY_ERROR, "{}, which is read, got a write-only buffer",
            signature_.describe(index));
   }
-  std::memcpy(addresses_[index], &buffer.native, sizeof buffer.native);
+  std::memcpy(slots_[index].address, &buffer.native, sizeof buffer.native);
   slots_[index].buffer = &buffer;
+}
+
+bool Arguments::pads_triples() const {
+  return context_.backend().language == GA_USE_OPENCL && !signature_.is_translated();
+}
+
+[[gnu::noinline]] void Arguments::set_view(size_t index, const void *value, bool is_native) {
+  if (!value || is_null_buffer(value) || Buffer::exists(value))
+    fail(GA_VALUE_ERROR, "{}, which takes an array (a GpuArray *), got {}",
+         signature_.describe(index), Buffer::exists(value) ? "a buffer" : "a null pointer");
+  const auto &array = *static_cast<const GpuArray *>(value);
+  const bool has_addresses = context_.backend().flags & GA_BACKEND_ADDRESSES;
+  Slot &slot = slots_[index];
+  if (is_native) {
+    const size_t position = has_addresses ? reinterpret_cast<uintptr_t>(array.data) : 0;
+    check_view(signature_, index, array, position, pads_triples());
+    std::memcpy(slot.address, &array.data, sizeof(ga_memory));
+    slot.buffer = nullptr;
+  } else {
+    if (!Buffer::exists(array.data))
+      fail(GA_VALUE_ERROR, "{}, got something that is no GpuArray, or one that was cleared",
+           signature_.describe(index));
+    const Buffer &buffer = buffer_at(array.data);
+    check_view(signature_, index, array, buffer.position(), pads_triples());
+    check_view_is_inside(signature_, index, array, buffer.size());
+    set_buffer(index, array.data);
+  }
+  const size_t offset = has_elements(array) ? array.offset : 0;
+  if (has_addresses) advance(slot.address, offset);
+  const size_t rank = signature_.params[index].rank();
+  auto *words = static_cast<size_t *>(slot.address) + 1;
+  *words++ = has_addresses ? 0 : offset;
+  std::copy_n(array.strides, rank, std::copy_n(array.dimensions, rank, words));
+}
+
+size_t Arguments::offset_in_buffer(size_t index) const {
+  const Slot &slot = slots_[index];
+  return slot.buffer ? address_at(slot.address) - address_at(&slot.buffer->native) : 0;
+}
+
+void Arguments::replace_buffer(size_t index, Buffer &buffer) {
+  const size_t offset = offset_in_buffer(index);
+  set_buffer(index, static_cast<gpudata *>(&buffer));
+  advance(slots_[index].address, offset);
 }
 
 void Arguments::set_local(size_t index, const void *value) {
@@ -128,13 +191,13 @@ void Arguments::set_local(size_t index, const void *value) {
   std::memcpy(&bytes, value, sizeof bytes);
   if (bytes == 0)
     fail(GA_VALUE_ERROR, "{}, got 0 bytes; it needs at least 1", signature_.describe(index));
-  sizes_[index] = bytes;
+  sizes_[place_of(index)] = bytes;
   passed_count_ = std::max(passed_count_, index + 1);
 }
 
 size_t Arguments::local_bytes() const {
   size_t sum = 0;
-  for (size_t i = 0; i < count(); ++i)
+  for (size_t i = 0; i < sizes_.size(); ++i)
     if (!addresses_[i] && __builtin_add_overflow(sum, sizes_[i], &sum)) return SIZE_MAX;
   return sum;
 }
@@ -149,8 +212,10 @@ void Arguments::set(size_t index, const void *value) {
   check_index(index);
   if (!value) fail(GA_VALUE_ERROR, "{}, got NULL", signature_.describe(index));
   const Param &param = signature_.params[index];
-  if (param.is_pointer() ||
-      (may_take_buffer(param) && (is_null_buffer(value) || Buffer::exists(value)))) {
+  if (param.is_view()) {
+    set_view(index, value, false);
+  } else if (param.is_pointer() ||
+             (may_take_buffer(param) && (is_null_buffer(value) || Buffer::exists(value)))) {
     set_buffer(index, value);
   } else if (param.is_local()) {
     set_local(index, value);
@@ -160,18 +225,24 @@ void Arguments::set(size_t index, const void *value) {
     double wide = 0;
     std::memcpy(&wide, value, sizeof wide);
     const auto narrow = static_cast<float>(wide);
-    std::memcpy(addresses_[index], &narrow, sizeof narrow);
+    std::memcpy(slots_[index].address, &narrow, sizeof narrow);
   } else {
-    std::memcpy(addresses_[index], value, param.host_size);
+    std::memcpy(slots_[index].address, value, param.host_size);
     slots_[index].buffer = nullptr;
   }
   mark_as_set(index);
 }
 
 void Arguments::set_native(size_t index, const void *handle) {
+  if (slots_[index].kind == Slot::Kind::view) {
+    const void *array = nullptr;
+    std::memcpy(&array, handle, sizeof array);
+    set_view(index, array, true);
+    return mark_as_set(index);
+  }
   if (slots_[index].kind != Slot::Kind::pointer)
     fail(GA_VALUE_ERROR, "{}, got a device address", signature_.describe(index));
-  std::memcpy(addresses_[index], handle, sizeof(ga_memory));
+  std::memcpy(slots_[index].address, handle, sizeof(ga_memory));
   slots_[index].buffer = nullptr;
   mark_as_set(index);
 }
@@ -199,7 +270,7 @@ void Arguments::set_packed(const void *packed, size_t size, uint64_t natives) {
       set_native(index++, value);
       continue;
     }
-    const bool is_pointer = slot.kind == Slot::Kind::pointer;
+    const bool is_pointer = slot.kind == Slot::Kind::pointer || slot.kind == Slot::Kind::view;
     if (is_pointer ||
         (slot.kind == Slot::Kind::other && may_take_buffer(signature_.params[index]))) {
       const void *handle = nullptr;
@@ -227,6 +298,11 @@ Ref<Buffer> KeptArguments::set(size_t index, const void *value) {
   values_.set(index, value);
   if (kept_[index].get() == values_.buffer(index)) return {};
   return std::exchange(kept_[index], Ref(values_.buffer(index)));
+}
+
+void KeptArguments::replace_buffer(size_t index, Buffer &buffer) {
+  values_.replace_buffer(index, buffer);
+  kept_[index] = Ref(&buffer);
 }
 
 } // namespace ga

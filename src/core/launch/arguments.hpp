@@ -15,14 +15,16 @@ public:
   Arguments &operator=(const Arguments &) = delete;
 
   size_t count() const { return slots_.size(); }
-  /// Those that a backend is given: all but a last local that is left to the launch's `shared`.
+  /// Those that are passed: all but a last local that is left to the launch's `shared`.
   size_t passed_count() const { return passed_count_; }
   bool has_locals() const { return has_locals_; }
   /// The sum of what its __local parameters were given, or SIZE_MAX if that overflows.
   size_t local_bytes() const;
   void check_index(size_t index) const;
-  /// `value` is a gpudata * or an address. A failure changes nothing.
+  /// `value` is a gpudata *, a GpuArray * or an address. A failure changes nothing.
   void set(size_t index, const void *value);
+  /// For an argument that has a buffer, one that is no smaller. A view keeps its layout.
+  void replace_buffer(size_t index, Buffer &buffer);
   void set_list(void *const *values);
   /// `natives` has a bit for each pointer that is the driver's handle, and no gpudata *.
   void set_packed(const void *packed, size_t size, uint64_t natives = 0);
@@ -32,6 +34,8 @@ public:
 
   /// Null for a scalar, for a native handle, and for an argument that is not set.
   Buffer *buffer(size_t index) const { return slots_[index].buffer; }
+  /// How far the address that a kernel gets lies in that buffer. Only a view's is past its start.
+  size_t offset_in_buffer(size_t index) const;
   /// The buffer that a checked kernel must keep within, as if it had been given that.
   Buffer *bounding_buffer(size_t index) const {
     return (bounds_from_ ? *bounds_from_ : *this).buffer(index);
@@ -47,13 +51,16 @@ public:
     return next;
   }
 
+  /// These lists are a backend's, in which a split view has two places.
+  size_t native_count() const { return passed_count_ + signature_.split_count; }
+  size_t place_of(size_t index) const { return slots_[index].place; }
   void *const *addresses() const { return addresses_.data(); }
   const size_t *sizes() const { return sizes_.data(); }
 
 private:
   /// All that a launch reads of one parameter, in one place.
   struct Slot {
-    enum class Kind : char { pointer, four_bytes, eight_bytes, other };
+    enum class Kind : char { pointer, four_bytes, eight_bytes, view, other };
 
     void *address;
     Buffer *buffer;
@@ -61,11 +68,14 @@ private:
     Kind kind;
     bool writes;
     bool is_set;
+    uint32_t place;
   };
 
+  bool pads_triples() const;
   bool set_quickly(Slot &slot, const void *value) const;
   void set_native(size_t index, const void *handle);
   void set_buffer(size_t index, const void *handle);
+  void set_view(size_t index, const void *value, bool is_native);
   void set_local(size_t index, const void *value);
   void mark_as_set(size_t index);
   [[noreturn]] void fail_as_incomplete() const;
@@ -92,6 +102,7 @@ public:
   void keep_bounds_of(const Arguments &original) { values_.keep_bounds_of(original); }
   /// Returns the buffer that it replaced, to be released without the context's lock.
   [[nodiscard]] Ref<Buffer> set(size_t index, const void *value);
+  void replace_buffer(size_t index, Buffer &buffer);
 
 private:
   Arguments values_;

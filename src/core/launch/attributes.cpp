@@ -87,9 +87,10 @@ gpuparam describe_param(const Signature &signature, size_t index) {
           param.host_size,
           param.offset,
           param.typecode,
-          param.flags,
+          param.flags & ~GA_PARAM_SPLIT_VIEW,
           param.struct_bytes,
-          param.first_field.get()};
+          param.first_field.get(),
+          param.rank()};
 }
 
 } // namespace ga

@@ -161,7 +161,7 @@ void Graph::replace(Buffer &from, Buffer &to) {
       auto &kernel = std::get<KernelStep>(steps_[step]);
       for (size_t i = 0; i < kernel.arguments.values().count(); ++i)
         if (kernel.arguments.values().buffer(i) == &from) {
-          static_cast<void>(kernel.arguments.set(i, static_cast<gpudata *>(&to)));
+          kernel.arguments.replace_buffer(i, to);
           if (!std::exchange(kernel.is_changed, true)) changed_steps_.push_back(step);
         }
     }

@@ -51,7 +51,7 @@ ga_launch native_launch(const Function &function, const Launch &launch,
                    {shape.grid[0], shape.grid[1], shape.grid[2]},
                    {shape.block[0], shape.block[1], shape.block[2]},
                    launch.shared,
-                   arguments.passed_count(),
+                   arguments.native_count(),
                    arguments.addresses(),
                    arguments.sizes()};
   if (!function.hidden.is_empty()) [[unlikely]]

@@ -22,8 +22,8 @@ bool holds_address(const char *value, size_t size) {
 // Not inlined, so that it takes no room in the launch of a kernel that does not need it.
 [[gnu::noinline]] Reach reach_of(const Function &function, const Arguments &arguments) {
   for (const size_t index : function.wide_integers)
-    if (holds_address(static_cast<const char *>(arguments.addresses()[index]),
-                      arguments.sizes()[index]))
+    if (const size_t place = arguments.place_of(index); holds_address(
+            static_cast<const char *>(arguments.addresses()[place]), arguments.sizes()[place]))
       return Reach::anywhere;
   return function.reach;
 }

@@ -7,6 +7,7 @@
 #include "frontend/checks/bounds.hpp"
 #include "frontend/flow_graph.hpp"
 #include "frontend/inlining.hpp"
+#include "frontend/new_parameters.hpp"
 
 #include <algorithm>
 #include <unordered_set>
@@ -29,8 +30,7 @@ void link_runtime(DeviceCode &code) {
   code.context.check();
 }
 
-/// A function's type is fixed, so its body moves into a new one. That takes OpenCL's vectors as
-/// CUDA's are taken.
+/// The new function takes OpenCL's vectors as CUDA's are taken.
 Value with_hidden_params(Emitter &out, Value old) {
   const Values given = parameters(old);
   std::vector<LLVMTypeRef> types;
@@ -40,48 +40,25 @@ Value with_hidden_params(Emitter &out, Value old) {
   for (Value parameter : given)
     types.push_back(is_vector(parameter) ? out.pointer_type : LLVM(TypeOf)(parameter));
   types.insert(types.end(), 3, out.pointer_type);
-  const auto count = static_cast<unsigned>(types.size());
-  const std::string name(name_of(old));
-  LLVM(SetValueName2)(old, "", 0);
-  Value made = LLVM(AddFunction)(
-      out.module, name.c_str(),
-      LLVM(FunctionType)(LLVM(VoidTypeInContext)(out.context), types.data(), count, false));
-  for (unsigned index = whole_function; index != given.size() + 1; ++index) {
-    std::vector<LLVMAttributeRef> attributes(LLVM(GetAttributeCountAtIndex)(old, index));
-    if (!attributes.empty()) LLVM(GetAttributesAtIndex)(old, index, attributes.data());
-    for (LLVMAttributeRef attribute : attributes) LLVM(AddAttributeAtIndex)(made, index, attribute);
-  }
+  Value made = with_parameters(old, types);
+  const Values taken = parameters(made);
   const auto words = static_cast<unsigned>(2 + 3 * bounded_params(given).size());
-  const auto pass_by_value = [&](unsigned index, LLVMTypeRef type) {
-    LLVMAttributeRef copied = LLVM(CreateTypeAttribute)(out.context, attribute_kind("byval"), type);
-    LLVM(AddAttributeAtIndex)(made, index + 1, copied);
-    const unsigned alignment =
-        LLVM(ABIAlignmentOfType)(LLVM(GetModuleDataLayout)(out.module), type);
-    LLVM(SetParamAlignment)(LLVM(GetParam)(made, index), alignment);
-  };
-  pass_by_value(count - 1, LLVM(ArrayType)(out.word_type, words));
-
-  for (LLVMBasicBlockRef block : blocks(old)) {
-    LLVM(RemoveBasicBlockFromParent)(block);
-    LLVM(AppendExistingBasicBlock)(made, block);
-  }
-  constexpr std::string_view hidden_names[] = {"ga_report", "ga_allocations", "ga_facts"};
-  for (unsigned i = 0; i < count; ++i) {
-    const auto own = i < given.size() ? name_of(given[i]) : hidden_names[i - given.size()];
-    LLVM(SetValueName2)(LLVM(GetParam)(made, i), own.data(), own.size());
-    if (i >= given.size()) continue;
-    Value value = LLVM(GetParam)(made, i);
+  pass_by_value(taken.back(), LLVM(ArrayType)(out.word_type, words));
+  size_t next = given.size();
+  for (const std::string_view name : {"ga_report", "ga_allocations", "ga_facts"})
+    LLVM(SetValueName2)(taken[next++], name.data(), name.size());
+  for (size_t i = 0; i < given.size(); ++i) {
+    Value value = taken[i];
+    take_after(value, given[i]);
     if (is_vector(given[i])) {
-      pass_by_value(i, LLVM(TypeOf)(given[i]));
+      pass_by_value(value, LLVM(TypeOf)(given[i]));
       const Values entry = instructions(LLVM(GetEntryBasicBlock)(made));
       out.go_before(*std::ranges::find_if_not(entry, LLVM(IsAAllocaInst)));
       value = LLVM(BuildLoad2)(out.builder(), LLVM(TypeOf)(given[i]), value, "");
     }
     LLVM(ReplaceAllUsesWith)(given[i], value);
   }
-  LLVM(SetSubprogram)(made, LLVM(GetSubprogram)(old));
-  LLVM(ReplaceAllUsesWith)(old, made);
-  LLVM(DeleteFunction)(old);
+  retire(old, made);
   return made;
 }
 

@@ -30,10 +30,12 @@ std::vector<uint64_t> allocation_table(Context &context) {
   return table;
 }
 
-ga_bounds bounds_of(Buffer *buffer) {
+ga_bounds bounds_of(const Arguments &arguments, size_t index) {
+  Buffer *buffer = arguments.bounding_buffer(index);
   if (!buffer) return {};
   const Buffer &whole = buffer->whole();
-  return {buffer->position() - whole.position(), whole.size(), buffer->size()};
+  const size_t offset = arguments.offset_in_buffer(index);
+  return {buffer->position() + offset - whole.position(), whole.size(), buffer->size() - offset};
 }
 
 } // namespace
@@ -124,8 +126,8 @@ void Checker::extend(ga_launch &launch, const Function &function, const Argument
     sizes.insert(sizes.end(), {sizeof(ga_memory), sizeof facts[0]});
     return storage.pass_in(launch);
   }
-  addresses.assign(arguments.addresses(), arguments.addresses() + arguments.count());
-  sizes.assign(arguments.sizes(), arguments.sizes() + arguments.count());
+  addresses.assign(arguments.addresses(), arguments.addresses() + signature.native_count());
+  sizes.assign(arguments.sizes(), arguments.sizes() + signature.native_count());
   facts = {function.checked_number, launch.shared};
   if (arguments.passed_count() < arguments.count()) {
     if (launch.shared == 0)
@@ -135,13 +137,13 @@ void Checker::extend(ga_launch &launch, const Function &function, const Argument
   }
   for (size_t i = 0; i < arguments.count(); ++i) {
     if (!signature.params[i].has_bounds()) continue;
-    const ga_bounds bounds = signature.params[i].is_local()
-                                 ? ga_bounds{0, sizes[i], sizes[i]}
-                                 : bounds_of(arguments.bounding_buffer(i));
+    const size_t size = sizes[arguments.place_of(i)];
+    const ga_bounds bounds =
+        signature.params[i].is_local() ? ga_bounds{0, size, size} : bounds_of(arguments, i);
     facts.insert(facts.end(), {bounds.before, bounds.total, bounds.size});
   }
   // A translated kernel's variables come next.
-  const size_t passed = arguments.passed_count();
+  const size_t passed = arguments.native_count();
   addresses.insert(addresses.end(), launch.args + passed, launch.args + launch.arg_count);
   sizes.insert(sizes.end(), launch.arg_sizes + passed, launch.arg_sizes + launch.arg_count);
   addresses.insert(addresses.end(), {hidden_.data(), &hidden_[1], facts.data()});

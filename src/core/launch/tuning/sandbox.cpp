@@ -128,7 +128,7 @@ void copy_region(const Region &region, size_t growth, Sandbox &sandbox) {
   for (const BufferArgument &argument : region) {
     const Ref<Buffer> view = data.buffer->view(data.offset + argument.buffer->position() - begin,
                                                argument.buffer->size());
-    std::ignore = sandbox.arguments.set(argument.index, static_cast<gpudata *>(view.get()));
+    sandbox.arguments.replace_buffer(argument.index, *view);
   }
 }
 
