@@ -195,6 +195,7 @@ class Writer:
             f"h += __syncthreads_{self.pick(['count', 'or', 'and'])}({self.condition()}) != 0;",
             f"atomicAdd(row + {self.word(0)} % {BLOCK}, 3u); __syncthreads(); "
             "h += row[t]; __syncthreads();".replace("atomicAdd", "__syncthreads(); atomicAdd"),
+            self.among_some_lanes(),
         ]
         if not self.returns_early:
             shuffle = self.pick(["", "_up", "_down", "_xor"])
@@ -204,6 +205,23 @@ class Writer:
                 f"h += __{self.pick(['ballot', 'any', 'all'])}_sync(~0u, {self.condition()});",
             ]
         return self.pick(choices)
+
+    def among_some_lanes(self):
+        """Lanes part into groups, each of which makes its own number of calls with its own mask."""
+        _, name = self.pick(self.variables)
+        side, rounds = self.condition(0), f"side + t / 32 * {self.random.randrange(3)}"
+        lane = self.pick(["31 - __clz(mask)", "__ffs(mask) - 1"])
+        call = self.pick(
+            [
+                f"bits(__shfl_sync(mask, +{name}, {lane}))",
+                f"__{self.pick(['ballot', 'any', 'all'])}_sync(mask, {self.condition()})",
+            ]
+        )
+        return (
+            f"{{ const bool side = {side}; const unsigned mask = "
+            "__ballot_sync(~0u, side) ^ __ballot_sync(~0u, 1) * !side; "
+            f"for (int k = 0; k < {rounds}; ++k) h = h * 5 + {call}; }}"
+        )
 
     def loop(self, depth, together):
         counter = self.fresh("i")
@@ -228,7 +246,7 @@ class Writer:
     def jumps(self, depth, in_loop):
         label = self.fresh("label")
         if self.returns_early and self.random.random() < 0.5:
-            # A loop with two ways in, after which nothing is known of who comes to a warp's call.
+            # A loop with two ways in.
             return (
                 f"{{ int left = 3; if ({self.condition()}) goto {label}; do {{ {self.simple()} "
                 f"{label}: {self.simple()} }} while (--left); }}"

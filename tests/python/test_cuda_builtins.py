@@ -28,8 +28,6 @@ pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 @pytest.fixture
 def evaluate(context):
     """Gives each expression's value in each thread i of one block. Its operands are a, b and c."""
-    if context.device.backend == "opencl":
-        pytest.skip("the translation has tests of its own")
 
     def run(expressions, dtype, *operands, start="", block=None):
         count = len(operands[0])

@@ -156,16 +156,40 @@ def test_warp_calls_that_all_threads_reach_run_everywhere(translated, block):
 
 
 @pytest.mark.parametrize("block", [(64, 1), (16, 4)])
-def test_warp_calls_under_a_condition_are_right_or_refused(translated, context, block):
+def test_warp_calls_under_a_condition(translated, context, block):
     data = np.arange(64, dtype="int32")
     try:
         translated["first_warp"](data, grid=(1, 1), block=block)
     except ga.DeviceError as refusal:
-        assert "NVIDIA" not in context.device.name
+        assert "Intel" in context.device.properties["platform"] and block[1] > 1
         assert f"{line_of('__shfl_xor_sync')}: __shfl_xor_sync" in str(refusal)
-        assert "cpu0 can run it" in str(refusal) or (block[1] > 1 and "one row" in str(refusal))
+        assert "one row" in str(refusal)
     else:
         assert data.tolist() == [496] * 32 + list(range(32, 64))
+
+
+def test_lanes_wait_for_their_mask_and_barriers_for_all(translated):
+    data = np.arange(112, dtype="int32")
+    translated["parting"](data, grid=1, block=112)
+    expected = np.arange(112)
+    for warp in range(3):
+        lanes = expected[32 * warp : 32 * warp + 32]
+        lanes[1::2] = np.roll(lanes[1::2], -warp)
+        lanes[:] = lanes.sum() + 100 * lanes[5]
+    expected[:96] = expected[95::-1]
+    expected[96:106] = 0b1010101010
+    assert data.tolist() == expected.tolist()
+
+
+def test_the_active_mask_under_a_condition_is_right_or_refused(translated):
+    data = np.zeros(8, "int32")
+    if problem := translated.signatures["active"].problem:
+        assert (
+            f"{line_of('__activemask')}: __activemask" in problem and "cpu0 can run it" in problem
+        )
+    else:
+        translated["active"](data, grid=1, block=8)
+        assert data.tolist() == [7, 7, 7, 0, 0, 0, 0, 0]
 
 
 def test_code_that_counts_on_lockstep_is_right_or_refused(translated, opencl):

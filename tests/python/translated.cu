@@ -149,6 +149,30 @@ __global__ void first_warp(int *data) {
   data[rank()] = v;
 }
 
+__global__ void parting(int *data) {
+  __shared__ int row[96];
+  const int t = threadIdx.x, warp = t / 32;
+  int v = data[t];
+  if (t >= 106) return;
+  if (warp == 3) {
+    data[t] = __ballot_sync(~0u, t % 2);
+    return;
+  }
+  if (t % 2)
+    for (int round = 0; round < warp; ++round) v = __shfl_sync(0xaaaaaaaa, v, t + 2);
+  if (t % 32 < 8)
+    row[t] = 100 * __shfl_sync(~0u, v, 5);
+  else
+    row[t] = __shfl_sync(~0u, v, 5) * 100;
+  row[t] += warp_sum(v);
+  __syncthreads();
+  data[t] = row[95 - t];
+}
+
+__global__ void active(int *data) {
+  if (threadIdx.x < 3) data[threadIdx.x] = __activemask();
+}
+
 __global__ void in_step(int *data) {
   __shared__ volatile int row[64];
   row[threadIdx.x] = data[threadIdx.x];

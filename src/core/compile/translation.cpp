@@ -106,18 +106,30 @@ Target translation_target() {
 }
 
 Binary compile_translation(const Target &target, const Binary &translation, bool debug) {
-  Source source;
-  source.debug = debug;
-  // The user has had Clang's warnings, and can do nothing about the driver's.
-  source.options = {"-w", "-DGA_REPORTS_FAILURES"};
-  // Without optimisation a driver only imitates sub-groups.
-  const bool has_sub_groups = !debug &&
-                              translation.image.find(sub_group_macro) != std::string::npos &&
-                              sub_groups_are_warps(target);
-  if (has_sub_groups) source.options.push_back(formatted("-D{}", sub_group_macro));
   const std::string name = "<the translation>";
   const Unit unit{{{name, line_directive(1, name) + translation.image, false}}};
-  Attempt made = attempt(target, source, unit, {}, 0, nullptr);
+  const auto build = [&](bool with_sub_groups) {
+    Source source;
+    source.debug = debug;
+    // The user has had Clang's warnings, and can do nothing about the driver's.
+    source.options = {"-w", "-DGA_REPORTS_FAILURES"};
+    if (with_sub_groups) source.options.push_back(formatted("-D{}", sub_group_macro));
+    return attempt(target, source, unit, {}, 0, nullptr);
+  };
+  // Without optimisation a driver only imitates sub-groups.
+  bool has_sub_groups = !debug && translation.image.find(sub_group_macro) != std::string::npos &&
+                        sub_groups_are_warps(target);
+  Attempt made = build(has_sub_groups);
+  // Intel's CPU runtime also imitates them where it says this.
+  const auto is_imitated = [&](const Signature &kernel) {
+    return !kernel.translated.needs_warps.empty() &&
+           made.binary.log.find(formatted("\"{}\" was not vectorized", kernel.translated.entry)) !=
+               std::string::npos;
+  };
+  if (has_sub_groups && std::ranges::any_of(translation.kernels, is_imitated)) {
+    has_sub_groups = false;
+    made = build(false);
+  }
   if (made.code != GA_NO_ERROR) {
     const std::string message = formatted(
         "the driver did not build the OpenCL C that `gpuarray translate` gives: {}", made.message);
@@ -131,15 +143,11 @@ Binary compile_translation(const Target &target, const Binary &translation, bool
     if (!kernel.problem.empty()) continue;
     const auto built =
         std::ranges::find(made.binary.kernels, kernel.translated.entry, &Signature::symbol);
-    const bool is_on_sub_groups = has_sub_groups && !kernel.translated.needs_warps.empty();
-    // Intel's CPU runtime also imitates them where it says this.
-    const std::string imitated = formatted("\"{}\" was not vectorized", kernel.translated.entry);
-    if (built == made.binary.kernels.end() ||
-        (is_on_sub_groups && made.binary.log.find(imitated) != std::string::npos)) {
+    if (built == made.binary.kernels.end()) {
       kernel.problem = why_left_out(kernel.translated, *target.info);
       continue;
     }
-    if (!is_on_sub_groups) kernel.translated.needs_warps.clear();
+    if (!has_sub_groups) kernel.translated.needs_warps.clear();
     kernel.attributes.shared_bytes = built->attributes.shared_bytes;
     kernel.merging = built->merging;
     kernel.traffic = built->traffic;

@@ -109,7 +109,7 @@ Parts Body::cooperate(Value instruction, std::string_view name) {
   }
   // Each wait has a number, by which the thread finds its place again.
   arguments.push_back(literal(Scalar::sint(32), turns_ + 1));
-  turns_ += has_result ? 2 : 1;
+  turns_ += name == "barrier_count" ? 2 : 1;
   Parts result;
   if (has_result) {
     result.push_back({objects_.names.fresh(stem_of(instruction)), type});

@@ -92,6 +92,7 @@ Cooperation::Cooperation(Value function, const Objects &objects, const LibraryCa
   const Uniformity uniformity(graph);
   takes_turns = may_fail_apart(graph, uniformity);
   Value parted_call = nullptr;
+  Value parted_mask = nullptr;
   Value access_in_step = nullptr;
   for (Value instruction : instructions(function)) {
     const bool all_reach = uniformity.all_reach(block_of(instruction));
@@ -99,6 +100,8 @@ Cooperation::Cooperation(Value function, const Objects &objects, const LibraryCa
     takes_turns |= is_barrier(instruction) && !all_reach;
     uses_warps |= is_warp_call(instruction);
     if (!parted_call && is_warp_call(instruction) && !all_reach) parted_call = instruction;
+    if (!parted_mask && callee_name(instruction) == "__ga_active_mask" && !all_reach)
+      parted_call = parted_mask = instruction;
     if (!access_in_step && counts_on_lockstep(instruction, objects)) access_in_step = instruction;
   }
   if (access_in_step) {
@@ -113,7 +116,16 @@ Cooperation::Cooperation(Value function, const Objects &objects, const LibraryCa
                     place_of(parted_call).text(), name.empty() ? "a warp's function" : name);
     suits_sub_groups =
         !takes_turns && graph.is_reducible() && !has_calls_side_by_side(graph, uniformity);
+    suits_turns = !parted_mask;
   }
+}
+
+Cooperation Cooperation::in_turns() const {
+  Cooperation other = *this;
+  other.needs_warps.clear();
+  other.suits_sub_groups = false;
+  other.takes_turns = true;
+  return other;
 }
 
 } // namespace ga::frontend::opencl

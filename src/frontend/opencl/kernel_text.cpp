@@ -93,14 +93,15 @@ std::string need_of_wide_atomics(Value function) {
   return "";
 }
 
-/// So that a device which lacks something still builds the file's other kernels.
+/// So that a device which lacks something still builds the file's other kernels. `warp_macro` is
+/// null if the text has a form that needs no warps.
 void guard(KernelText &text, const char *warp_macro) {
   std::string condition;
   std::string reasons;
   for (const auto &[need, macro] :
        {std::pair{&text.needs_doubles, "cl_khr_fp64"}, std::pair{&text.needs_warps, warp_macro},
         std::pair{&text.needs_wide_atomics, "GA_HAS_WIDE_ATOMICS"}})
-    if (!need->empty()) {
+    if (!need->empty() && macro) {
       condition += fmt::format("{}defined({})", condition.empty() ? "" : " && ", macro);
       reasons += fmt::format("// {}.\n", comment_text(*need));
     }
@@ -108,42 +109,61 @@ void guard(KernelText &text, const char *warp_macro) {
     text.code = fmt::format("{}#if {}\n{}#endif\n", reasons, condition, text.code);
 }
 
+/// Adds the function in one form to the text, with what that needs.
+void add_definition(KernelText &text, Value function, const DataLayout &layout, Objects objects,
+                    const Cooperation &cooperation) {
+  const FlowGraph graph(function);
+  const Structure structure(graph);
+  Body body(function, graph, structure, layout, objects, cooperation);
+  std::string statements =
+      print_body(graph, structure, body, cooperation.takes_turns ? "GA_RETURN;" : "return;");
+  if (cooperation.takes_turns)
+    statements = fmt::format("  GA_BEGIN_TURNS\n{}  GA_END_TURNS{}\n", statements,
+                             cooperation.uses_warps ? "_OF_WARPS" : "");
+  if (cooperation.suits_sub_groups)
+    text.code += "GA_WITH_WARPS\n";
+  else if (cooperation.uses_warps)
+    objects.declarations.emplace_back(cooperation.takes_turns ? "GA_WARPS_IN_TURNS;" : "GA_LANES;");
+  if (cooperation.counts_at_barriers) objects.declarations.emplace_back("GA_COUNTER;");
+  text.code += heading(text.entry, all_parameters(objects));
+  for (const std::string &declaration : objects.declarations)
+    text.code += "  " + declaration + '\n';
+  text.code += statements + "}\n";
+  text.typedefs.merge(objects.typedefs);
+  text.may_fail = objects.may_fail;
+}
+
 } // namespace
 
 KernelText kernel_text(const Kernel &kernel, const LibraryCalls &calls, const DataLayout &layout,
                        Storage &storage) {
-  store_copied_addresses(kernel.function, layout);
-  Objects objects(kernel, layout, storage);
-  const Cooperation cooperation(kernel.function, objects, calls);
-  end_with_returns(kernel.function);
-  const FlowGraph graph(kernel.function);
-  const Structure structure(graph);
-  Body body(kernel.function, graph, structure, layout, objects, cooperation);
-  std::string statements =
-      print_body(graph, structure, body, cooperation.takes_turns ? "GA_RETURN;" : "return;");
-  if (cooperation.takes_turns) statements = "  GA_BEGIN_TURNS\n" + statements + "  GA_END_TURNS\n";
-  if (cooperation.uses_warps && !cooperation.suits_sub_groups)
-    objects.declarations.emplace_back("GA_LANES;");
-  if (cooperation.counts_at_barriers) objects.declarations.emplace_back("GA_COUNTER;");
+  Value function = kernel.function;
+  store_copied_addresses(function, layout);
+  const Objects objects(kernel, layout, storage);
+  Cooperation cooperation(function, objects, calls);
+  if (cooperation.suits_turns && !cooperation.suits_sub_groups)
+    cooperation = cooperation.in_turns();
+  end_with_returns(function);
 
-  KernelText text{storage.names().fresh(kernel.name),
-                  "",
-                  std::move(objects.typedefs),
-                  objects.buffers,
-                  cooperation.uses_warps,
-                  "",
-                  cooperation.needs_warps,
-                  need_of_wide_atomics(kernel.function),
-                  objects.may_fail};
-  text.code = heading(text.entry, all_parameters(objects));
-  for (const std::string &declaration : objects.declarations)
-    text.code += "  " + declaration + '\n';
-  text.code += statements + "}\n";
-  text.needs_doubles = need_of_doubles(kernel.function, text.code);
-  if (cooperation.suits_sub_groups) text.code.insert(0, "GA_WITH_WARPS\n");
-  guard(text, cooperation.suits_sub_groups ? "GA_WITH_WARPS" : "GA_HAS_PTX");
+  KernelText text{.entry = storage.names().fresh(kernel.name),
+                  .buffers = objects.buffers,
+                  .uses_warps = cooperation.uses_warps,
+                  .needs_warps = cooperation.needs_warps};
+  const bool has_two_forms = cooperation.suits_turns && cooperation.suits_sub_groups;
+  if (has_two_forms) text.code = "#ifdef GA_WITH_WARPS\n";
+  add_definition(text, function, layout, objects, cooperation);
+  if (has_two_forms) {
+    text.code += "#else\n";
+    add_definition(text, function, layout, objects, cooperation.in_turns());
+    text.code += "#endif\n";
+  }
+  text.needs_doubles = need_of_doubles(function, text.code);
+  text.needs_wide_atomics = need_of_wide_atomics(function);
+  guard(text, has_two_forms                  ? nullptr
+              : cooperation.suits_sub_groups ? "GA_WITH_WARPS"
+                                             : "GA_HAS_PTX");
   text.code.insert(
-      0, fmt::format("// {}, from {}\n", comment_text(kernel.name), short_place(kernel.function)));
+      0, fmt::format("// {}, from {}\n", comment_text(kernel.name), short_place(function)));
   return text;
 }
 

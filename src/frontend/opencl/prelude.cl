@@ -236,7 +236,7 @@ GA_FUNCTION uint ga_count(__local uint *counter, uint *counted, uint predicate) 
 }
 #define ga_barrier_count(predicate) ga_count(&ga_counter, &ga_counted, predicate)
 
-//: GA_LANES GA_WITH_WARPS
+//: GA_LANES GA_WITH_WARPS GA_WARPS_IN_TURNS
 // A GPU's own warps, or else local memory, which every thread of the block must come to. As in
 // CUDA, a block has at most 1024 threads.
 #ifdef GA_HAS_PTX
@@ -290,8 +290,9 @@ GA_EXCHANGE(ga_exchange_votes, ga_read_votes)
 #endif
 
 //: GA_WITH_WARPS
-// For a kernel that GA_LANES cannot serve. gpuarray defines the second macro where a trial on the
-// device shows it to be so. A block must then have one row, or rows of whole warps.
+// For a kernel in which only some threads come to a warp's call. gpuarray defines the second macro
+// where a trial on the device shows it to be so. A block must then have one row, or rows of whole
+// warps.
 #ifdef GA_HAS_PTX
 #define GA_WITH_WARPS
 #define ga_real_shuffle ga_shuffle
@@ -316,9 +317,6 @@ GA_EXCHANGE(ga_exchange_votes, ga_read_votes)
 #define GA_RETURN return
 #define GA_ROUND(n)
 #define ga_in_turns_barrier(n) ga_barrier()
-#define ga_in_turns_sync_warp(mask, n) ga_sync_warp(mask)
-#define ga_in_turns_shuffle(result, mask, x, lane, n) result = ga_shuffle(mask, x, lane)
-#define ga_in_turns_ballot(result, mask, x, n) result = ga_ballot(mask, x)
 #else
 #define GA_BEGIN_TURNS                                                                             \
   __local uint ga_returned;                                                                        \
@@ -329,15 +327,18 @@ GA_EXCHANGE(ga_exchange_votes, ga_read_votes)
   ga_go_on:                                                                                        \
     switch (ga_place) {                                                                            \
     case 0:;
-#define GA_END_TURNS                                                                               \
+#define GA_END_TURNS_WITH(before, after)                                                           \
   ga_return:                                                                                       \
   ga_place = ~0u;                                                                                  \
   atomic_inc(&ga_returned);                                                                        \
   }                                                                                                \
   ga_wait:                                                                                         \
+  before;                                                                                          \
   ga_barrier();                                                                                    \
   if (ga_returned == ga_threads()) break;                                                          \
+  after;                                                                                           \
   }
+#define GA_END_TURNS GA_END_TURNS_WITH(, )
 #define GA_RETURN goto ga_return
 #define GA_ROUND(n)                                                                                \
   ga_place = n;                                                                                    \
@@ -347,15 +348,6 @@ GA_EXCHANGE(ga_exchange_votes, ga_read_votes)
   ga_place = n;                                                                                    \
   goto ga_wait;                                                                                    \
   case n:
-#define ga_in_turns_sync_warp(mask, n) ga_in_turns_barrier(n)
-#define GA_EXCHANGE_IN_TURNS(result, x, read, n)                                                   \
-  ga_lanes[ga_thread()] = x;                                                                       \
-  ga_in_turns_barrier(n) result = read;                                                            \
-  ga_in_turns_barrier(n + 1)
-#define ga_in_turns_shuffle(result, mask, x, lane, n)                                              \
-  GA_EXCHANGE_IN_TURNS(result, x, ga_read_lane(ga_lanes, lane), n)
-#define ga_in_turns_ballot(result, mask, x, n)                                                     \
-  GA_EXCHANGE_IN_TURNS(result, x, ga_read_votes(ga_lanes, mask), n)
 #endif
 #define ga_in_turns_barrier_count(result, predicate, n)                                            \
   if (predicate) atomic_inc(&ga_counter);                                                          \
@@ -363,3 +355,69 @@ GA_EXCHANGE(ga_exchange_votes, ga_read_votes)
   result = ga_counter - ga_counted;                                                                \
   ga_counted += result;                                                                            \
   ga_in_turns_barrier(n + 1)
+
+//: GA_WARPS_IN_TURNS
+// Warps for such a kernel. After each turn a thread shows a ticket, which tells what it waits for.
+// It sits out the next turns until the lanes of its mask show the same one, or have returned.
+#ifdef GA_HAS_PTX
+#define GA_WARPS_IN_TURNS
+#define GA_END_TURNS_OF_WARPS
+#define ga_in_turns_sync_warp(mask, n) ga_sync_warp(mask)
+#define ga_in_turns_shuffle(result, mask, x, lane, n) result = ga_shuffle(mask, x, lane)
+#define ga_in_turns_ballot(result, mask, x, n) result = ga_ballot(mask, x)
+#else
+#define GA_AT_BARRIER 0UL
+#define GA_AT_CALL 0x100000000UL // With the mask.
+#define GA_HAS_RETURNED 0x200000000UL
+#define GA_SITS_OUT 0x80000000u // In ga_place, which then matches no case.
+#define GA_ALL_VOTES 32u        // In place of a lane.
+#define GA_WARPS_IN_TURNS                                                                          \
+  __local ulong ga_tickets[1024];                                                                  \
+  __local uint ga_offers[1024], ga_last_move, ga_last_call;                                        \
+  ulong ga_ticket = GA_AT_BARRIER;                                                                 \
+  uint ga_turn = 0, ga_question = 0, ga_answer = 0;                                                \
+  bool ga_moves = true;                                                                            \
+  if (ga_thread() == 0) ga_last_move = ga_last_call = 0
+// Whether the call is complete, and its result.
+GA_FUNCTION bool ga_meet(__local ulong *tickets, __local uint *offers, uint question,
+                         uint *answer) {
+  const uint first = ga_thread() & ~31u;
+  const ulong own = tickets[ga_thread()];
+  uint here = 0, gone = 0, votes = 0;
+  for (uint lane = 0; lane < 32; ++lane) {
+    here |= (uint)(tickets[first + lane] == own) << lane;
+    gone |= (uint)(tickets[first + lane] == GA_HAS_RETURNED) << lane;
+    votes |= (uint)(offers[first + lane] != 0) << lane;
+  }
+  const uint named = (uint)own & ga_active_mask();
+  here &= named;
+  *answer = question == GA_ALL_VOTES ? votes & here
+            : (here >> question & 1) ? offers[first + question]
+                                     : 0;
+  return (named & ~here & ~gone) == 0;
+}
+#define GA_SHOW_TICKET                                                                             \
+  ++ga_turn;                                                                                       \
+  if (ga_place == ~0u) ga_ticket = GA_HAS_RETURNED;                                                \
+  ga_tickets[ga_thread()] = ga_ticket;                                                             \
+  if (ga_moves) ga_last_move = ga_turn;                                                            \
+  if (ga_ticket & GA_AT_CALL) ga_last_call = ga_turn
+// A mask that names lanes which never come is undefined in CUDA. Rather than hang, such a call
+// goes on without them once nothing else moves.
+#define GA_READ_TICKETS                                                                            \
+  ga_moves = ga_ticket & GA_AT_CALL ? ga_meet(ga_tickets, ga_offers, ga_question, &ga_answer) ||   \
+                                          ga_last_move != ga_turn                                  \
+                                    : ga_ticket == GA_AT_BARRIER && ga_last_call != ga_turn;       \
+  ga_place = ga_moves ? ga_place & ~GA_SITS_OUT : ga_place | GA_SITS_OUT;                          \
+  if (ga_moves) ga_ticket = GA_AT_BARRIER
+#define GA_END_TURNS_OF_WARPS GA_END_TURNS_WITH(GA_SHOW_TICKET, GA_READ_TICKETS)
+#define ga_in_turns_sync_warp(mask, n)                                                             \
+  ga_ticket = GA_AT_CALL | (mask);                                                                 \
+  ga_in_turns_barrier(n)
+#define GA_ASK_IN_TURNS(result, mask, x, question, n)                                              \
+  ga_offers[ga_thread()] = x;                                                                      \
+  ga_question = question;                                                                          \
+  ga_in_turns_sync_warp(mask, n) result = ga_answer
+#define ga_in_turns_shuffle(result, mask, x, lane, n) GA_ASK_IN_TURNS(result, mask, x, (lane)&31, n)
+#define ga_in_turns_ballot(result, mask, x, n) GA_ASK_IN_TURNS(result, mask, x, GA_ALL_VOTES, n)
+#endif
