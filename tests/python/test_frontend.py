@@ -183,6 +183,7 @@ REFUSED = {
         "__device__ int g(); __device__ int (*table[1])() = {g};",
         "*p = table[*p]();",
     ),
+    "launches another only on CUDA": ("__global__ void child() {}", "child<<<1, 1>>>();"),
     "steers a graph": ("", "cudaGraphSetConditional(cudaGraphConditionalHandle(*p), 1);"),
     "v is defined nowhere": ("extern __device__ int v;", "*p = v;"),
     "'host'": ("int host() { return 1; }", "*p = host();"),
