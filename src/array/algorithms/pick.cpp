@@ -19,21 +19,22 @@ public:
       const auto held = context.lock();
       context.refuse_recording("a check of indices");
     }
-    buffer_ = Buffer::allocate(context, sizeof(Words));
-    fill(*buffer_, 0, sizeof(Words), 0);
+    buffer_ = Buffer::allocate(context, sizeof(Fields));
+    fill(*buffer_, 0, sizeof(Fields), 0);
   }
 
   Buffer *buffer() const { return buffer_.get(); }
 
   std::optional<int64_t> bad_index() const {
-    Words words{};
-    read(words.data(), *buffer_, 0, sizeof words);
-    if (words[0] == 0) return std::nullopt;
-    return static_cast<int64_t>(uint64_t{words[2]} << 32 | words[1]);
+    Fields fields{};
+    read(fields.data(), *buffer_, 0, sizeof fields);
+    if (fields[0] == 0) return std::nullopt;
+    return static_cast<int64_t>(uint64_t{fields[2]} << 32 | fields[1]);
   }
 
 private:
-  using Words = std::array<uint32_t, 3>;
+  /// Whether an index was bad, and the low and the high half of that index.
+  using Fields = std::array<uint32_t, 3>;
   Ref<Buffer> buffer_;
 };
 

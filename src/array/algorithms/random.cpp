@@ -22,8 +22,10 @@ void draw(const Array &out, const Array &state, Macros macros, size_t per_block,
   const size_t count = out.layout.count();
   if (count == 0) return;
   const Machine machine = machine_of(context);
-  const size_t turns = machine.cpu ? 1 : 4;
-  macros.set("GA_NUMBER", out.type).set("GA_PER_BLOCK", per_block).set("GA_TURNS", turns);
+  const size_t draws_per_thread = machine.cpu ? 1 : 4;
+  macros.set("GA_NUMBER", out.type)
+      .set("GA_PER_BLOCK", per_block)
+      .set("GA_DRAWS_PER_THREAD", draws_per_thread);
   GeneratedKernel &reserver = algorithm_kernel(context, {"reserve", {"draw"}, 4}, macros);
   GeneratedKernel &drawer = algorithm_kernel(context, {"draw", {"draw"}, 4}, macros);
 
@@ -34,7 +36,7 @@ void draw(const Array &out, const Array &state, Macros macros, size_t per_block,
   const auto fields = {count, size_t{address % (per_block * out.type.size) == 0}, offset, scale};
   const size_t block = std::min(machine.block, drawer.largest_block());
   launch_on(reserver, 1, 1, {&state, &reserved}, fields);
-  launch_on(drawer, divide_up(count, per_block * turns * block) * block, block,
+  launch_on(drawer, divide_up(count, per_block * draws_per_thread * block) * block, block,
             {&target, &reserved}, fields);
   if (!is_packed) assign(out, target);
 }
