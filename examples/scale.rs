@@ -1,4 +1,4 @@
-// rustc --edition 2021 scale.rs -C link-args="$(pkg-config --libs gpuarray)"
+// rustc --edition 2021 scale.rs -l gpuarray -L "$PREFIX/lib" -C link-arg=-Wl,-rpath,"$PREFIX/lib"
 use std::ffi::{c_void, CStr};
 use std::mem::size_of_val;
 use std::os::raw::{c_char, c_int, c_uint};

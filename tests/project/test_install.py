@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 import shutil
 import tempfile
 import unittest
@@ -21,7 +20,7 @@ class MovedInstallation(unittest.TestCase):
         cls.addClassCleanup(shutil.rmtree, cls.folder)
         cls.first = cls.folder / "first prefix"
         run(CMAKE, "--install", BUILD, "--prefix", cls.first)
-        cls.prefix = cls.first.rename(cls.folder / "moved prefix")
+        cls.prefix = cls.first.rename(cls.folder / "moved préfixe")
         (cls.library,) = cls.prefix.rglob("libgpuarray.so.3")
 
     def expect_right_results(self, *command, **variables):
@@ -46,8 +45,10 @@ class MovedInstallation(unittest.TestCase):
             self.assertFalse([text for text in texts if f"{place}/" in text], place)
 
     def pkg_config(self, *options):
+        """Through xargs, as the manual has it."""
         environment = {**os.environ, "PKG_CONFIG_PATH": str(self.library.parent / "pkgconfig")}
-        return shlex.split(run("pkg-config", *options, "gpuarray", env=environment))
+        script = 'pkg-config "$@" gpuarray | xargs printf "%s\\n"'
+        return run("sh", "-c", script, "sh", *options, env=environment).splitlines()
 
     def built_with_pkg_config(self, example):
         program, flags = self.folder / example, self.pkg_config("--cflags", "--libs")
@@ -64,8 +65,8 @@ class MovedInstallation(unittest.TestCase):
         self.expect_right_results(program)
 
     def test_rust_over_the_c_interface(self):
-        program = self.folder / "scale"
-        flags = [f"-Clink-arg={flag}" for flag in self.pkg_config("--libs")]
+        program, lib = self.folder / "scale", self.library.parent
+        flags = "-l", "gpuarray", "-L", lib, "-C", f"link-arg=-Wl,-rpath,{lib}"
         run("rustc", "--edition=2021", "-Dwarnings", EXAMPLES / "scale.rs", *flags, "-o", program)
         self.expect_right_results(program)
 
