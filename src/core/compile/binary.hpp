@@ -54,6 +54,8 @@ struct Translated {
   std::string needs_warps; ///< Built for a device, it keeps this only if it runs on sub-groups.
   std::string needs_wide_atomics;
   size_t may_fail = 0;
+
+  bool operator==(const Translated &) const = default;
 };
 
 struct Signature {
@@ -75,6 +77,7 @@ struct Signature {
   ga_traffic traffic{};
   Translated translated;
   size_t checks = GA_CHECKS_NONE;
+  int has_compact_form = 0; ///< In its binary's compact_image.
   std::vector<Param> params;
   size_t listed_count = 0; ///< The parameters in a list or a packed buffer: all but a last local.
   size_t packed_size = 0;
@@ -98,6 +101,8 @@ struct StoredVariable {
   std::string symbol;
   size_t size = 0;
   std::string initial; ///< Zeros follow it.
+
+  bool operator==(const StoredVariable &) const = default;
 };
 
 struct Binary {
@@ -112,6 +117,7 @@ struct Binary {
   int is_translated = 0; ///< From CUDA C++ to OpenCL C.
   std::vector<StoredVariable> storage{};
   std::vector<std::string> texts{}; ///< What the reports of its checked kernels name.
+  std::string compact_image{};      ///< See compact_views.hpp.
 };
 
 /// Fills a binary from a backend's reports.

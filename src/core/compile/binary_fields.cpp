@@ -56,6 +56,9 @@ void code_fields(Coder &coder, AnyBinary &binary) {
   coder.list(binary.storage, [&](auto &kept) { fields(kept.symbol, kept.size, kept.initial); });
   if (coder.has_more())
     for (auto &kernel : binary.kernels) fields(kernel.translated.may_fail);
+  if (!coder.has_more()) return;
+  fields(binary.compact_image);
+  for (auto &kernel : binary.kernels) fields(kernel.has_compact_form);
 }
 
 bool is_plausible(const Param &param) {

@@ -1,6 +1,7 @@
 #include "core/compile/compiler.hpp"
 
 #include "core/compile/attempt.hpp"
+#include "core/compile/compact_views.hpp"
 #include "core/compile/declarations.hpp"
 #include "core/compile/dialect.hpp"
 #include "core/compile/host_code.hpp"
@@ -115,6 +116,17 @@ Attempt attempt_both_dialects(const Target &target, const Source &source,
   return made;
 }
 
+void add_compact_build(const Target &target, const Source &source, std::span<const Unit> units,
+                       Binary &binary) {
+  const std::vector<Unit> compact = with_compact_views(binary, units);
+  if (compact.empty()) return;
+  Attempt made = attempt_both_dialects(target, source, compact);
+  if (made.code == GA_NO_ERROR)
+    adopt_compact_build(binary, std::move(made.binary));
+  else if (made.code != GA_IMPL_ERROR)
+    fail(made.code, "{} did not build: {}", source.name, made.message);
+}
+
 } // namespace
 
 Binary compile(const Target &target, const Source &source, std::span<const Unit> units,
@@ -137,6 +149,7 @@ Binary compile(const Target &target, const Source &source, std::span<const Unit>
   binary.architecture = target.info->architecture;
   for (const Signature &kernel : binary.kernels) check_param_limits(kernel);
   name_params(binary, declarations);
+  if (!source.checks && !source.debug) add_compact_build(target, source, units, binary);
   return std::move(binary);
 }
 

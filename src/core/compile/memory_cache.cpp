@@ -6,7 +6,7 @@ namespace {
 constexpr size_t memory_cache_limit = size_t{128} << 20;
 
 size_t weight(const Binary &binary) {
-  return sizeof binary + binary.image.size() + binary.log.size();
+  return sizeof binary + binary.image.size() + binary.compact_image.size() + binary.log.size();
 }
 
 } // namespace

@@ -27,11 +27,19 @@ Reach known_reach(size_t reported) {
   }
 }
 
+/// The compact image has variables of its own, and a view that is found in memory may be any.
+bool may_be_compact(Reach reach, const Binary &binary) {
+  if (reach == Reach::anywhere) return false;
+  return reach == Reach::arguments || binary.is_translated ||
+         (reach == Reach::reads_variables && binary.variables.empty());
+}
+
 } // namespace
 
 Function::Function(Module &module, const Signature &signature)
     : signature(signature),
       native(module.context().resources(), module.context().backend().function_free),
+      compact(module.context().resources(), module.context().backend().function_free),
       hidden(signature, module.variable_buffers()) {
   const size_t hidden = signature.checks == GA_CHECKS_NONE ? 0 : 3;
   attributes.struct_size = sizeof attributes;
@@ -55,17 +63,25 @@ Function::Function(Module &module, const Signature &signature)
     for (size_t i = 0; i < signature.params.size(); ++i)
       if (is_wide_integer(signature.params[i].typecode) && !signature.params[i].is_local())
         wide_integers.push_back(i);
+  if (!signature.has_compact_form || !module.compact() || !may_be_compact(reach, *module.binary()))
+    return;
+  ga_function_info limits = attributes;
+  module.context().call(&ga_backend::function_get, module.compact(), symbol.c_str(),
+                        signature.native_count(), compact.out(), &limits);
+  compact_threads = limits.max_threads;
 }
 
 Module::Module(Context &context, std::shared_ptr<const Binary> binary)
     : context_(&context), binary_(std::move(binary)),
-      native_(context.resources(), context.backend().module_free) {
+      native_(context.resources(), context.backend().module_free),
+      compact_(context.resources(), context.backend().module_free) {
   load(*binary_);
   variable_buffers_.allocate(context, *binary_);
 }
 
 Module::Module(Context &context, std::string image)
-    : context_(&context), native_(context.resources(), context.backend().module_free) {
+    : context_(&context), native_(context.resources(), context.backend().module_free),
+      compact_(context.resources(), context.backend().module_free) {
   if (!context.backend().module_describe)
     fail(GA_VALUE_ERROR, "it is not a saved program, and {} loads no other kind of file",
          context.device().id());
@@ -86,6 +102,9 @@ void Module::load(const Binary &binary) {
   context_->call(&ga_backend::module_load,
                  binary.architecture.empty() ? nullptr : binary.architecture.c_str(),
                  binary.image.data(), binary.image.size(), native_.out());
+  if (!binary.compact_image.empty())
+    context_->call(&ga_backend::module_load, binary.architecture.c_str(),
+                   binary.compact_image.data(), binary.compact_image.size(), compact_.out());
   // The variables of a file from the vendor's tools are not listed.
   int has = binary.architecture.empty();
   if (context_->backend().module_has_variables)

@@ -19,6 +19,8 @@ struct Function {
   const Signature &signature;
   ga_function_info attributes{};
   Resource native;
+  Resource compact;           ///< The same for compact views, or empty.
+  size_t compact_threads = 0; ///< The most in a block of that.
   HiddenArguments hidden;
   Reach reach = Reach::arguments;
   /// The parameters that could take an address as a number, where the code is not known.
@@ -39,6 +41,7 @@ public:
   Context &context() const { return *context_; }
   const std::shared_ptr<const Binary> &binary() const { return binary_; }
   ga_module native() const { return native_.get(); }
+  ga_module compact() const { return compact_.get(); }
   /// True where it is not known.
   bool has_variables() const { return has_variables_; }
   const VariableBuffers &variable_buffers() const { return variable_buffers_; }
@@ -58,6 +61,7 @@ private:
   Ref<Context> context_;
   std::shared_ptr<const Binary> binary_;
   Resource native_;
+  Resource compact_;
   VariableBuffers variable_buffers_;
   bool has_variables_ = false;
   History code_;

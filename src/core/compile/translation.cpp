@@ -1,6 +1,7 @@
 #include "core/compile/translation.hpp"
 
 #include "core/compile/attempt.hpp"
+#include "core/compile/compact_views.hpp"
 #include "core/compile/compiler.hpp"
 #include "core/compile/sub_groups.hpp"
 #include "core/device/frontend.hpp"
@@ -96,16 +97,7 @@ std::string why_left_out(const Translated &kernel, const ga_device_info &device)
              : kernel.needs_wide_atomics + ", which this device lacks";
 }
 
-} // namespace
-
-Target translation_target() {
-  const auto info = std::make_shared<ga_device_info>();
-  info->struct_size = sizeof *info;
-  translation_architecture.copy(info->architecture, sizeof info->architecture);
-  return {&immortal<Translator>(), info, {}};
-}
-
-Binary compile_translation(const Target &target, const Binary &translation, bool debug) {
+Binary compile_image(const Target &target, const Binary &translation, bool debug) {
   const std::string name = "<the translation>";
   const Unit unit{{{name, line_directive(1, name) + translation.image, false}}};
   const auto build = [&](bool with_sub_groups) {
@@ -151,6 +143,30 @@ Binary compile_translation(const Target &target, const Binary &translation, bool
     kernel.attributes.shared_bytes = built->attributes.shared_bytes;
     kernel.merging = built->merging;
     kernel.traffic = built->traffic;
+  }
+  return binary;
+}
+
+} // namespace
+
+Target translation_target() {
+  const auto info = std::make_shared<ga_device_info>();
+  info->struct_size = sizeof *info;
+  translation_architecture.copy(info->architecture, sizeof info->architecture);
+  return {&immortal<Translator>(), info, {}};
+}
+
+Binary compile_translation(const Target &target, const Binary &translation, bool debug) {
+  Binary binary = compile_image(target, translation, debug);
+  if (translation.compact_image.empty()) return binary;
+  Binary compact = translation;
+  compact.image = translation.compact_image;
+  std::erase_if(compact.kernels, [](const Signature &kernel) { return !kernel.has_compact_form; });
+  try {
+    adopt_compact_build(binary, compile_image(target, compact, debug));
+  } catch (const CompileError &error) {
+    if (error.code() != GA_IMPL_ERROR) throw;
+    adopt_compact_build(binary, {});
   }
   return binary;
 }

@@ -67,7 +67,7 @@ Arguments::Arguments(const Signature &signature, const Context &context)
                             : is_plain && param.size == 8 ? eight_bytes
                                                           : other;
     slots_.push_back({next, nullptr, param.offset, kind, !(param.flags & GA_PARAM_CONST), false,
-                      static_cast<uint32_t>(addresses_.size())});
+                      false, static_cast<uint32_t>(addresses_.size())});
     addresses_.push_back(param.is_local() ? nullptr : next);
     sizes_.push_back(param.is_local() ? 0 : param.size);
     if (param.is_split()) {
@@ -170,6 +170,12 @@ bool Arguments::pads_triples() const {
   auto *words = static_cast<size_t *>(slot.address) + 1;
   *words++ = has_addresses ? 0 : offset;
   std::copy_n(array.strides, rank, std::copy_n(array.dimensions, rank, words));
+  slot.is_general_view =
+      !is_compact(array, rank, element_size(signature_.params[index], pads_triples()));
+}
+
+[[gnu::noinline]] bool Arguments::has_only_compact_views() const {
+  return std::ranges::none_of(slots_, &Slot::is_general_view);
 }
 
 size_t Arguments::offset_in_buffer(size_t index) const {

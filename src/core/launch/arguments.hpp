@@ -42,6 +42,7 @@ public:
   }
   /// For copies that lie in margins. `original` must outlive these arguments and their copies.
   void keep_bounds_of(const Arguments &original) { bounds_from_ = &original; }
+  bool has_only_compact_views() const;
   bool writes(size_t index) const { return slots_[index].writes; }
   /// Writes an access for each buffer, count() at most.
   template <class Output>
@@ -68,6 +69,7 @@ private:
     Kind kind;
     bool writes;
     bool is_set;
+    bool is_general_view; ///< One that is not compact.
     uint32_t place;
   };
 

@@ -54,6 +54,10 @@ ga_launch native_launch(const Function &function, const Launch &launch,
                    arguments.native_count(),
                    arguments.addresses(),
                    arguments.sizes()};
+  // What a cooperative launch needs of the device is known only of the general form.
+  if (function.compact_threads != 0 && shape.block_threads() <= function.compact_threads &&
+      !launch.is_cooperative && arguments.has_only_compact_views()) [[unlikely]]
+    native.function = function.compact.get();
   if (!function.hidden.is_empty()) [[unlikely]]
     function.hidden.append_to(native);
   return native;
@@ -72,7 +76,8 @@ ga_launch native_launch(const Function &function, const Launch &launch,
 void apply_hints(const Context &context, Function &function, const Hints &hints) {
   const auto apply = [&](int setting, size_t &applied, size_t wanted) {
     if (applied == wanted) return;
-    context.call(&ga_backend::function_set, function.native.get(), setting, wanted);
+    for (const Resource *form : {&function.native, &function.compact})
+      if (form->get()) context.call(&ga_backend::function_set, form->get(), setting, wanted);
     applied = wanted;
   };
   apply(GA_SETTING_CACHE_PREFERENCE, function.applied.cache_preference, hints.cache_preference);

@@ -34,6 +34,22 @@ bool has_elements(const GpuArray &array) {
   return std::ranges::count(std::span(array.dimensions, array.nd), 0) == 0;
 }
 
+bool is_compact(const GpuArray &array, size_t rank, size_t element) {
+  if (element == 0) return rank == 0;
+  size_t last = 0;
+  for (size_t axis = 0; axis < rank; ++axis) {
+    const size_t extent = array.dimensions[axis];
+    if (extent <= 1) continue;
+    const auto stride = static_cast<size_t>(array.strides[axis]);
+    if (extent > INT32_MAX || stride > INT32_MAX || stride % element != 0 ||
+        (axis + 1 == rank && stride != element))
+      return false;
+    last += (extent - 1) * (stride / element);
+    if (last > INT32_MAX) return false;
+  }
+  return true;
+}
+
 void check_view(const Signature &signature, size_t index, const GpuArray &array, size_t position,
                 bool pads_triples) {
   const Param &param = signature.params[index];

@@ -14,6 +14,10 @@ void check_view(const Signature &signature, size_t index, const GpuArray &array,
 void check_view_is_inside(const Signature &signature, size_t index, const GpuArray &array,
                           size_t size);
 
+/// Whether its first `rank` axes suit what view.cuh assumes of a compact view. `element` is the
+/// bytes of one, or 0 if they are not known.
+bool is_compact(const GpuArray &array, size_t rank, size_t element);
+
 bool has_elements(const GpuArray &array);
 
 } // namespace ga
