@@ -174,14 +174,14 @@ TEST(a_fused_stencil_of_two_dimensions) {
   begin();
   const gpuvalue u = floats(2);
   const int64_t corners[][2] = {{0, 1}, {2, 1}, {1, 0}, {1, 2}};
-  gpuvalue sum = constant(0);
+  gpuvalue sum = 0;
   for (int k = 0; k < 4; k++) {
     const int64_t top = corners[k][0], left = corners[k][1];
     const gpuindex index[] = {{GA_INDEX_SLICE, top, top + ROWS - 2, 1},
                               {GA_INDEX_SLICE, left, left + COLUMNS - 2, 1}};
     gpuvalue view;
     OK(gpuexpr_index(expr, &view, u, 2, index));
-    sum = OP(add, OP(divide, sum, constant(2)), view);
+    sum = k == 0 ? view : OP(add, OP(divide, sum, constant(2)), view);
   }
   OK(gpuexpr_output(expr, sum));
 

@@ -391,8 +391,10 @@ KernelSource rows_source(const RowWork &work, const RowsVariant &variant, const 
     types.push_back(work.folds[k].total);
   }
   kernel.define_list("GA_TOTALS", work.folds.size(), [](size_t) { return true; });
-  kernel.define_list("GA_CONTIGUOUS", arrays,
-                     [&](size_t k) { return variant.routes[k] == Route::whole; });
+  // The stride of a contiguous array is a constant, which makes its offsets constants too.
+  for (size_t k = 0; k < arrays; ++k)
+    kernel.line("#define GA_PACE{} {}", k,
+                variant.routes[k] == Route::whole ? "1" : formatted("GA_STRIDE(plan.row, {})", k));
   kernel.define("GA_KEPT_RANK", variant.kept_rank);
   kernel.define("GA_IN_ORDER", variant.in_order);
   kernel.define("GA_RESIDENT", variant.resident);
