@@ -76,7 +76,17 @@ def test_swish_agrees_with_pytorch(cuda, printed):
     "page",
     [
         f"docs/{name}.md"
-        for name in ["guide", "arrays", "python", "blas", "fuse", "sorting", "random", "fft"]
+        for name in [
+            "guide",
+            "arrays",
+            "python",
+            "blas",
+            "fuse",
+            "sorting",
+            "random",
+            "fft",
+            "views",
+        ]
     ],
 )
 def test_the_blocks_of_a_page_make_a_program(printed, tmp_path, page):

@@ -18,6 +18,7 @@ PARTS = {
     "transposed": lambda a: a.T,
     "window": lambda a: a[1:4, 3:8],
     "reversed": lambda a: a[::-1, ::-3],
+    "flipped": lambda a: a[::-1],
     "column": lambda a: a[:, 7:8],
     "empty": lambda a: a[2:2, 1:],
 }
@@ -182,6 +183,38 @@ def test_a_saved_program_keeps_its_views(views, tmp_path):
     loaded = ga.Program.load(tmp_path / "views.bin", context=views.context)["scale"]
     assert str(loaded.signature) == str(views["scale"].signature)
     assert_scales_in_place(loaded, PARTS["reversed"])
+
+
+@pytest.mark.parametrize("shape", [(3, 2**30), (2, 2**31)])
+def test_a_view_reaches_past_32_bits(views, shape):
+    try:
+        large = ga.empty(shape, "uint8", context=views.context)
+    except MemoryError:
+        pytest.skip("needs a device that allocates 4 GiB at once")
+    large[-1, -1] = 0
+    views["mark_last"](large, grid=1, block=1)
+    assert large[-1, -1].item() == 7
+
+
+def test_a_kernel_on_compact_views_sees_the_programs_variables(context):
+    source = """#include <gpuarray/view.cuh>
+    __device__ float bias;
+    __global__ void fill(ga::view<float, 1> out) { out(threadIdx.x) = bias; }"""
+    program = ga.Program(source, context=context)
+    program.variable("bias", "float32")[...] = 5
+    out = np.zeros(2, "float32")
+    program["fill"](out, grid=1, block=2)
+    assert out.tolist() == [5, 5]
+
+
+def test_a_graph_goes_between_compact_views_and_others(views):
+    x, out = placed(views, WHOLE, np.zeros((6, 6), "float32"))
+    with ga.Graph(context=views.context) as graph:
+        views["scale"](x[:, 4:], 1, out, **SHAPE)
+    for part in (lambda a: a[:, 4:].T, lambda a: a[:, 1:7]):
+        graph.set_argument(0, "x", part(x))
+        graph.launch()
+        assert_array_equal(out.numpy(), part(WHOLE))
 
 
 def test_checks_let_right_indices_be(checked_views):

@@ -41,3 +41,7 @@ __global__ void poke(ga::view<const int, 2> x, ga::view<int, 2> out, int how, in
   if (how == 1) atomicAdd(&out(i, j), 7);
   if (how == 2) out(0, 0) = x(i, j) + 7;
 }
+
+__global__ void mark_last(ga::view<unsigned char, 2> a) {
+  a(int(a.shape(0) - 1), int(a.shape(1) - 1)) = 7;
+}

@@ -93,11 +93,11 @@ class Kernel(functools.partial[None]):
 
     Arguments go by position or by name, and are checked against the compiler's signature. A pointer
     takes an Array, another library's device array, or a NumPy array, which is copied in, and back
-    unless the pointer is to const; None is a null pointer. `n` is the number of threads needed,
-    from which the library chooses the `grid` of blocks and the `block` of threads that are not
-    given; each has 1 to 3 dimensions. `shared` is the bytes of dynamic shared memory. With no
-    `stream`, a kernel that is given another library's arrays runs on its current stream. The call
-    returns without waiting.
+    unless the pointer is to const; None is a null pointer. A `ga::view` takes the same arrays, with
+    any strides. `n` is the number of threads needed, from which the library chooses the `grid` of
+    blocks and the `block` of threads that are not given; each has 1 to 3 dimensions. `shared` is
+    the bytes of dynamic shared memory. With no `stream`, a kernel that is given another library's
+    arrays runs on its current stream. The call returns without waiting.
 
     `grid_stride` promises that the kernel loops, so that it may get fewer threads than `n`. Other
     keywords are those of Program.
