@@ -42,6 +42,23 @@ bool is_used_in(Value value, Value function) {
   });
 }
 
+/// Of a variable's description. The C API has no functions for them.
+enum Field { name_field = 1, type_field = 3 };
+
+/// The compile unit still lists the variable, and gdb would find that first, as "optimized out".
+void erase_name(Code &code, LLVMMetadataRef description) {
+  Value node = LLVM(MetadataAsValue)(code.context, description);
+  const Values fields = operands(node);
+  for (unsigned i = 0; i < fields.size(); ++i) {
+    if (fields[i] != fields[name_field]) continue;
+    if (clang().version >= 17)
+      LLVM_AS(ReplaceMDNodeOperandWith, void(Value, unsigned, LLVMMetadataRef))(node, i, nullptr);
+    else // The C++ method behind it, in versions that will not change.
+      reinterpret_cast<void (*)(LLVMMetadataRef, unsigned, LLVMMetadataRef)>(need_in_llvm(
+          "_ZN4llvm6MDNode18replaceOperandWithEjPNS_8MetadataE"))(description, i, nullptr);
+  }
+}
+
 /// Null if Clang has not described it.
 LLVMMetadataRef description_of(Value global) {
   size_t count = 0;
@@ -72,8 +89,6 @@ public:
 
   /// Each block has it at another address, which the function keeps.
   void add_shared(Value global, LLVMMetadataRef description) {
-    // The C API has no functions for these.
-    enum Field { name_field = 1, type_field = 3 };
     Value node = LLVM(MetadataAsValue)(code_.context, description);
     unsigned size = 0;
     const char *name = LLVM(GetMDString)(operand(node, name_field), &size);
@@ -130,9 +145,11 @@ void show_variables(Code &code, Value function) {
 }
 
 void hide_shared_variables(Code &code) {
-  for (Value global : globals(code.module))
-    if (LLVM(GetPointerAddressSpace)(type_of(global)) == shared_space)
-      LLVM(GlobalClearMetadata)(global);
+  for (Value global : globals(code.module)) {
+    if (LLVM(GetPointerAddressSpace)(type_of(global)) != shared_space) continue;
+    if (LLVMMetadataRef description = description_of(global)) erase_name(code, description);
+    LLVM(GlobalClearMetadata)(global);
+  }
 }
 
 } // namespace ga::frontend::host
