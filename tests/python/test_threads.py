@@ -155,3 +155,66 @@ def test_each_thread_has_its_own_copy_of_a_struct(run):
     out = ga.zeros(40, "int32", context=run.program.context)
     run.program["changes_its_argument"](span[()], out, grid=1, block=40)
     assert list(out.numpy()) == [7 + t + 700 - (100, 200, 400)[t % 3] for t in range(40)]
+
+
+def test_small_arrays_take_vectors(run):
+    t = np.arange(64)
+    expected = X[4 * t + X[0] % 4] + X[t % 4] + X[0]
+    np.testing.assert_array_equal(run("moves_vectors_through_small_arrays", 64, 64, n=64), expected)
+
+
+def test_only_some_threads_have_an_aligned_address(run):
+    expected = [X[t + 1] + X[t + 4] if t % 4 == 3 else 0 for t in range(250)]
+    assert list(run("reads_vectors_in_some_threads", 256, 256, n=1)[:250]) == expected
+
+
+def test_a_value_may_have_three_bytes(run):
+    expected = VALUES.view("uint8")[: 3 * 64].reshape(-1, 3) @ [1, 1 << 8, 1 << 16]
+    np.testing.assert_array_equal(run("moves_three_bytes", 64, 64, n=64), expected)
+
+
+def test_a_local_table_points_to_shared_memory(run):
+    expected = [X[64 * (t % 3) + 63 - t] for t in range(64)]
+    assert list(run("picks_among_shared_arrays", 64, 64, n=3, shared=512)) == expected
+
+
+def test_one_thread_loops_over_math_functions(run):
+    values = run("works_alone", 1, n=997, grid=1).view("float32")
+    np.testing.assert_allclose(values[:997], (np.log(X + 1) + X**0.25)[:997], rtol=1e-6)
+    assert not values[997:].any()
+
+
+def test_powers_of_two_are_exact(run):
+    np.testing.assert_array_equal(run("takes_exact_powers", 128), 3 * 2 ** (X % 24) + X % 24)
+
+
+def test_threads_come_to_a_barrier_in_different_rounds_of_a_loop(run):
+    expected = [2 * 63 + 63 - t for t in range(64)]
+    assert list(run("meets_after_different_rounds", 64, 64, n=5)) == expected
+
+
+def test_lanes_come_to_a_shuffle_in_different_rounds_of_a_loop(run):
+    assert list(run("shuffles_after_different_rounds", 32, 32, n=5)) == [sum(range(32))] * 32
+
+
+def test_lanes_in_lockstep_join_after_each_round(run):
+    expected = X[:32].copy()
+    for half in (16, 8, 4, 2, 1):
+        expected[half :: 2 * half] += expected[:: 2 * half]
+    np.testing.assert_array_equal(run("spreads_in_lockstep", 32, 32, n=16), expected)
+
+
+def test_lanes_of_one_warp_share_a_semaphore(run):
+    assert list(run("shares_a_semaphore", 32, 2, n=8, grid=1)) == [X[:32].sum(), 0]
+
+
+def test_a_lock_may_be_one_bit_of_a_word(run):
+    assert list(run("takes_a_lock_bit", 32, 2, n=32)) == [X[:32].sum(), 0]
+
+
+def test_a_block_learns_through_shared_memory_that_its_wait_is_over(run):
+    assert list(run("waits_as_a_block", 64, 41, grid=40)) == [40] * 41
+
+
+def test_an_uncached_load_reads_again(run):
+    assert list(run("waits_with_uncached_loads", 64, 2, n=64)) == [X[0] + 1] * 2

@@ -204,3 +204,129 @@ extern "C" __global__ void changes_its_argument(Span span, int *out) {
   __syncthreads();
   out[threadIdx.x] = span.first + span.steps[0] + span.steps[1] + span.steps[2];
 }
+
+// Kernels count on these arrays' being aligned for a vector.
+TEST_KERNEL(moves_vectors_through_small_arrays) {
+  __shared__ int first, four[4];
+  int own[8];
+  char odd = in[0];
+  if (rank() == 0) first = odd;
+  if (rank() == 0) *(int4 *)four = *(const int4 *)in;
+  *(int4 *)&own[rank() % 2 * 4] = ((const int4 *)in)[rank()];
+  __syncthreads();
+  out[rank()] = own[rank() % 2 * 4 + in[0] % 4] + four[rank() % 4] + first;
+}
+
+// The thread that would have the first of a vector's lanes has no aligned address.
+TEST_KERNEL(reads_vectors_in_some_threads) {
+  __shared__ alignas(16) int room[260];
+  room[threadIdx.x] = in[threadIdx.x];
+  __syncthreads();
+  if ((threadIdx.x + n) % 4 == 0) {
+    const int4 v = *(const int4 *)&room[threadIdx.x + n];
+    out[threadIdx.x] = v.x + v.w;
+  }
+}
+
+struct Colour {
+  unsigned char bytes[3];
+};
+
+TEST_KERNEL(moves_three_bytes) {
+  unsigned v = 0;
+  memcpy(&v, (const Colour *)in + place(), 3);
+  __syncthreads();
+  out[place()] = v;
+}
+
+TEST_KERNEL(picks_among_shared_arrays) {
+  __shared__ int fixed[64];
+  extern __shared__ int dynamic[];
+  int *rows[] = {fixed, dynamic, dynamic + 64};
+  for (int row = 0; row < n; ++row) rows[row][rank()] = in[64 * row + rank()];
+  __syncthreads();
+  out[rank()] = rows[rank() % n][63 - rank()];
+}
+
+TEST_KERNEL(works_alone) {
+  float *values = (float *)out;
+  for (int i = 0; i < n; ++i) values[i] = logf(in[i] + 1) + powf(in[i], 0.25F);
+}
+
+TEST_KERNEL(takes_exact_powers) {
+  const int i = place(), k = in[i] % 24;
+  if (i < n) out[i] = (int)powf(2, k) + (int)exp2f(k) + (int)pow(2.0, k) + (int)log2f(1 << k);
+}
+
+TEST_KERNEL(meets_after_different_rounds) {
+  __shared__ int posts[64];
+  int left = in[rank()] % 5, sum = 0;
+  for (int met = 0;;) {
+    if (left-- > 0) continue;
+    posts[rank()] = sum + rank();
+    __syncthreads();
+    sum = posts[63 - rank()];
+    __syncthreads();
+    if (++met == n) break;
+    left = (rank() + met) % 3;
+  }
+  out[rank()] = sum;
+}
+
+TEST_KERNEL(shuffles_after_different_rounds) {
+  int left = in[rank()] % 5, sum = rank();
+  for (int met = 0;;) {
+    if (left-- > 0) continue;
+    sum += __shfl_xor_sync(~0U, sum, 1 << met);
+    if (++met == n) break;
+    left = (rank() + met) % 3;
+  }
+  out[rank()] = sum;
+}
+
+// Lanes that sit out the first rounds must not run ahead.
+TEST_KERNEL(spreads_in_lockstep) {
+  __shared__ int room[32];
+  volatile int *values = room;
+  values[rank()] = in[rank()];
+  for (int half = n; half > 0; half /= 2)
+    if (rank() % (2 * half) == half) values[rank()] += values[rank() - half];
+  out[rank()] = values[rank()];
+}
+
+TEST_KERNEL(shares_a_semaphore) {
+  __syncthreads();
+  while (atomicAdd(&out[1], 1) >= n) atomicSub(&out[1], 1);
+  atomicAdd(out, in[place()]);
+  atomicSub(&out[1], 1);
+}
+
+TEST_KERNEL(takes_a_lock_bit) {
+  __syncthreads();
+  for (int expected = 0;;) {
+    const int seen = atomicCAS(&out[1], expected, expected | 1);
+    if (seen == expected && seen % 2 == 0) break;
+    expected = seen;
+  }
+  atomicAdd(out, in[place()]);
+  atomicAnd(&out[1], ~1);
+}
+
+TEST_KERNEL(waits_as_a_block) {
+  __shared__ int arrived;
+  if (rank() == 0) atomicAdd(&out[gridDim.x], 1);
+  do {
+    __syncthreads();
+    if (rank() == 0) arrived = *(volatile int *)&out[gridDim.x];
+    __syncthreads();
+  } while (arrived != gridDim.x);
+  out[blockIdx.x] = arrived;
+}
+
+TEST_KERNEL(waits_with_uncached_loads) {
+  if (rank() == 32) __stcg(out, in[0] + 1);
+  if (rank() != 0) return;
+  while (__ldcv(out) == 0) {
+  }
+  out[1] = __ldcv(out);
+}

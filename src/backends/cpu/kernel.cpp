@@ -77,7 +77,8 @@ public:
     copy_arguments(launch);
   }
 
-  void work(uint64_t most_turns) override {
+  // Whatever ends one block early, those that wait for it must stop.
+  void work(uint64_t most_turns) override try {
     const auto runner = Runner::borrow();
     runner->prepare(*plan_->kernel, block_, arguments_, number_);
     const BlockThreads::LongWait on_long_wait = [this] {
@@ -94,6 +95,9 @@ public:
         for (int d = 0; d < 3 && ++index[d] == grid[d]; ++d) index[d] = 0;
       }
     }
+  } catch (...) {
+    has_failed_ = true;
+    throw;
   }
 
 private:
@@ -115,7 +119,6 @@ private:
     try {
       runner.run(index, on_long_wait);
     } catch (const KernelFailure &failure) {
-      has_failed_ = true;
       throw Failure(GA_KERNEL_ERROR, failure.text(plan_->name, index));
     }
   }

@@ -13,6 +13,7 @@ constexpr unsigned kernel_rounding = _MM_MASK_MASK;
 
 std::mutex idle_runners_mutex;
 Runner *idle_runners = nullptr;
+size_t idle_count = 0;
 
 } // namespace
 
@@ -23,7 +24,10 @@ Runner::Runner() : threads_(stack_), shared_(most_shared_bytes + 2 * shared_marg
 std::unique_ptr<Runner, Runner::GiveBack> Runner::borrow() {
   std::unique_lock lock(idle_runners_mutex);
   Runner *runner = idle_runners;
-  if (runner) idle_runners = runner->next_idle_;
+  if (runner) {
+    idle_runners = runner->next_idle_;
+    --idle_count;
+  }
   lock.unlock();
   if (!runner) runner = new Runner;
   runner->host_rounding_ = _mm_getcsr();
@@ -34,8 +38,12 @@ std::unique_ptr<Runner, Runner::GiveBack> Runner::borrow() {
 void Runner::GiveBack::operator()(Runner *runner) const {
   _mm_setcsr(runner->host_rounding_);
   if (std::exchange(runner->has_printed, false)) std::fflush(stdout);
+  std::unique_ptr<Runner> owned(runner);
   const std::lock_guard lock(idle_runners_mutex);
-  runner->next_idle_ = std::exchange(idle_runners, runner);
+  // Blocks that wait for each other may have had thousands.
+  if (idle_count > 2 * core_count()) return;
+  runner->next_idle_ = std::exchange(idle_runners, owned.release());
+  ++idle_count;
 }
 
 void Runner::prepare(const ImageKernel &kernel, const Block &block, const std::byte *arguments,

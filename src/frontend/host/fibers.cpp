@@ -1,5 +1,10 @@
 #include "frontend/host/fibers.hpp"
 
+#include "frontend/host/survey.hpp"
+
+#include <algorithm>
+#include <unordered_set>
+
 namespace ga::frontend::host {
 namespace {
 
@@ -26,13 +31,27 @@ void yield_on_edge(Code &code, Label from, Label to) {
   code.call("__ga_cpu_spin", code.nothing, {code.resize(is_taken, code.i32)});
 }
 
+/// Lanes that skip part of such a loop's round must not run ahead into the next.
+std::unordered_set<Value> ends_of_rounds_in_lockstep(const FlowGraph &graph) {
+  const auto needs_company = [](Value instruction) {
+    return needs_lockstep(instruction) || callee_name(instruction) == "__ga_active_mask";
+  };
+  std::unordered_set<Value> ends;
+  for (int node = 0; graph.is_reducible() && node < graph.size(); ++node) {
+    if (std::ranges::none_of(instructions(graph[node].block), needs_company)) continue;
+    for (int loop = graph[node].loop; loop != FlowGraph::none; loop = graph[loop].outer_loop)
+      for (const int latch : graph[loop].predecessors)
+        if (latch >= loop) ends.insert(LLVM(GetBasicBlockTerminator)(graph[latch].block));
+  }
+  return ends;
+}
+
 } // namespace
 
-bool prepare_for_fibers(Code &code, Value function, bool trusts_values) {
+bool prepare_for_fibers(Code &code, Value function, const WaitRules &rules) {
   const FlowGraph graph(function);
-  const Survey survey(graph, trusts_values);
-  for (const auto &[from, to] : survey.spins)
-    yield_on_edge(code, graph[from].block, graph[to].block);
+  const std::vector<std::pair<int, int>> spins = spins_of(graph, rules);
+  const std::unordered_set<Value> ends_of_rounds = ends_of_rounds_in_lockstep(graph);
 
   std::vector<Label> order;
   for (int node = 0; node < graph.size(); ++node) order.push_back(graph[node].block);
@@ -43,12 +62,13 @@ bool prepare_for_fibers(Code &code, Value function, bool trusts_values) {
     for (Value instruction : instructions(block)) {
       code.go_before(instruction);
       Value step = Code::number(code.i32, ++steps);
-      if (needs_lockstep(instruction))
+      if (needs_lockstep(instruction) || ends_of_rounds.contains(instruction))
         code.call("__ga_cpu_converge", code.i32, {step});
       else if (Value call = call_for(code, instruction, step))
         replace_and_erase(instruction, call);
     }
-  return !survey.spins.empty();
+  for (const auto &[from, to] : spins) yield_on_edge(code, graph[from].block, graph[to].block);
+  return !spins.empty();
 }
 
 } // namespace ga::frontend::host

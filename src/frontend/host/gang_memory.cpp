@@ -3,6 +3,8 @@
 #include "frontend/clang.hpp"
 #include "frontend/host/shared_memory.hpp"
 
+#include <algorithm>
+
 namespace ga::frontend::host {
 namespace {
 
@@ -11,7 +13,8 @@ class Transfer {
 public:
   Transfer(Lanes &lanes, Value instruction, Value address, Value data)
       : lanes_(lanes), code_(lanes.code), instruction_(instruction), address_(address), data_(data),
-        type_(type_of(data ? data : instruction)), alignment_(LLVM(GetAlignment)(instruction)) {}
+        type_(type_of(data ? data : instruction)),
+        alignment_(std::min<unsigned>(LLVM(GetAlignment)(instruction), code_.size_of(type_))) {}
 
   Value write(bool unrolls) {
     const auto in_a_loop = [&] { return lanes_.copy_for_each(instruction_); };
@@ -53,11 +56,16 @@ private:
     return nullptr;
   }
 
-  /// A tile's rows are far apart, so the processor does not see that the next block continues them.
+  /// A tile's rows are far apart, so the processor does not see where the next blocks go on.
   void fetch_ahead() {
     constexpr size_t two_lines = 128;
+    constexpr int64_t blocks_ahead = 2;
     if (is_in_shared_memory(address_)) return;
-    Value at = code_.offset(lanes_.first(address_), two_lines);
+    const FlowGraph &graph = lanes_.analysis.graph;
+    const int node = graph.node_of(instruction_);
+    const bool runs_once = node != FlowGraph::none && graph[node].loop == FlowGraph::none;
+    Value at = runs_once ? lanes_.first_in_later_block(address_, blocks_ahead) : nullptr;
+    if (!at) at = code_.offset(lanes_.first(address_), two_lines);
     const auto option = [&](int value) { return Code::number(code_.i32, value); };
     code_.intrinsic("llvm.prefetch", {type_of(at)}, {at, option(0), option(3), option(1)});
   }
@@ -107,7 +115,7 @@ private:
   Code &code_;
   Value instruction_, address_, data_;
   Type type_;
-  unsigned alignment_;
+  unsigned alignment_; ///< Lane 0 may be idle, and then its address has no more than an element's.
 };
 
 /// Null for an operation that CUDA does not have.

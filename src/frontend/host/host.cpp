@@ -10,6 +10,7 @@
 #include "frontend/host/preparation.hpp"
 #include "frontend/host/shared_memory.hpp"
 #include "frontend/host/sites.hpp"
+#include "frontend/host/survey.hpp"
 
 #include <algorithm>
 
@@ -55,8 +56,9 @@ public:
     prepare();
     const auto shared_bytes = place_shared_variables(code_, kernels_);
     if (!is_debug_) machine_.run(kernels_, "lowerswitch,loop-simplify,lcssa");
+    wait_rules_ = {!is_debug_, std::ranges::any_of(others_, may_poll)};
     for (Value function : others_) {
-      others_may_wait_ |= prepare_for_fibers(code_, function, !is_debug_);
+      others_may_wait_ |= prepare_for_fibers(code_, function, wait_rules_);
       bind_to_block(code_, function, nullptr);
     }
     std::vector<ga_function_info> attributes;
@@ -102,7 +104,10 @@ private:
       LLVM(StripModuleDebugInfo)(code_.module);
       machine_.run(defined, simplifying_passes);
     }
-    for (Value function : defined) define_arithmetic(code_, function);
+    for (Value function : defined) {
+      forget_alignment(function);
+      define_arithmetic(code_, function);
+    }
   }
 
   void check_limit(size_t index, const char *kind, size_t bytes, size_t limit) const {
@@ -122,15 +127,15 @@ private:
     check_limit(index, "local", facts.local_bytes, host_image::most_local_bytes);
 
     const FlowGraph graph(kernel, has_barrier);
-    const Survey survey(graph, !is_debug_);
+    const Survey survey(graph);
     facts.most_steps = is_debug_ ? 0 : survey.most_steps;
     Value entry = nullptr;
-    if (!is_debug_ && !survey.has_calls && survey.spins.empty() && local_bytes)
+    if (!is_debug_ && !survey.has_calls && local_bytes && spins_of(graph, wait_rules_).empty())
       entry = block_entry(graph, survey, arguments_[index], facts);
     if (!entry) {
       facts.form = static_cast<uint64_t>(Form::threads);
       facts.may_wait =
-          prepare_for_fibers(code_, kernel, !is_debug_) || (survey.has_calls && others_may_wait_);
+          prepare_for_fibers(code_, kernel, wait_rules_) || (survey.has_calls && others_may_wait_);
       entry = thread_entry(code_, kernel, arguments_[index]);
       if (is_debug_)
         bind_to_block(code_, kernel, nullptr);
@@ -163,7 +168,7 @@ private:
   }
 
   void finish() {
-    if (!is_debug_) machine_.inline_calls();
+    machine_.inline_calls();
     Values scalar;
     for (const auto &[function, thread_idx] : scalar_entries_) {
       bind_to_block(code_, function, LLVM(GetParam)(function, 0), thread_idx);
@@ -185,6 +190,7 @@ private:
   std::vector<Place> places_;
   std::vector<Arguments> arguments_;
   Values others_; ///< The functions that could not be inlined.
+  WaitRules wait_rules_{};
   bool others_may_wait_ = false;
   std::vector<LoopEntry> scalar_entries_;
   Values gang_entries_;

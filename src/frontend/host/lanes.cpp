@@ -156,6 +156,30 @@ Value Lanes::recompute(Value value, Value lane, int depth) {
   return code.rebuild(value, used, type_of(value));
 }
 
+Value Lanes::first_in_later_block(Value value, int64_t blocks) {
+  constexpr size_t most_steps = 32;
+  std::unordered_map<Value, Value> moved;
+  const std::function<Value(Value)> move = [&](Value each) -> Value {
+    if (callee_name(each) == "__ga_block_idx" && is_constant(operand(each, 0), 0))
+      return code.binary(LLVMAdd, first(each), blocks);
+    if (!LLVM(IsAInstruction)(each) || !is_computation(each) || moved.size() > most_steps)
+      return first(each);
+    if (const auto [known, is_new] = moved.try_emplace(each, first(each)); !is_new)
+      return known->second;
+    Values used = operands(each);
+    bool has_moved = false;
+    for (Value &part : used) {
+      Value before = first(part);
+      part = move(part);
+      has_moved |= part != before;
+    }
+    if (has_moved) moved[each] = code.rebuild(each, used, type_of(each));
+    return moved[each];
+  };
+  Value later = move(value);
+  return later == first(value) || moved.size() > most_steps ? nullptr : later;
+}
+
 Values Lanes::operands_at(Value instruction, Value lane) {
   Values used = operands(instruction);
   for (Value &each : used) each = at(each, lane);
@@ -250,7 +274,12 @@ Value Lanes::scratch(Type element, size_t field) {
 Value Lanes::for_each(Type result, const std::function<Value(Value)> &body) {
   const bool is_struct = kind_of(result) == LLVMStructTypeKind;
   const std::vector<Type> fields = fields_of(result);
-  const auto stored = [&](Type field) { return field == code.i1 ? code.i8 : field; };
+  // A vector packs the bits of an integer that does not fill its bytes.
+  const auto stored = [&](Type field) {
+    return kind_of(field) == LLVMIntegerTypeKind
+               ? code.integer(static_cast<unsigned>(8 * code.size_of(field)))
+               : field;
+  };
   Label from[] = {code.here(), code.new_label()};
   Label top = from[1];
   code.jump(top);

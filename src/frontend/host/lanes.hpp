@@ -42,6 +42,8 @@ public:
   Value spread(Value first, int64_t step);
   /// What a value with a stride would be in a lane, if that holds.
   Value extrapolate(Value value, Value lane);
+  /// What `first` would be some blocks further along x. Null if that is the same, or hard to tell.
+  Value first_in_later_block(Value value, int64_t blocks);
   Values operands_at(Value instruction, Value lane);
 
   /// For an instruction that is uniform, or `is_computation`, or takes a field of a struct.

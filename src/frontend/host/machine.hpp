@@ -13,7 +13,7 @@ public:
   bool has_avx2() const { return has_avx2_; }
   /// Runs function passes on these functions alone.
   void run(const Values &chosen, std::string passes) const;
-  /// Of the functions that are marked for it.
+  /// Of the functions that are marked for it. What is then unused goes.
   void inline_calls() const;
   std::string object_file() const;
 

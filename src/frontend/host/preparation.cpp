@@ -68,4 +68,15 @@ void forget_convergence(Value function) {
   }
 }
 
+void forget_alignment(Value function) {
+  constexpr unsigned harmless = 8;
+  for (Value access : instructions(function))
+    if (intrinsic_name(access).starts_with("llvm.mem"))
+      for (const LLVMAttributeIndex pointer : {1U, 2U})
+        LLVM(RemoveCallSiteEnumAttribute)(access, pointer, attribute_kind("align"));
+    else if ((LLVM(IsALoadInst)(access) || LLVM(IsAStoreInst)(access)) &&
+             LLVM(GetOrdering)(access) == LLVMAtomicOrderingNotAtomic)
+      LLVM(SetAlignment)(access, std::min(LLVM(GetAlignment)(access), harmless));
+}
+
 } // namespace ga::frontend::host

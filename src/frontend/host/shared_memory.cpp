@@ -66,8 +66,23 @@ private:
     if (contents == LLVM(GetInitializer)(global)) return global;
     Value copy = code_.variable(type_of(contents));
     LLVM(SetAlignment)(copy, std::max(LLVM(GetAlignment)(global), LLVM(GetAlignment)(copy)));
-    code_.store(contents, copy);
+    store_by_parts(contents, copy);
     return LLVM(BuildPointerCast)(code_.builder(), copy, type_of(global), "");
+  }
+
+  /// A lane of a gang has no room for a whole struct.
+  void store_by_parts(Value value, Value at) {
+    const LLVMTypeKind kind = kind_of(type_of(value));
+    if (kind != LLVMArrayTypeKind && kind != LLVMStructTypeKind)
+      return void(code_.store(value, at, 1));
+    const unsigned count = kind == LLVMArrayTypeKind
+                               ? LLVM(GetArrayLength)(type_of(value))
+                               : LLVM(CountStructElementTypes)(type_of(value));
+    for (unsigned i = 0; i < count; ++i) {
+      Value path[] = {Code::number(code_.i32, 0), Code::number(code_.i32, i)};
+      store_by_parts(LLVM(BuildExtractValue)(code_.builder(), value, i, ""),
+                     LLVM(BuildGEP2)(code_.builder(), type_of(value), at, path, 2, ""));
+    }
   }
 
   Value expression(Value constant) {
@@ -120,6 +135,10 @@ Values origins_of(Value pointer) {
     }
   }
   return origins;
+}
+
+bool is_local(Value pointer) {
+  return std::ranges::all_of(origins_of(pointer), LLVM(IsAAllocaInst));
 }
 
 bool is_in_shared_memory(Value pointer) {

@@ -3,6 +3,7 @@
 #include "frontend/host/arithmetic.hpp"
 #include "frontend/host/shared_memory.hpp"
 #include "frontend/host/sites.hpp"
+#include "frontend/host/waits.hpp"
 
 #include <algorithm>
 
@@ -20,57 +21,11 @@ Value address_of(Value instruction) {
   }
 }
 
-bool is_local(Value address) {
-  return std::ranges::all_of(origins_of(address),
-                             [](Value origin) { return LLVM(IsAAllocaInst)(origin); });
-}
-
 bool writes_for_others(Value instruction) {
   if (intrinsic_name(instruction).starts_with("llvm.mem"))
     return !is_local(operand(instruction, 0));
   Value address = address_of(instruction);
   return address && !LLVM(IsALoadInst)(instruction) && !is_local(address);
-}
-
-/// Whether a loop might repeat it until another thread has changed its result.
-bool may_poll(Value instruction, const std::function<bool(Value)> &changes_in_loop) {
-  switch (opcode_of(instruction)) {
-  case LLVMLoad:
-    return LLVM(GetVolatile)(instruction) ? !is_local(operand(instruction, 0))
-                                          : LLVM(GetOrdering)(instruction) != 0;
-  // A counter that hands out work moves on by itself.
-  case LLVMAtomicRMW:
-    return LLVM(GetAtomicRMWBinOp)(instruction) != LLVMAtomicRMWBinOpAdd ||
-           !is_constant(operand(instruction, 1), 1);
-  // A loop that expects what it has just seen fails only when another thread has succeeded.
-  case LLVMAtomicCmpXchg:
-    return !LLVM(IsAPHINode)(operand(instruction, 1)) || !changes_in_loop(operand(instruction, 1));
-  default: return is_real_call(instruction);
-  }
-}
-
-bool may_wait(const FlowGraph &graph, int header, bool trusts_values) {
-  const auto is_inside = [&](int node) {
-    return node != FlowGraph::none && (!graph.is_reducible() || graph.is_in_loop(node, header));
-  };
-  const auto changes = [&](Value value) { return is_inside(graph.node_of(value)); };
-  Values pending;
-  for (int node = graph.is_reducible() ? header : 0; node < graph.size() && is_inside(node); ++node)
-    std::ranges::copy(instructions(graph[node].block), std::back_inserter(pending));
-  // A fence makes a GPU load again what is not volatile.
-  const bool has_fence = std::ranges::any_of(pending, LLVM(IsAFenceInst));
-  std::erase_if(pending, [&](Value instruction) {
-    return !may_poll(instruction, changes) && !(has_fence && LLVM(IsALoadInst)(instruction));
-  });
-  if (!pending.empty() && !trusts_values) return true;
-  for (std::unordered_set<Value> seen; !pending.empty();) {
-    Value value = pending.back();
-    pending.pop_back();
-    if (LLVM(IsATerminatorInst)(value)) return true;
-    for (Value user : users(value))
-      if (changes(user) && seen.insert(user).second) pending.push_back(user);
-  }
-  return false;
 }
 
 size_t steps_of(Value instruction) {
@@ -134,6 +89,34 @@ bool writes_after_skipping_barrier(const FlowGraph &graph, const Uniformity &uni
   return false;
 }
 
+/// A mask that is worked out names the lanes that are there, as a rule.
+bool may_need_absent_lanes(Value instruction) {
+  return is_barrier(instruction) ||
+         (is_warp_exchange(instruction) && LLVM(IsAConstant)(operand(instruction, 0)));
+}
+
+// As in `for (;;) { if (!ready()) continue; __syncthreads(); ... }`.
+bool meets_across_rounds(const FlowGraph &graph, const Uniformity &uniformity) {
+  const std::vector<bool> meets = nodes_with(graph, may_need_absent_lanes);
+  for (int header = 0; header < graph.size(); ++header) {
+    if (!graph.is_header(header) || bound_of_loop(graph, header)) continue;
+    std::vector<bool> has_not_met(graph.size());
+    has_not_met[header] = true;
+    bool some_meet = false;
+    bool some_go_round = false;
+    for (int node = header; node < graph.size() && graph.is_in_loop(node, header); ++node) {
+      some_meet |= meets[node] && uniformity.leader(node) != uniformity.leader(header);
+      if (!has_not_met[node] || meets[node]) continue;
+      for (const int to : graph[node].successors) {
+        has_not_met[to] = true;
+        some_go_round |= to == header;
+      }
+    }
+    if (some_meet && some_go_round) return true;
+  }
+  return false;
+}
+
 } // namespace
 
 bool is_barrier(Value instruction) { return callee_name(instruction) == sited_barrier; }
@@ -157,7 +140,7 @@ bool is_real_call(Value instruction) {
   return !LLVM(IsAFunction)(callee) || !LLVM(IsDeclaration)(callee);
 }
 
-Survey::Survey(const FlowGraph &graph, bool trusts_values) {
+Survey::Survey(const FlowGraph &graph) {
   bool is_bounded = true;
   for (Value instruction : instructions(LLVM(GetBasicBlockParent)(graph[0].block))) {
     has_barriers |= is_barrier(instruction);
@@ -168,17 +151,14 @@ Survey::Survey(const FlowGraph &graph, bool trusts_values) {
     most_steps += steps_of(instruction);
   }
   for (int from = 0; from < graph.size(); ++from)
-    for (const int to : graph[from].successors) {
-      if (to > from) continue;
-      is_bounded = false;
-      if (may_wait(graph, to, trusts_values)) spins.emplace_back(from, to);
-    }
+    for (const int to : graph[from].successors) is_bounded &= to > from;
   if (!is_bounded) most_steps = 0;
 }
 
 bool suits_lockstep(const FlowGraph &graph, const Uniformity &uniformity) {
   return graph.is_reducible() && !exchanges_between_branches(graph, uniformity) &&
-         !writes_after_skipping_barrier(graph, uniformity);
+         !writes_after_skipping_barrier(graph, uniformity) &&
+         !meets_across_rounds(graph, uniformity);
 }
 
 } // namespace ga::frontend::host

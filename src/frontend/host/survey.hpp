@@ -16,14 +16,11 @@ bool needs_lockstep(Value instruction);
 bool is_real_call(Value instruction);
 
 struct Survey {
-  /// With `trusts_values`, data reaches a branch only through registers.
-  Survey(const FlowGraph &graph, bool trusts_values);
+  explicit Survey(const FlowGraph &graph);
 
   bool has_barriers = false;
   bool has_warps = false; ///< The lanes of a warp exchange values, or must be in lockstep.
   bool has_calls = false;
-  /// The edges that go back in loops which may wait for another thread.
-  std::vector<std::pair<int, int>> spins;
   /// The most instructions that a thread runs, or 0 if that is not known.
   size_t most_steps = 0;
 };
