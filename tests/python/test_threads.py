@@ -218,3 +218,10 @@ def test_a_block_learns_through_shared_memory_that_its_wait_is_over(run):
 
 def test_an_uncached_load_reads_again(run):
     assert list(run("waits_with_uncached_loads", 64, 2, n=64)) == [X[0] + 1] * 2
+
+
+def test_all_warps_read_after_a_barrier_before_one_writes_again(run):
+    t = np.arange(128)
+    v = (X[:128].sum() % 77 + t).sum() % 77 + t
+    expected = v[0] + 32 * (v[32:64].sum() % 77)
+    assert list(run("reuses_what_it_has_just_read", 128, 128, n=77, grid=1)) == [expected] * 128

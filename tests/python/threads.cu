@@ -330,3 +330,24 @@ TEST_KERNEL(waits_with_uncached_loads) {
   }
   out[1] = __ldcv(out);
 }
+
+// No barrier keeps a warp from writing what another has yet to read, and a GPU needs none.
+TEST_KERNEL(reuses_what_it_has_just_read) {
+  __shared__ int sums[32];
+  int v = in[rank()];
+#pragma unroll
+  for (int round = 0; round < 2; ++round) {
+    v = warp_sum(v);
+    if (rank() % 32 == 0) sums[rank() / 32] = v;
+    __syncthreads();
+    v = warp_sum(rank() % 32 < size() / 32 ? sums[rank() % 32] : 0) % n + rank();
+  }
+  __syncthreads();
+  if (rank() == 0) sums[0] = v;
+  __syncthreads();
+  const int first = sums[0];
+  v = warp_sum(warp_sum(v) % n);
+  if (rank() % 32 == 0) sums[rank() / 32] = v;
+  __syncthreads();
+  out[rank()] = first + sums[1];
+}

@@ -40,6 +40,8 @@ void BlockThreads::run(const ImageKernel &kernel, Block &block, const std::byte 
   using Clock = std::chrono::steady_clock;
   Clock::time_point deadline;
   for (size_t idle_rounds = 0;;) {
+    // On a GPU too, all warps read what a barrier has published before one has gone much further.
+    for (Warp &warp : warps_) run_lanes(warp, ready);
     bool is_spinning = false;
     for (Warp &warp : warps_) {
       run_warp(warp);

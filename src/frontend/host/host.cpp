@@ -8,6 +8,7 @@
 #include "frontend/host/form.hpp"
 #include "frontend/host/gang.hpp"
 #include "frontend/host/preparation.hpp"
+#include "frontend/host/reuse.hpp"
 #include "frontend/host/shared_memory.hpp"
 #include "frontend/host/sites.hpp"
 #include "frontend/host/survey.hpp"
@@ -127,6 +128,7 @@ private:
     check_limit(index, "local", facts.local_bytes, host_image::most_local_bytes);
 
     const FlowGraph graph(kernel, has_barrier);
+    if (!is_debug_ && !is_checked_) separate_reads_from_reuse(code_, graph);
     const Survey survey(graph);
     facts.most_steps = is_debug_ ? 0 : survey.most_steps;
     Value entry = nullptr;

@@ -137,6 +137,12 @@ Values origins_of(Value pointer) {
   return origins;
 }
 
+bool may_overlap(Value address, Value other) {
+  const Values origins = origins_of(address);
+  const Values others = origins_of(other);
+  return std::ranges::find_first_of(origins, others) != origins.end();
+}
+
 bool is_local(Value pointer) {
   return std::ranges::all_of(origins_of(pointer), LLVM(IsAAllocaInst));
 }

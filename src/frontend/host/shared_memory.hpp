@@ -15,6 +15,8 @@ std::unordered_map<Value, size_t> place_shared_variables(Code &code, const Value
 
 /// What a pointer may have been computed from.
 Values origins_of(Value pointer);
+/// Whether they may have come from one variable or parameter.
+bool may_overlap(Value address, Value other);
 bool is_in_shared_memory(Value pointer);
 /// It points into a variable of the thread's own.
 bool is_local(Value pointer);

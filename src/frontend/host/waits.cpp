@@ -115,12 +115,6 @@ bool only_counts(const Loop &loop, const Values &body, Value atomic) {
          });
 }
 
-bool may_overlap(Value address, Value other) {
-  const Values origins = origins_of(address);
-  const Values others = origins_of(other);
-  return std::ranges::find_first_of(origins, others) != origins.end();
-}
-
 /// With the values themselves, all that the loop computes from them, also by way of memory.
 std::unordered_set<Value> results_of(Values pending, const Loop &loop, const Values &body) {
   std::unordered_set<Value> results;
