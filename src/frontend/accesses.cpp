@@ -110,11 +110,11 @@ Values choices_of(LLVMValueRef pointer) {
   return {LLVM(GetOperand)(pointer, 1), LLVM(GetOperand)(pointer, 2)};
 }
 
-Values origins_of(LLVMValueRef pointer) {
+Values origins_of(LLVMValueRef pointer, LLVMValueRef (*find_base)(LLVMValueRef)) {
   Values origins;
   std::unordered_set<LLVMValueRef> seen;
   for (Values waiting{pointer}; !waiting.empty();) {
-    LLVMValueRef base = base_of(waiting.back());
+    LLVMValueRef base = find_base(waiting.back());
     waiting.pop_back();
     if (!seen.insert(base).second) continue;
     const Values choices = choices_of(base);

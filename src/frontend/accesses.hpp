@@ -32,7 +32,7 @@ Values choices_of(LLVMValueRef pointer);
 
 /// All that it may be an offset of: parameters, variables, and pointers that were loaded or
 /// computed.
-Values origins_of(LLVMValueRef pointer);
+Values origins_of(LLVMValueRef pointer, LLVMValueRef (*find_base)(LLVMValueRef) = base_of);
 
 /// Whether it is a thread's own: a local variable, or a struct that was passed by value.
 bool is_private(LLVMValueRef origin);

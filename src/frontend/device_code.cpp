@@ -141,6 +141,7 @@ DeviceCode prepared(const std::string &bitcode, const std::vector<Instance> &ins
       if (!(build.flags & GA_BUILD_USED_VARIABLES)) kept.push_back(global);
     }
   code.library_calls = LibraryCalls(module);
+  if (is_checked) keep_accesses_as_written(module);
   inline_everything(module, kept, keeps_variables);
   for (const std::string &symbol : variables)
     if (LLVMValueRef global = LLVM(GetNamedGlobal)(module, symbol.c_str())) {

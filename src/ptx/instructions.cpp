@@ -40,7 +40,9 @@ void count_loops(const std::unordered_map<std::string_view, Label> &labels,
   std::vector<size_t> ends(code.size() + 1);
   for (const auto &[name, label] : labels)
     if (label.loop_end > label.position) {
-      ++code[label.position].loop_depth;
+      Instruction &first = code[label.position];
+      ++first.loop_depth;
+      first.loop_length = std::max(first.loop_length, label.loop_end - label.position);
       ++ends[label.loop_end];
     }
   for (size_t i = 1; i < code.size(); ++i) code[i].loop_depth += code[i - 1].loop_depth - ends[i];

@@ -24,6 +24,7 @@ struct Instruction {
   std::string_view opcode; ///< With its modifiers, such as "ld.global.f32".
   std::vector<Operand> operands{};
   size_t loop_depth = 0;    ///< The loops around it: labels before it that a later branch goes to.
+  size_t loop_length = 0;   ///< The instructions of the longest loop that starts with it.
   std::string_view guard{}; ///< Such as "!%p1", or empty.
   std::string_view text{};  ///< From its guard to its semicolon.
   bool follows_label = false;

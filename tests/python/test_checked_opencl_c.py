@@ -43,6 +43,16 @@ kernel void copies(global float *out, local float *tile) {
   event_t done = async_work_group_copy(out, tile, 4, 0);
   wait_group_events(1, &done);
 }
+kernel void agrees(global float *out, global const float *in, int i) {
+  local float seen;
+  do {
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (get_local_id(0) == 0) seen = in[i];
+    i += 1 + get_group_id(0);
+    barrier(CLK_LOCAL_MEM_FENCE);
+  } while (seen != 1);
+  out[get_local_id(0)] = i;
+}
 """
 REPORTS = {
     "loads": ":4: loads read elements 8 to 11 of `in`, which has 8,",
@@ -69,6 +79,14 @@ def test_an_access_is_checked(program, name):
     program[name](np.zeros(8, "f4"), values, 1, **shape)
     with pytest.raises(ga.KernelError, match=REPORTS[name]):
         program[name](np.zeros(7, "f4"), values, 2, **shape)
+
+
+def test_a_loop_with_barriers_ends_after_a_mistake(program):
+    out, values = np.zeros(64, "f4"), np.array([0, 0, 1, 0], "f4")
+    program["agrees"](out, values, 0, grid=1, block=64)
+    assert (out == 3).all()
+    with pytest.raises(ga.KernelError, match="agrees read element 4 of `in`"):
+        program["agrees"](out, values, 3, grid=1, block=64)
 
 
 def test_vectors_structs_and_built_ins_keep_their_meaning(program, context):

@@ -8,7 +8,8 @@ namespace ga {
 
 ga_launch Graph::KernelStep::native() {
   ga_launch made = native_launch(*entry.function, launch, arguments.values());
-  if (entry.function->signature.checks != GA_CHECKS_NONE)
+  if (const Signature &signature = entry.function->signature;
+      signature.checks != GA_CHECKS_NONE || signature.translated.may_fail)
     entry.module->context().part<Checker>().extend(made, *entry.function, arguments.values(),
                                                    checked);
   return made;
@@ -27,7 +28,9 @@ void Graph::record(const Move &move) { steps_.emplace_back(move); }
 void Graph::record(const Entry &entry, const Launch &launch, const Hints &hints,
                    const Arguments &arguments) {
   steps_.emplace_back(KernelStep{entry, launch, hints, KeptArguments(arguments)});
-  checks_ = std::max(checks_.load(), entry.function->signature.checks);
+  const Signature &signature = entry.function->signature;
+  const size_t asserts = signature.translated.may_fail ? GA_CHECKS_ALL : GA_CHECKS_NONE;
+  checks_ = std::max({checks_.load(), signature.checks, asserts});
 }
 
 void Graph::record(const Graph &inner) {

@@ -1,7 +1,6 @@
 #include "frontend/checks/bounds.hpp"
 
 #include "backends/fault_site.hpp"
-#include "frontend/accesses.hpp"
 #include "frontend/device_code.hpp"
 
 #include <algorithm>
@@ -69,7 +68,7 @@ KernelBounds::KernelBounds(Emitter &emitter, Values params, const HiddenParams &
 }
 
 Bounds KernelBounds::of(Value pointer, Value user) {
-  const Values origins = origins_of(pointer);
+  const Values origins = objects_of(pointer);
   if (!std::ranges::all_of(origins, is_object)) return looked_up(pointer, user);
   const Bounds bounds = traced(origins.size() == 1 ? origins[0] : pointer);
   emitter_.go_before(user);
@@ -77,7 +76,7 @@ Bounds KernelBounds::of(Value pointer, Value user) {
 }
 
 Bounds KernelBounds::traced(Value pointer) {
-  Value base = base_of(pointer);
+  Value base = source_of(pointer);
   if (const auto found = known_.find(base); found != known_.end()) return found->second;
   const Bounds bounds = is_object(base) ? of_object(base) : chosen(base);
   return known_[base] = bounds;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "frontend/checks/emitter.hpp"
+#include "frontend/checks/provenance.hpp"
 
 #include <unordered_map>
 

@@ -5,12 +5,12 @@
 #include "frontend/accesses.hpp"
 #include "frontend/bitcode.hpp"
 #include "frontend/checks/bounds.hpp"
-#include "frontend/flow_graph.hpp"
+#include "frontend/checks/loops.hpp"
+#include "frontend/clang.hpp"
 #include "frontend/inlining.hpp"
 #include "frontend/new_parameters.hpp"
 
 #include <algorithm>
-#include <unordered_set>
 
 namespace ga::frontend {
 namespace checks {
@@ -62,49 +62,10 @@ Value with_hidden_params(Emitter &out, Value old) {
   return made;
 }
 
-bool is_block_barrier(Value instruction) {
-  return callee_name(instruction).find("barrier") != std::string_view::npos;
-}
-
-bool is_warp_meeting(Value instruction) {
-  const std::string_view name = callee_name(instruction);
-  return name == "__ga_shuffle" || name == "__ga_ballot" || name == "__ga_sync_warp";
-}
-
-/// The accesses that it is computed from, but for those of a struct that is passed by value.
-std::vector<Access> sources_of(Value value) {
-  std::vector<Access> sources;
-  std::unordered_set<Value> seen;
-  for (Values waiting{value}; !waiting.empty();) {
-    Value next = waiting.back();
-    waiting.pop_back();
-    if (!LLVM(IsAInstruction)(next) || !seen.insert(next).second) continue;
-    for (const Access &access : accesses_of(next))
-      if (Value base = base_of(access.pointer); !LLVM(IsAArgument)(base) || !is_private(base))
-        sources.push_back(access);
-    for (Value used : operands(next)) waiting.push_back(used);
-  }
-  return sources;
-}
-
-/// An atomic on a half is one on the aligned word around it, which an odd array does not fill.
-bool is_word_around_half(Value pointer) {
-  const bool is_rounded =
-      opcode_of(pointer) == LLVMIntToPtr ||
-      (LLVM(IsAGetElementPtrInst)(pointer) &&
-       LLVM(GetGEPSourceElementType)(pointer) ==
-           LLVM(Int8TypeInContext)(LLVM(GetTypeContext)(LLVM(TypeOf)(pointer))) &&
-       opcode_of(LLVM(GetOperand)(pointer, 1)) == LLVMSub);
-  return is_rounded && std::ranges::any_of(users(pointer), [](Value user) {
-           return LLVM(IsAAtomicCmpXchgInst)(user) ||
-                  callee_name(user).find("cmpxchg") != std::string_view::npos;
-         });
-}
-
-bool is_volatile(const Access &access) {
-  const LLVMOpcode code = opcode_of(access.instruction);
-  return (code == LLVMLoad || code == LLVMStore) &&
-         (LLVM(GetVolatile)(access.instruction) || LLVM(GetOrdering)(access.instruction) != 0);
+/// Only a store is left of it.
+bool is_unused_exchange(Value instruction) {
+  return LLVM(IsAAtomicRMWInst)(instruction) && users(instruction).empty() &&
+         LLVM(GetAtomicRMWBinOp)(instruction) == LLVMAtomicRMWBinOpXchg;
 }
 
 bool is_shared(Value origin) { return address_space_of(origin) == shared_space; }
@@ -124,7 +85,7 @@ std::string obstacle_in(Value kernel) {
     };
     const std::vector<Access> accesses = accesses_of(instruction);
     for (const Access &access : accesses)
-      if (!std::ranges::all_of(origins_of(access.pointer), is_object)) untraced = instruction;
+      if (!std::ranges::all_of(objects_of(access.pointer), is_object)) untraced = instruction;
     if (!LLVM(IsACallInst)(instruction)) continue;
     Value callee = LLVM(GetCalledValue)(instruction);
     if (!LLVM(IsAFunction)(callee)) return at_line("calls through a pointer");
@@ -157,7 +118,7 @@ public:
 
   ga_checks add() {
     KernelBounds bounds(out_, params_, hidden_, state_, start_);
-    leave_loops_after_fault();
+    leave_loops_after_fault(out_, kernel_.function, hidden_, state_);
     std::vector<std::pair<Value, Value>> guards;
     for (Value instruction : code_) {
       if (Value is_allowed = check_accesses(instruction, bounds))
@@ -198,7 +159,7 @@ private:
   }
 
   Value check(const Access &access, KernelBounds &all_bounds) {
-    const Values origins = origins_of(access.pointer);
+    const Values origins = objects_of(access.pointer);
     const auto all_are = [&](auto test) { return std::ranges::all_of(origins, test); };
     const Bounds bounds = all_bounds.of(access.pointer, access.instruction);
     const size_t size = access.type ? out_.size_of(access.type) : 0;
@@ -210,21 +171,33 @@ private:
           LLVM(BuildMul)(out_.builder(), access.index, out_.word(access.stride), ""), "");
     FaultSite site = site_of(access.instruction, GA_FAULT_BOUNDS);
     site.access = static_cast<unsigned>(access.kind);
-    site.is_volatile = is_volatile(access);
+    site.is_volatile = access.kind != Access::Kind::atomic && is_synchronising(access);
     site.element = std::min<size_t>(size ? size : alignment_of(access), 128);
     // Where a variable starts is the compiler's choice, and a GPU's may be luckier than ours.
     const bool is_placed =
         all_are([](Value origin) { return LLVM(IsAGlobalVariable)(origin) || is_private(origin); });
-    const bool has_slack = is_word_around_half(access.pointer);
-    Value is_right = out_.call(
-        "access", {state_, out_.word(site.word()), address, bytes, bounds.start, bounds.total,
-                   bounds.object, is_placed ? difference(address, bounds.start) : address,
-                   out_.word(has_slack ? 1 : alignment_of(access)), out_.word(has_slack ? 2 : 0)});
+    if (is_placed)
+      for (Value origin : origins)
+        if (!LLVM(IsAArgument)(origin) && LLVM(GetAlignment)(origin) < alignment_of(access))
+          LLVM(SetAlignment)(origin, alignment_of(access));
+    Value aligned = is_placed ? difference(address, bounds.start) : address;
+    // An array of halves or bytes need not fill its last word.
+    Value part = size == 4 ? part_of_swapped_word(access.pointer) : nullptr;
+    if (part) {
+      Value is_in_word = LLVM(BuildICmp)(out_.builder(), LLVMIntULT,
+                                         difference(out_.word(part), address), bytes, "");
+      aligned = address;
+      address = LLVM(BuildSelect)(out_.builder(), is_in_word, out_.word(part), address, "");
+      bytes = LLVM(BuildSelect)(out_.builder(), is_in_word, out_.word(1), bytes, "");
+    }
+    Value is_right = out_.call("access", {state_, out_.word(site.word()), address, bytes,
+                                          bounds.start, bounds.total, bounds.object, aligned,
+                                          out_.word(alignment_of(access))});
     // What follows from a fault stays out of the user's arrays. Others may wait for an atomic.
     if (access.kind == Access::Kind::write && !site.is_volatile &&
         !all_are([](Value origin) { return is_private(origin) || is_shared(origin); }))
       is_right = both(is_right, LLVM(BuildNot)(out_.builder(), has_failed(), ""));
-    if (finds_races_ && !has_slack && !all_are(is_private) && !all_are(is_unchanging))
+    if (finds_races_ && !part && !all_are(is_private) && !all_are(is_unchanging))
       watch(access, origins, bytes, site, bounds, all_bounds);
     return is_right;
   }
@@ -259,7 +232,11 @@ private:
         origins.size() == 1 && LLVM(IsAArgument)(origins[0]) ? out_.word(origins[0]) : bounds.start;
     Value offset = difference(out_.word(access.pointer), start);
     Value at = LLVM(BuildPointerCast)(out_.builder(), access.pointer, out_.pointer_type, "");
-    if (access.kind == Access::Kind::write) out_.go_after(access.instruction);
+    if (is_unused_exchange(access.instruction)) {
+      site.access = GA_ACCESS_WRITE;
+      site.is_volatile = true;
+    }
+    if (site.access == GA_ACCESS_WRITE) out_.go_after(access.instruction);
     out_.call("watch", {state_, is_watched, hidden_.report, out_.load(hidden_.facts, 0), at, bytes,
                         out_.word(site.word()), bounds.object, offset});
     out_.go_before(access.instruction);
@@ -297,41 +274,6 @@ private:
     } else if (name == "__ga_bad_index") {
       Value object = bounds.of(argument(0), instruction).object;
       note(GA_FAULT_INDEX, argument(2), out_.word(argument(1)), argument(3), object);
-    }
-  }
-
-  /// A load that is not made gives zero, for which a search might never end, and another thread may
-  /// wait for a store that is not made. Threads cannot leave a loop in which they meet.
-  void leave_loops_after_fault() {
-    const FlowGraph graph(kernel_.function);
-    if (!graph.is_reducible()) return;
-    std::vector<bool> has_meeting(graph.size());
-    for (int node = 0; node < graph.size(); ++node)
-      for (Value instruction : instructions(graph[node].block))
-        if (is_block_barrier(instruction) || is_warp_meeting(instruction))
-          for (int loop = graph[node].loop; loop != FlowGraph::none; loop = graph[loop].outer_loop)
-            has_meeting[loop] = true;
-    for (int node = 0; node < graph.size(); ++node) {
-      const int loop = graph[node].loop;
-      Value branch = LLVM(GetBasicBlockTerminator)(graph[node].block);
-      if (loop == FlowGraph::none || has_meeting[loop] || opcode_of(branch) != LLVMBr ||
-          graph[node].successors.size() != 2)
-        continue;
-      const auto stays = [&](unsigned way) {
-        return graph.is_in_loop(graph.node_of(LLVM(GetSuccessor)(branch, way)), loop);
-      };
-      const std::vector<Access> sources = sources_of(LLVM(GetCondition)(branch));
-      if (stays(0) == stays(1) || sources.empty()) continue;
-      out_.go_before(branch);
-      const bool may_wait = std::ranges::any_of(sources, [](const Access &access) {
-        return access.kind == Access::Kind::atomic || is_volatile(access);
-      });
-      Value gives_up =
-          may_wait ? out_.call("any_failed", {state_, hidden_.report, out_.load(hidden_.facts, 0)})
-                   : has_failed();
-      Value leaves = LLVM(ConstInt)(LLVM(Int1TypeInContext)(out_.context), stays(1), false);
-      LLVM(SetCondition)
-      (branch, LLVM(BuildSelect)(out_.builder(), gives_up, leaves, LLVM(GetCondition)(branch), ""));
     }
   }
 
@@ -379,7 +321,17 @@ void drop_promises(Value kernel) {
 } // namespace
 } // namespace checks
 
+void keep_accesses_as_written(LLVMModuleRef module) {
+  for (LLVMValueRef function : functions(module))
+    if (!LLVM(IsDeclaration)(function))
+      for (const char *name : {"sanitize_thread", "null_pointer_is_valid"})
+        add_attribute(function, name);
+}
+
 void add_checks(DeviceCode &code, const ga_sink &sink, bool finds_races) {
+  run_passes(code.module.get(), clang().version >= 19 ? "lower-switch" : "lowerswitch");
+  for (LLVMValueRef function : functions(code.module.get()))
+    LLVM(RemoveEnumAttributeAtIndex)(function, whole_function, attribute_kind("sanitize_thread"));
   checks::link_runtime(code);
   LLVMModuleRef module = code.module.get();
   checks::Emitter out(module, sink);

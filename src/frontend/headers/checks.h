@@ -12,6 +12,7 @@ struct __ga_thread_checks {
   __ga_word found_start, found_total, found_object;
   __ga_word site; // 0 until there is a fault. backends/fault_site.hpp tells its bits.
   __ga_word offset, bytes, total, object, before, size;
+  __ga_word block_failed, warp_failed; // All threads of the block, or of a warp, have the same.
 };
 
 #define __GA_CHECK extern "C" __device__ __attribute__((used, nodebug)) inline
@@ -28,6 +29,7 @@ static __device__ __attribute__((nodebug)) unsigned __ga_rank() {
 
 __GA_CHECK void __ga_check_begin(__ga_thread_checks *c) {
   c->site = c->offset = c->bytes = c->total = c->object = c->before = c->size = 0;
+  c->block_failed = c->warp_failed = 0;
 }
 
 __GA_CHECK bool __ga_check_has_failed(__ga_thread_checks *c) { return c->site != 0; }
@@ -37,18 +39,27 @@ __GA_CHECK bool __ga_check_any_failed(__ga_thread_checks *c, const volatile ga_f
   return c->site != 0 || (report->state != GA_REPORT_EMPTY && report->kernel == kernel);
 }
 
+__GA_CHECK void __ga_check_agree_in_block(__ga_thread_checks *c, bool has_failed) {
+  c->block_failed = __ga_barrier_count(has_failed);
+}
+__GA_CHECK bool __ga_check_block_failed(__ga_thread_checks *c) { return c->block_failed != 0; }
+
+__GA_CHECK void __ga_check_agree_in_warp(__ga_thread_checks *c, bool has_failed, unsigned mask) {
+  c->warp_failed = __ga_ballot(mask, has_failed);
+}
+__GA_CHECK bool __ga_check_warp_failed(__ga_thread_checks *c) { return c->warp_failed != 0; }
+
 __GA_CHECK void __ga_check_fail(__ga_thread_checks *c, __ga_word site, __ga_word offset,
                                 __ga_word bytes, __ga_word total, __ga_word object) {
   if (c->site != 0) return;
   c->site = site, c->offset = offset, c->bytes = bytes, c->total = total, c->object = object;
 }
 
-// `aligned` must be a multiple of `alignment`. `slack` bytes at either end may lie outside.
+// `aligned` must be a multiple of `alignment`.
 __GA_CHECK bool __ga_check_access(__ga_thread_checks *c, __ga_word site, __ga_word address,
                                   __ga_word bytes, __ga_word start, __ga_word total, __ga_word object,
-                                  __ga_word aligned, __ga_word alignment, __ga_word slack) {
-  const __ga_word room = total + 2 * slack;
-  const bool is_inside = ((bytes <= room) & (address - start + slack <= room - bytes)) | (bytes == 0);
+                                  __ga_word aligned, __ga_word alignment) {
+  const bool is_inside = ((bytes <= total) & (address - start <= total - bytes)) | (bytes == 0);
   if (is_inside & ((aligned & (alignment - 1)) == 0)) return true;
   __ga_check_fail(c, is_inside ? site | GA_FAULT_MISALIGNED : site,
                   (int32_t)object == GA_OBJECT_NONE ? address : address - start,

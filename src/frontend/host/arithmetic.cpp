@@ -162,6 +162,24 @@ void offer_vector_math(Code &code, Value function, bool has_avx2) {
   }
 }
 
+void use_vector_math_throughout(Code &code, bool has_avx2) {
+  for (Value function : functions(code.module)) {
+    const std::string_view name = name_of(function);
+    if (!LLVM(IsDeclaration)(function) || !is_math_function(name)) continue;
+    for (Value call : users(function)) {
+      if (callee_name(call) != name) continue;
+      Values arguments = operands(call);
+      arguments.pop_back();
+      const VectorFunction vector(name, code.size_of(type_of(call)), arguments.size(), has_avx2);
+      if (!vector.exists()) break;
+      code.go_before(call);
+      for (Value &argument : arguments) argument = code.splat(argument, vector.width);
+      Value results = code.call(vector.symbol, type_of(arguments[0]), arguments);
+      replace_and_erase(call, code.element(results, Code::number(code.i32, 0)));
+    }
+  }
+}
+
 void name_math_functions(LLVMModuleRef module) {
   for (Value function : functions(module)) {
     if (!LLVM(IsDeclaration)(function) || !is_math_function(name_of(function))) continue;

@@ -16,4 +16,8 @@ void offer_vector_math(Code &code, Value function, bool has_avx2);
 /// Gives the scalar ones the C library's names.
 void name_math_functions(LLVMModuleRef module);
 
+/// Gives the calls that are left the vector forms too, whose last bits differ. A result then does
+/// not depend on a kernel's form, which checks change.
+void use_vector_math_throughout(Code &code, bool has_avx2);
+
 } // namespace ga::frontend::host

@@ -179,6 +179,7 @@ private:
     }
     machine_.run(scalar, loop_passes);
     machine_.run(gang_entries_, gang_passes);
+    use_vector_math_throughout(code_, machine_.has_avx2());
     name_math_functions(code_.module);
   }
 

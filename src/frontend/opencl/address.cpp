@@ -98,7 +98,8 @@ Expr Address::as_integer() const {
   if (base.empty() && terms.empty())
     return literal(Scalar::uint(64), static_cast<uint64_t>(offset));
   const Expr bits = convert(simplest(*this).first, Scalar::uint(64));
-  return type.space == Space::global ? bits : infix(bits, "+", tag_of(type.space), bits.type);
+  return type.space == Space::global ? bits
+                                     : call("ga_tagged", {bits, tag_of(type.space)}, bits.type);
 }
 
 std::vector<Address> Address::in_each_space() const {

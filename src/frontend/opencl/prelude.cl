@@ -24,6 +24,8 @@
 #define GA_TAG_LOCAL 0x4180000000000000UL
 #define GA_TAG_PRIVATE 0x4280000000000000UL
 #define GA_TAG_CONSTANT 0x4380000000000000UL
+// A call, since PoCL 3 crashes on a constant expression that has a __local address twice.
+GA_FUNCTION ulong ga_tagged(ulong address, ulong tag) { return address + tag; }
 #define ga_has_tag(address, tag) ((address) >> 56 == (tag) >> 56)
 
 //: ga_shift_

@@ -24,6 +24,7 @@ constexpr size_t remembered_allocations = 4;
 constexpr const char *own_registers = R"(
 .reg .pred %ga_bad, %ga_p;
 .reg .b32 %ga_r, %ga_s, %ga_narrow, %ga_what, %ga_fault, %ga_access, %ga_kernel, %ga_line;
+.reg .b32 %ga_rounds;
 .reg .b64 %ga_t, %ga_at, %ga_base, %ga_total, %ga_offset, %ga_place, %ga_sizes, %ga_text;
 .reg .b64 %ga_report, %ga_table, %ga_open<8>, %ga_last_base<4>, %ga_last_total<4>;
 )";
@@ -54,6 +55,11 @@ bool may_wait_for_others(const Instruction &instruction) {
          (instruction.operation() == "ld" &&
           (instruction.has("volatile") || instruction.has("acquire") ||
            instruction.has("relaxed")));
+}
+
+/// Whether threads may learn by it what another has read.
+bool is_meeting(const Instruction &instruction) {
+  return instruction.is_one_of({"bar", "barrier", "vote", "shfl", "match", "redux"});
 }
 
 bool is_plain_load(const Instruction &instruction) {
@@ -130,6 +136,7 @@ private:
 
   void visit(size_t index, Writer &out) {
     const Instruction &instruction = code_[index];
+    if (starts_loop_with_meeting(index)) leave_in_time_if_stopped(out);
     for (const size_t check : starting_[index]) {
       const bool is_alone =
           checks_[check].origin.kind != Origin::Kind::object || !instruction.guard.empty();
@@ -270,6 +277,20 @@ ld.param.b32 %ga_what, [__ga_found+16];
     out("setp.eq.u32 %ga_p, %ga_r, %ga_s; @%ga_p exit;");
   }
 
+  bool starts_loop_with_meeting(size_t index) const {
+    const auto start = code_.begin() + static_cast<ptrdiff_t>(index);
+    return std::any_of(start, start + static_cast<ptrdiff_t>(start->loop_length), is_meeting);
+  }
+
+  /// The thread that would end the loop may have ended itself. To look in each round would be slow.
+  void leave_in_time_if_stopped(Writer &out) {
+    const std::string goes_on = fmt::format("$ga_passed{}", labels_++);
+    out("add.u32 %ga_rounds, %ga_rounds, 1; and.b32 %ga_r, %ga_rounds, 1023;");
+    out("setp.ne.u32 %ga_p, %ga_r, 0; @%ga_p bra {};", goes_on);
+    leave_if_stopped(out);
+    out("{}:", goes_on);
+  }
+
   /// A failed assertion, a trap, and what checked.cu makes of a view's bad index.
   void report_if_asked(size_t index, Writer &out) {
     const Instruction &instruction = code_[index];
@@ -356,6 +377,7 @@ ld.param.b32 %ga_what, [__ga_found+16];
 
   std::string prologue(bool shares_state) const {
     Writer out{objects_.prologue()};
+    out("mov.b32 %ga_rounds, 0;");
     for (size_t slot = 0; slot < std::min(unknown_checks_, remembered_allocations); ++slot)
       out("mov.b64 %ga_last_base{0}, 0; mov.b64 %ga_last_total{0}, 0;", slot);
     // Every thread stores the same values, so none need wait for another.

@@ -2,8 +2,11 @@
 
 #include "core/launch/checks/fault_message.hpp"
 #include "core/memory/pinned.hpp"
+#include "core/process.hpp"
 
 #include <algorithm>
+#include <cstdio>
+#include <unordered_set>
 
 namespace ga {
 namespace {
@@ -38,7 +41,60 @@ ga_bounds bounds_of(const Arguments &arguments, size_t index) {
   return {buffer->position() + offset - whole.position(), whole.size(), buffer->size() - offset};
 }
 
+struct AllCheckers {
+  std::mutex mutex;
+  std::unordered_set<Checker *> set;
+};
+
 } // namespace
+
+Checker::Checker(Context &context) : context_(context) {
+  before_exit(print_all_at_exit);
+  auto &all = immortal<AllCheckers>();
+  const std::lock_guard lock(all.mutex);
+  all.set.insert(this);
+}
+
+// The context's work has ended.
+Checker::~Checker() {
+  auto &all = immortal<AllCheckers>();
+  const std::lock_guard lock(all.mutex);
+  all.set.erase(this);
+  if (!is_exiting) succeeds([&] { print_unraised_fault(); });
+}
+
+void Checker::print_all_at_exit() {
+  constexpr double seconds = 5; // A kernel may never end.
+  auto &all = immortal<AllCheckers>();
+  const std::lock_guard lock(all.mutex);
+  for (Checker *checker : all.set)
+    succeeds([&] {
+      const std::unique_lock own(checker->mutex_, std::try_to_lock);
+      auto held = checker->context_.lock();
+      const auto fences = checker->context_.timeline().fences(true);
+      held.unlock();
+      if (own && are_reached(checker->context_, fences, seconds)) checker->print_unraised_fault();
+    });
+}
+
+// A program that waits only through another library would never hear of it.
+void Checker::print_unraised_fault() {
+  if (!report_) return;
+  if (const ga_fault_report report = read_report(sizeof report); report.state != GA_REPORT_EMPTY)
+    std::fprintf(stderr, "gpuarray: %s\n", message_of(report).c_str());
+}
+
+ga_fault_report Checker::read_report(size_t bytes) {
+  ga_fault_report report{};
+  const auto alive = context_.keep_alive();
+  context_.call(&ga_backend::read, stream_->get(), &report, report_->get(), 0, bytes, true);
+  return report;
+}
+
+std::string Checker::message_of(const ga_fault_report &report) const {
+  const Known &kernel = known_.at(report.kernel);
+  return fault_message(report, kernel.signature, kernel.texts);
+}
 
 std::shared_ptr<Resource> Checker::new_memory(size_t bytes) {
   auto memory = context_.new_resource(context_.backend().memory_free[GA_MEMORY_DEVICE]);
@@ -164,22 +220,14 @@ void Checker::raise_faults(bool forgets) {
     if (mark.is_done()) mark = {};
   }
   held.unlock();
-  ga_fault_report report{};
-  const auto read = [&](size_t bytes) {
-    const auto alive = context_.keep_alive();
-    context_.call(&ga_backend::read, stream_->get(), &report, report_->get(), 0, bytes, true);
-  };
-  if (may_have_one) read(sizeof report.state);
-  if (report.state == GA_REPORT_EMPTY) return;
+  if (!may_have_one || read_report(sizeof(ga_fault_report::state)).state == GA_REPORT_EMPTY) return;
   has_report_ = true;
   // The kernel may still be running, and would report its fault again.
   await_launches();
-  read(sizeof report);
-  const Known &kernel = known_.at(report.kernel);
-  const Error error(GA_KERNEL_ERROR, fault_message(report, kernel.signature, kernel.texts));
+  const Error error(GA_KERNEL_ERROR, message_of(read_report(sizeof(ga_fault_report))));
   if (forgets) {
     const auto alive = context_.keep_alive();
-    clear(*report_, sizeof report);
+    clear(*report_, sizeof(ga_fault_report));
     has_report_ = false;
   }
   throw Error(error);

@@ -19,7 +19,9 @@ struct CheckedArguments {
 
 class Checker : public ContextPart, public FaultSource {
 public:
-  explicit Checker(Context &context) : context_(context) {}
+  explicit Checker(Context &context);
+  /// It prints a fault that no wait has raised, and so does the process's exit.
+  ~Checker() override;
 
   /// Comes before a function's first launch, without the context's lock.
   static Checker &admit(const Entry &entry);
@@ -48,6 +50,10 @@ private:
   std::shared_ptr<Resource> new_memory(size_t bytes);
   void clear(const Resource &memory, size_t bytes);
   void await_launches();
+  ga_fault_report read_report(size_t bytes);
+  std::string message_of(const ga_fault_report &report) const;
+  void print_unraised_fault();
+  static void print_all_at_exit();
 
   Context &context_;
 
