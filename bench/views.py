@@ -52,7 +52,7 @@ def measure(program: ga.Program, name: str, n: int) -> tuple[float, float]:
         out[...] = 0
         launches[-1]()
         results.append(out.numpy())
-    if not results[0].any() or not np.array_equal(*results):
+    if not results[0].any() or not np.array_equal(results[0], results[1]):
         sys.exit(f"{name} gives another result on views")
     rounds = [[seconds(program.stream, launch) for launch in launches] for _ in range(9)]
     on_pointers, on_views = map(statistics.median, zip(*rounds, strict=True))
