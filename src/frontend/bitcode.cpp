@@ -27,7 +27,7 @@ ClangRun run_on(const ga_build &build, const std::string &source,
 }
 
 ClangRun run_on_cuda(const ga_build &build, const std::vector<Instance> &instances,
-                     const std::vector<std::string> &macros, bool is_retry,
+                     const std::vector<std::string> &flags, bool is_retry,
                      const Workspace &workspace) {
   std::string source = build.flags & GA_BUILD_DEVICE_CODE ? "#include <gpuarray/nvcc.h>\n" : "";
   source += fmt::format("#include <gpuarray/source_start.h>\n{}\n\n", build.source);
@@ -41,7 +41,7 @@ ClangRun run_on_cuda(const ga_build &build, const std::vector<Instance> &instanc
   texts.emplace_back(start);
 
   std::vector<std::string> arguments = cuda_arguments(build);
-  for (const std::string &macro : macros) arguments.push_back("-D" + macro);
+  arguments.insert(arguments.end(), flags.begin(), flags.end());
   for (std::string &argument : provide_headers(texts, workspace))
     arguments.push_back(std::move(argument));
   // A template that only host code would instantiate may name what these libraries lack here.
@@ -88,15 +88,15 @@ std::string instance_file(const Instance &instance) {
 }
 
 std::string cuda_bitcode(const ga_build &build, std::vector<Instance> &instances,
-                         const std::vector<std::string> &macros, const ga_sink &sink) {
+                         const std::vector<std::string> &flags, const ga_sink &sink) {
   const Workspace workspace;
-  ClangRun run = run_on_cuda(build, instances, macros, false, workspace);
-  if (!run.succeeded) run = run_on_cuda(build, instances, macros, true, workspace);
+  ClangRun run = run_on_cuda(build, instances, flags, false, workspace);
+  if (!run.succeeded) run = run_on_cuda(build, instances, flags, true, workspace);
   const auto is_blamed = [&](const Instance &instance) {
     return instance.is_guess && run.log.find(instance_file(instance)) != std::string::npos;
   };
   while (!run.succeeded && std::erase_if(instances, is_blamed) != 0)
-    run = run_on_cuda(build, instances, macros, true, workspace);
+    run = run_on_cuda(build, instances, flags, true, workspace);
   return bitcode_from(std::move(run), workspace, sink);
 }
 

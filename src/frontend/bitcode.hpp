@@ -23,7 +23,7 @@ std::string instance_file(const Instance &instance);
 
 /// It drops the guesses that do not compile.
 std::string cuda_bitcode(const ga_build &build, std::vector<Instance> &instances,
-                         const std::vector<std::string> &macros, const ga_sink &sink);
+                         const std::vector<std::string> &flags, const ga_sink &sink);
 std::string opencl_bitcode(const ga_build &build, const ga_sink &sink);
 /// Of one of the files in headers/, such as "checks", by itself.
 std::string built_in_bitcode(std::string_view name);

@@ -159,10 +159,10 @@ DeviceCode prepared(const std::string &bitcode, const std::vector<Instance> &ins
 
 } // namespace
 
-DeviceCode compile_cuda(const ga_build &build, const ga_sink &sink, const Texts &macros,
+DeviceCode compile_cuda(const ga_build &build, const ga_sink &sink, const Texts &flags,
                         bool finds_races) {
   std::vector<Instance> instances = instances_of(build);
-  const std::string bitcode = cuda_bitcode(build, instances, macros, sink);
+  const std::string bitcode = cuda_bitcode(build, instances, flags, sink);
   return prepared(bitcode, instances, build, sink, true, finds_races);
 }
 

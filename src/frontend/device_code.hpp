@@ -48,10 +48,10 @@ struct DeviceCode {
   LibraryCalls library_calls;
 };
 
-/// The sink gets the log. `macros` are defined for the headers, as primitives.h describes.
+/// The sink gets the log. `flags` go to Clang, such as the macros that primitives.h describes.
 /// `finds_races` is for a checked build, as checks/checks.hpp describes.
 DeviceCode compile_cuda(const ga_build &build, const ga_sink &sink,
-                        const std::vector<std::string> &macros = {}, bool finds_races = false);
+                        const std::vector<std::string> &flags = {}, bool finds_races = false);
 
 /// The same for OpenCL C, whose pointers have address spaces, and whose built-in functions stay.
 DeviceCode compile_opencl(const ga_build &build, const ga_sink &sink);

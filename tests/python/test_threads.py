@@ -225,3 +225,15 @@ def test_all_warps_read_after_a_barrier_before_one_writes_again(run):
     v = (X[:128].sum() % 77 + t).sum() % 77 + t
     expected = v[0] + 32 * (v[32:64].sum() % 77)
     assert list(run("reuses_what_it_has_just_read", 128, 128, n=77, grid=1)) == [expected] * 128
+
+
+@pytest.mark.parametrize(
+    "name", ["shuffles_in_two_conditions", "calls_a_barrier_from_two_branches"]
+)
+def test_neighbours_meet_on_different_ways(run, name):
+    expected = np.stack([X[1:64:2], -X[:64:2]], axis=1).ravel()
+    np.testing.assert_array_equal(run(name, 64, 65, n=64)[:64], expected)
+
+
+def test_a_constant_saturates_too(run):
+    np.testing.assert_array_equal(run("converts_constants_past_the_edges", 64, 64, n=64), X[:64])

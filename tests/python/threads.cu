@@ -351,3 +351,28 @@ TEST_KERNEL(reuses_what_it_has_just_read) {
   __syncthreads();
   out[rank()] = first + sums[1];
 }
+
+TEST_KERNEL(shuffles_in_two_conditions) {
+  if (rank() % 2 == 0) out[rank()] = __shfl_xor_sync(~0U, in[rank()], 1);
+  atomicAdd(&out[n], 1);
+  if (rank() % 2 != 0) out[rank()] = -__shfl_xor_sync(~0U, in[rank()], 1);
+}
+
+__device__ int pass_on(int *posts, int v) {
+  posts[rank()] = v;
+  __syncthreads();
+  return posts[rank() ^ 1];
+}
+
+TEST_KERNEL(calls_a_barrier_from_two_branches) {
+  __shared__ int posts[64];
+  if (rank() % 2 == 0)
+    out[rank()] = pass_on(posts, in[rank()]);
+  else
+    atomicSub(&out[rank()], pass_on(posts, in[rank()]));
+}
+
+TEST_KERNEL(converts_constants_past_the_edges) {
+  const float endless = INFINITY;
+  out[rank()] = min((int)endless, in[rank()]) + (unsigned)-endless;
+}

@@ -42,8 +42,7 @@ Value safe_shift(Code &code, Value instruction) {
 }
 
 // LLVM's own saturating conversions are not vectorised.
-Value saturated_conversion(Code &code, Value instruction) {
-  const bool is_signed = opcode_of(instruction) == LLVMFPToSI;
+Value saturated_conversion(Code &code, Value instruction, bool is_signed) {
   Value real = operand(instruction, 0);
   const unsigned bits = std::max(LLVM(GetIntTypeWidth)(type_of(instruction)), 32U);
   Type type = code.integer(bits);
@@ -53,8 +52,8 @@ Value saturated_conversion(Code &code, Value instruction) {
   };
   const double end = std::ldexp(1, static_cast<int>(bits - is_signed));
   Value most = code.binary(LLVMLShr, Code::number(type, -1), int64_t{is_signed});
-  Value result =
-      code.select(is(LLVMRealOGE, end), most, code.cast(opcode_of(instruction), real, type));
+  Value result = code.select(is(LLVMRealOGE, end), most,
+                             code.cast(is_signed ? LLVMFPToSI : LLVMFPToUI, real, type));
   if (is_signed)
     result = code.select(is(LLVMRealOLE, -end), code.binary(LLVMXor, most, -1), result);
   result = code.select(is(is_signed ? LLVMRealUNO : LLVMRealULE, 0), Code::number(type, 0), result);
@@ -68,6 +67,8 @@ Value own_instruction(Code &code, Value call) {
     return code.cast(LLVMFPExt, code.cast(LLVMBitCast, operand(call, 0), half), type_of(call));
   if (name == "__ga_float_to_half")
     return code.cast(LLVMBitCast, code.cast(LLVMFPTrunc, operand(call, 0), half), type_of(call));
+  if (name.starts_with("llvm.fptosi.sat.") || name.starts_with("llvm.fptoui.sat."))
+    return saturated_conversion(code, call, name.starts_with("llvm.fptosi"));
   if (name == "__ga_fence")
     return LLVM(BuildFence)(code.builder(), LLVMAtomicOrderingSequentiallyConsistent, 0, "");
   return nullptr;
@@ -85,8 +86,6 @@ Value defined_form(Code &code, Value instruction) {
   case LLVMShl:
   case LLVMLShr:
   case LLVMAShr: return safe_shift(code, instruction);
-  case LLVMFPToSI:
-  case LLVMFPToUI: return saturated_conversion(code, instruction);
   default: return nullptr;
   }
 }

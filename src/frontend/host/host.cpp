@@ -203,7 +203,8 @@ private:
 } // namespace host
 
 void to_host(const ga_build *build, const ga_sink *sink) {
-  DeviceCode code = compile_cuda(*build, *sink, {}, true);
+  // Else a constant that is too large for its integer would be folded to no value at all.
+  DeviceCode code = compile_cuda(*build, *sink, {"-fno-strict-float-cast-overflow"}, true);
   host::refuse_misplaced_integers(code, *sink);
   host::Lowering(code, *build, *sink).run();
 }

@@ -6,6 +6,7 @@
 #include "frontend/host/waits.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace ga::frontend::host {
 namespace {
@@ -56,16 +57,50 @@ std::vector<bool> reached_from(const FlowGraph &graph, int start) {
   return reached;
 }
 
-// As in `if (odd) { write(); __syncwarp(); } else { __syncwarp(); read(); }`.
-bool exchanges_between_branches(const FlowGraph &graph, const Uniformity &uniformity) {
-  const std::vector<bool> exchanges = nodes_with(graph, is_warp_exchange);
-  for (int node = 0; node < graph.size(); ++node) {
-    if (!exchanges[node] || uniformity.leader(node) == 0) continue;
-    const std::vector<bool> reached = reached_from(graph, node);
-    for (int other = node + 1; other < graph.size(); ++other)
-      if (exchanges[other] && !reached[other] && uniformity.leader(other) != 0 &&
-          uniformity.leader(other) != uniformity.leader(node))
+/// Whether threads at one of these may be let go by those at the other.
+bool may_meet(Value one, Value other) {
+  if (is_warp_exchange(one)) return is_warp_exchange(other);
+  return is_barrier(other) && operand(one, 0) == operand(other, 0);
+}
+
+/// The conditions that part threads on their way to a node, each with the value that it has there.
+std::set<std::pair<Value, bool>> conditions_at(const FlowGraph &graph, const Uniformity &uniformity,
+                                               int node) {
+  std::set<std::pair<Value, bool>> conditions;
+  for (; node != 0; node = graph[node].parent) {
+    const std::vector<int> &from = graph[node].predecessors;
+    if (from.size() != 1 || !uniformity.parts_at(from[0])) continue;
+    Value branch = LLVM(GetBasicBlockTerminator)(graph[from[0]].block);
+    conditions.emplace(operand(branch, 0), LLVM(GetSuccessor)(branch, 0) == graph[node].block);
+  }
+  return conditions;
+}
+
+// As in `if (odd) { write(); __syncwarp(); } else { __syncwarp(); read(); }`, or with `if (!odd)`.
+bool meets_between_branches(const FlowGraph &graph, const Uniformity &uniformity) {
+  struct Meeting {
+    int node;
+    Value call;
+    std::set<std::pair<Value, bool>> conditions;
+  };
+  std::vector<Meeting> meetings;
+  for (int node = 0; node < graph.size(); ++node)
+    for (Value call : uniformity.leader(node) == 0 ? Values() : instructions(graph[node].block))
+      if (is_barrier(call) || is_warp_exchange(call))
+        if (meetings.empty() || meetings.back().node != node ||
+            !may_meet(meetings.back().call, call))
+          meetings.push_back({node, call, conditions_at(graph, uniformity, node)});
+  for (const Meeting &one : meetings) {
+    const std::vector<bool> reached = reached_from(graph, one.node);
+    for (const Meeting &other : meetings) {
+      if (other.node <= one.node || !may_meet(one.call, other.call) ||
+          uniformity.leader(other.node) == uniformity.leader(one.node))
+        continue;
+      if (!reached[other.node] || std::ranges::any_of(one.conditions, [&](const auto &known) {
+            return other.conditions.contains({known.first, !known.second});
+          }))
         return true;
+    }
   }
   return false;
 }
@@ -156,7 +191,7 @@ Survey::Survey(const FlowGraph &graph) {
 }
 
 bool suits_lockstep(const FlowGraph &graph, const Uniformity &uniformity) {
-  return graph.is_reducible() && !exchanges_between_branches(graph, uniformity) &&
+  return graph.is_reducible() && !meets_between_branches(graph, uniformity) &&
          !writes_after_skipping_barrier(graph, uniformity) &&
          !meets_across_rounds(graph, uniformity);
 }

@@ -96,7 +96,7 @@ void write_text(DeviceCode code, bool is_cuda, const ga_sink *sink,
 } // namespace
 
 void translate(const ga_build *build, const ga_sink *sink, const ga_translation_sink *details) {
-  write_text(compile_cuda(*build, *sink, {"__GA_FAST_PRIMITIVES"}), true, sink, details);
+  write_text(compile_cuda(*build, *sink, {"-D__GA_FAST_PRIMITIVES"}), true, sink, details);
 }
 
 void check_opencl(const ga_build *build, const ga_sink *sink, const ga_translation_sink *details) {
