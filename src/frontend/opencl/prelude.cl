@@ -24,8 +24,12 @@
 #define GA_TAG_LOCAL 0x4180000000000000UL
 #define GA_TAG_PRIVATE 0x4280000000000000UL
 #define GA_TAG_CONSTANT 0x4380000000000000UL
-// A call, since PoCL 3 crashes on a constant expression that has a __local address twice.
-GA_FUNCTION ulong ga_tagged(ulong address, ulong tag) { return address + tag; }
+#ifdef POCL_DEVICE_ADDRESS_BITS
+// PoCL 3 crashes on a constant expression that has a __local address twice, so this adds a hidden 0.
+#define ga_tagged(address, tag) ((address) + ((tag) + (get_work_dim() >> 2)))
+#else
+#define ga_tagged(address, tag) ((address) + (tag))
+#endif
 #define ga_has_tag(address, tag) ((address) >> 56 == (tag) >> 56)
 
 //: ga_shift_
