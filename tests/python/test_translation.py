@@ -148,6 +148,12 @@ def test_barriers_count_threads_that_have_returned(translated):
     assert data.tolist() == [*range(63 + 96, 95, -1), *range(73 + 15, 63 + 15, -1), *range(74, 128)]
 
 
+def test_a_loop_may_have_two_ways_in(translated):
+    data = np.int32([2, 2, 1, 1])
+    translated["two_ways_in"](data, grid=1, block=4)
+    assert data.tolist() == [44, 44, 17, 13]
+
+
 @pytest.mark.parametrize("block", [(64, 1), (16, 4)])
 def test_warp_calls_that_all_threads_reach_run_everywhere(translated, block):
     data = np.arange(64, dtype="int32")

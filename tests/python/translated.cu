@@ -133,6 +133,17 @@ __global__ void after_return(int n, int *data) {
   }
 }
 
+__global__ void two_ways_in(int *data) {
+  int v = threadIdx.x, left = data[v];
+  if (v % 2) goto inside;
+  do {
+    v = 3 * v + 1;
+  inside:
+    v += 10;
+  } while (--left);
+  data[threadIdx.x] = v;
+}
+
 __device__ int warp_sum(int v) {
   for (int step = 16; step > 0; step /= 2) v += __shfl_xor_sync(~0u, v, step);
   return v;

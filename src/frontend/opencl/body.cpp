@@ -88,13 +88,13 @@ bool Body::is_in_scope(int declared, Value value) const {
 
 /// Whether a variable that is in scope here can stand for the instruction wherever that is used.
 bool Body::may_be_alias(Value instruction) const {
-  return cooperation_.takes_turns || !graph_.is_reducible() || is_in_scope(node_, instruction);
+  return cooperation_.takes_turns || is_in_scope(node_, instruction);
 }
 
 std::string Body::variable(Value instruction, const std::string &type, const std::string &value,
                            bool is_private) {
   const std::string name = objects_.names.fresh(is_private ? "" : stem_of(instruction));
-  if (graph_.is_reducible() && is_in_scope(node_, instruction)) {
+  if (is_in_scope(node_, instruction)) {
     say(fmt::format("{} = {};", declarator(type, name), value));
   } else {
     objects_.declarations.push_back(declarator(type, name) + ';');

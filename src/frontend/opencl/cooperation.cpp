@@ -90,7 +90,8 @@ bool waits(Value instruction) { return is_barrier(instruction) || is_warp_call(i
 Cooperation::Cooperation(Value function, const Objects &objects, const LibraryCalls &calls) {
   const FlowGraph graph(function);
   const Uniformity uniformity(graph);
-  takes_turns = may_fail_apart(graph, uniformity);
+  // PoCL crashes on a loop that has two ways in, and turns give it one.
+  takes_turns = !graph.is_reducible() || may_fail_apart(graph, uniformity);
   Value parted_call = nullptr;
   Value parted_mask = nullptr;
   Value access_in_step = nullptr;
@@ -114,8 +115,7 @@ Cooperation::Cooperation(Value function, const Objects &objects, const LibraryCa
         fmt::format("{}: {} is called where not every thread of the block is known to "
                     "come, so it needs real warps",
                     place_of(parted_call).text(), name.empty() ? "a warp's function" : name);
-    suits_sub_groups =
-        !takes_turns && graph.is_reducible() && !has_calls_side_by_side(graph, uniformity);
+    suits_sub_groups = !takes_turns && !has_calls_side_by_side(graph, uniformity);
     suits_turns = !parted_mask;
   }
 }
