@@ -174,6 +174,12 @@ def test_warp_calls_under_a_condition(translated, context, block):
         assert data.tolist() == [496] * 32 + list(range(32, 64))
 
 
+def test_lanes_may_shuffle_what_only_their_leader_has_set(translated):
+    counts, data = np.int32([5, 100]), np.zeros(32, "int32")
+    translated["from_leader"](counts, data, grid=1, block=32)
+    assert counts.tolist() == [6, 120] and data.tolist() == [215] * 32
+
+
 def test_lanes_wait_for_their_mask_and_barriers_for_all(translated):
     data = np.arange(112, dtype="int32")
     translated["parting"](data, grid=1, block=112)

@@ -154,6 +154,16 @@ __global__ void every_warp(int *data) {
   data[rank()] = warp_sum(data[rank()]) + __popc(__ballot_sync(~0u, rank() < 40));
 }
 
+__global__ void from_leader(int *count, int *data) {
+  int first, more[2];
+  if (threadIdx.x == 0) first = atomicAdd(count, 1);
+  if (threadIdx.x == 1)
+    for (int &one : more) one = atomicAdd(count + 1, 10);
+  data[threadIdx.x] = __shfl_sync(~0u, first, 0);
+#pragma unroll
+  for (int one : more) data[threadIdx.x] += __shfl_sync(~0u, one, 1);
+}
+
 __global__ void first_warp(int *data) {
   int v = data[rank()];
   if (rank() < 32) v = warp_sum(v);

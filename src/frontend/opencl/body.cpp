@@ -142,7 +142,7 @@ void Body::define(Value instruction, const Address &value) {
 bool Body::is_set_at_once(Value phi) const {
   const int parent = graph_[graph_.node_of(phi)].parent;
   return graph_.is_reducible() && graph_[parent].successors == std::vector{graph_.node_of(phi)} &&
-         !LLVM(IsUndef)(incoming(phi, graph_[parent].block)) && is_in_scope(parent, phi);
+         is_in_scope(parent, phi);
 }
 
 void Body::declare_phi(Value phi) {
@@ -177,7 +177,9 @@ Lines Body::edge(int from, int to) {
   std::vector<Copy> copies;
   for (Value phi : phis_of(graph_[to].block)) {
     Value value = incoming(phi, graph_[from].block);
-    if (value == phi || LLVM(IsUndef)(value)) continue;
+    // An undefined value becomes 0. CUDA code passes such values on, and a driver would take the
+    // way that leaves a variable unset for one that no thread goes.
+    if (value == phi) continue;
     const bool declares = from == graph_[to].parent && is_set_at_once(phi);
     if (is_pointer(type_of(phi))) {
       const Address &own = addresses_.at(phi);

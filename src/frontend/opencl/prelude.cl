@@ -25,7 +25,8 @@
 #define GA_TAG_PRIVATE 0x4280000000000000UL
 #define GA_TAG_CONSTANT 0x4380000000000000UL
 #ifdef POCL_DEVICE_ADDRESS_BITS
-// PoCL 3 crashes on a constant expression that has a __local address twice, so this adds a hidden 0.
+// PoCL 3 crashes on a constant expression that has a __local address twice, so this adds a hidden
+// 0.
 #define ga_tagged(address, tag) ((address) + ((tag) + (get_work_dim() >> 2)))
 #else
 #define ga_tagged(address, tag) ((address) + (tag))
@@ -281,17 +282,17 @@ GA_FUNCTION uint ga_read_votes(__local uint *lanes, uint mask) {
   return votes & mask;
 }
 #define GA_EXCHANGE(name, read)                                                                    \
-  GA_FUNCTION uint name(__local uint *lanes, uint x, uint which) {                                 \
-    lanes[ga_thread()] = x;                                                                        \
+  GA_FUNCTION uint name(__local uint *lanes, uint which) {                                         \
     ga_barrier();                                                                                  \
-    x = read(lanes, which);                                                                        \
+    const uint x = read(lanes, which);                                                             \
     ga_barrier();                                                                                  \
     return x;                                                                                      \
   }
 GA_EXCHANGE(ga_exchange_lanes, ga_read_lane)
 GA_EXCHANGE(ga_exchange_votes, ga_read_votes)
-#define ga_shuffle(mask, x, lane) ga_exchange_lanes(ga_lanes, x, lane)
-#define ga_ballot(mask, x) ga_exchange_votes(ga_lanes, x, mask)
+// A lane may offer an element of an array that it never set, which must be no function's argument.
+#define ga_shuffle(mask, x, lane) (ga_lanes[ga_thread()] = (x), ga_exchange_lanes(ga_lanes, lane))
+#define ga_ballot(mask, x) (ga_lanes[ga_thread()] = (x), ga_exchange_votes(ga_lanes, mask))
 #define ga_sync_warp(mask) ga_barrier()
 #endif
 
