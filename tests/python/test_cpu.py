@@ -120,6 +120,15 @@ def test_a_wide_integer_in_a_struct_is_where_the_host_has_it_or_is_refused(cpu):
         assert words[6] == words.sum() == 7
 
 
+def test_a_misaligned_vector_does_not_end_the_process(python):
+    code = """import numpy as np, gpuarray as ga
+source = "__global__ void k(int *x) { ((int4 *)(x + 1))[threadIdx.x] = *(int4 *)(x + 258); }"
+x = np.arange(300, dtype="int32")
+ga.Kernel(source, "k", context="cpu0")(x, grid=1, block=64)
+print(x[:6])"""
+    assert python("-c", code).stdout == "[  0 258 259 260 261 258]\n"
+
+
 def test_idle_lanes_touch_nothing_past_an_array(python):
     code = f"""import ctypes, mmap, numpy as np, gpuarray as ga
 pages = np.frombuffer(mmap.mmap(-1, 3 * 4096), "float32")

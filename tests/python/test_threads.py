@@ -157,20 +157,14 @@ def test_each_thread_has_its_own_copy_of_a_struct(run):
     assert list(out.numpy()) == [7 + t + 700 - (100, 200, 400)[t % 3] for t in range(40)]
 
 
-def test_small_arrays_take_vectors(run):
-    t = np.arange(64)
-    expected = X[4 * t + X[0] % 4] + X[t % 4] + X[0]
-    np.testing.assert_array_equal(run("moves_vectors_through_small_arrays", 64, 64, n=64), expected)
-
-
 def test_only_some_threads_have_an_aligned_address(run):
     expected = [X[t + 1] + X[t + 4] if t % 4 == 3 else 0 for t in range(250)]
     assert list(run("reads_vectors_in_some_threads", 256, 256, n=1)[:250]) == expected
 
 
 def test_a_value_may_have_three_bytes(run):
-    expected = VALUES.view("uint8")[: 3 * 64].reshape(-1, 3) @ [1, 1 << 8, 1 << 16]
-    np.testing.assert_array_equal(run("moves_three_bytes", 64, 64, n=64), expected)
+    expected = VALUES.view("uint8")[X[:60, None] + range(3)] @ [1, 1 << 8, 1 << 16] + (60 << 24)
+    np.testing.assert_array_equal(run("moves_three_bytes", 60, 60, n=60), expected)
 
 
 def test_a_local_table_points_to_shared_memory(run):
@@ -233,6 +227,10 @@ def test_all_warps_read_after_a_barrier_before_one_writes_again(run):
 def test_neighbours_meet_on_different_ways(run, name):
     expected = np.stack([X[1:64:2], -X[:64:2]], axis=1).ravel()
     np.testing.assert_array_equal(run(name, 64, 65, n=64)[:64], expected)
+
+
+def test_nan_becomes_the_integer_that_ptx_defines(run):
+    assert list(run("converts_what_is_no_number", 1, 5, n=1)) == [0] + [-(2**31)] * 4
 
 
 def test_a_constant_saturates_too(run):

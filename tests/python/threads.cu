@@ -205,18 +205,6 @@ extern "C" __global__ void changes_its_argument(Span span, int *out) {
   out[threadIdx.x] = span.first + span.steps[0] + span.steps[1] + span.steps[2];
 }
 
-// Kernels count on these arrays' being aligned for a vector.
-TEST_KERNEL(moves_vectors_through_small_arrays) {
-  __shared__ int first, four[4];
-  int own[8];
-  char odd = in[0];
-  if (rank() == 0) first = odd;
-  if (rank() == 0) *(int4 *)four = *(const int4 *)in;
-  *(int4 *)&own[rank() % 2 * 4] = ((const int4 *)in)[rank()];
-  __syncthreads();
-  out[rank()] = own[rank() % 2 * 4 + in[0] % 4] + four[rank() % 4] + first;
-}
-
 // The thread that would have the first of a vector's lanes has no aligned address.
 TEST_KERNEL(reads_vectors_in_some_threads) {
   __shared__ alignas(16) int room[260];
@@ -228,13 +216,9 @@ TEST_KERNEL(reads_vectors_in_some_threads) {
   }
 }
 
-struct Colour {
-  unsigned char bytes[3];
-};
-
 TEST_KERNEL(moves_three_bytes) {
-  unsigned v = 0;
-  memcpy(&v, (const Colour *)in + place(), 3);
+  int v = n << 24;
+  memcpy(&v, (const char *)in + in[place()], 3);
   __syncthreads();
   out[place()] = v;
 }
@@ -370,6 +354,15 @@ TEST_KERNEL(calls_a_barrier_from_two_branches) {
     out[rank()] = pass_on(posts, in[rank()]);
   else
     atomicSub(&out[rank()], pass_on(posts, in[rank()]));
+}
+
+TEST_KERNEL(converts_what_is_no_number) {
+  const float single = __int_as_float(0x7fc00000 + in[0]);
+  out[0] = (int)single;
+  out[1] = (int)__longlong_as_double(0x7ff8000000000000 + in[0]);
+  out[2] = (long long)single >> 32;
+  out[3] = (unsigned long long)single >> 32;
+  out[4] = (unsigned)__longlong_as_double(0x7ff8000000000000 + in[0]);
 }
 
 TEST_KERNEL(converts_constants_past_the_edges) {

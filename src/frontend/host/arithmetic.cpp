@@ -41,7 +41,7 @@ Value safe_shift(Code &code, Value instruction) {
                      Code::number(type, 0));
 }
 
-// LLVM's own saturating conversions are not vectorised.
+// LLVM's own saturating conversions are not vectorised, and make 0 of every NaN, unlike PTX's.
 Value saturated_conversion(Code &code, Value instruction, bool is_signed) {
   Value real = operand(instruction, 0);
   const unsigned bits = std::max(LLVM(GetIntTypeWidth)(type_of(instruction)), 32U);
@@ -56,7 +56,11 @@ Value saturated_conversion(Code &code, Value instruction, bool is_signed) {
                              code.cast(is_signed ? LLVMFPToSI : LLVMFPToUI, real, type));
   if (is_signed)
     result = code.select(is(LLVMRealOLE, -end), code.binary(LLVMXor, most, -1), result);
-  result = code.select(is(is_signed ? LLVMRealUNO : LLVMRealULE, 0), Code::number(type, 0), result);
+  else
+    result = code.select(is(LLVMRealOLE, 0), Code::number(type, 0), result);
+  const bool is_wide = bits > 32 || kind_of(type_of(real)) == LLVMDoubleTypeKind;
+  Value for_nan = code.binary(LLVMShl, Code::number(type, is_wide), bits - 1);
+  result = code.select(is(LLVMRealUNO, 0), for_nan, result);
   return code.resize(result, type_of(instruction));
 }
 

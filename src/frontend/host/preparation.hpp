@@ -14,7 +14,7 @@ void list_static_variables(DeviceCode &device);
 void forget_restrict(Code &code, Value function);
 /// Clang marks even pure calls as convergent, which keeps LLVM from moving or vectorising them.
 void forget_convergence(Value function);
-/// Kernels read a `float a[4]` as a float4, which a GPU's layout allows and SSE would end them for.
+/// A vector that is not as well aligned as its type says would end the process.
 void forget_alignment(Value function);
 
 } // namespace ga::frontend::host
