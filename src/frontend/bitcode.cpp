@@ -2,6 +2,7 @@
 
 #include "backends/entry.hpp"
 #include "frontend/built_ins.hpp"
+#include "frontend/causes.hpp"
 #include "frontend/clang.hpp"
 #include "frontend/headers.hpp"
 #include "frontend/options.hpp"
@@ -50,20 +51,11 @@ ClangRun run_on_cuda(const ga_build &build, const std::vector<Instance> &instanc
   return run_on(build, start + source, std::move(arguments), workspace);
 }
 
-/// Clang words a launch from device code as if it were a mistake on every device.
-void explain_launches(std::string &log) {
-  constexpr std::string_view words = "error: reference to __global__ function";
-  for (size_t at = 0; (at = log.find(words, at)) != std::string::npos; at += words.size())
-    log.insert(std::min(log.find('\n', at), log.size()),
-               ": a kernel launches another only on CUDA devices");
-}
-
 std::string bitcode_from(ClangRun run, const Workspace &workspace, const ga_sink &sink) {
   // Its last line counts the errors "when compiling for sm_80".
   if (const size_t at = run.log.rfind(" generated when compiling for "); at != std::string::npos)
     run.log.resize(run.log.rfind('\n', at) + 1);
-  explain_launches(run.log);
-  sink.log(sink.self, run.log.c_str());
+  sink.log(sink.self, with_causes(std::move(run.log)).c_str());
   if (!run.succeeded) plugin::fail(GA_IMPL_ERROR, "Clang refused the source");
   return workspace.read(bitcode_file);
 }

@@ -126,6 +126,10 @@ TAKEN = {
         "#include <thrust/tuple.h>\n"
         "struct F { template <class T> __device__ int f(T t) { return thrust::get<0>(t); } };\nK {}"
     ),
+    "a callback for cuFFT": (
+        "#include <cufftXt.h>\n__device__ float f(void *, size_t, void *, void *) { return 1; }\n"
+        "__device__ cufftCallbackLoadR load = f;\nK {}"
+    ),
     "a guess at an instance that fails": (
         "template <int N> __global__ void t() { static_assert(N); }\nK {}\n"
         "#if 0\nvoid f() { t<0><<<1, 1>>>(); }\n#endif" + MAIN
@@ -184,7 +188,13 @@ REFUSED = {
         "*p = table[*p]();",
     ),
     "launches another only on CUDA": ("__global__ void child() {}", "child<<<1, 1>>>();"),
-    "steers a graph": ("", "cudaGraphSetConditional(cudaGraphConditionalHandle(*p), 1);"),
+    "CUDA's runtime only on CUDA": ("", "cudaMalloc((void **)p, 4);"),
+    "Thrust runs": ("#include <thrust/tuple.h>", "thrust::tuple<int> one;"),
+    "libcu++ has more": ("#include <cuda/pipeline>", "cuda::make_pipeline();"),
+    "libcu++'s barriers": (
+        "#include <cuda/barrier>",
+        "__shared__ cuda::barrier<cuda::thread_scope_block> all;",
+    ),
     "v is defined nowhere": ("extern __device__ int v;", "*p = v;"),
     "'host'": ("int host() { return 1; }", "*p = host();"),
     "'absent'": ("", "*p = absent;"),

@@ -27,6 +27,8 @@ struct atomic_ref {
 };
 template <thread_scope>
 struct barrier {
+  // Any other would be refused in __shared__ memory with no word of the cause.
+  __GA_ONLY_ON_CUDA("libcu++'s barriers run") barrier() = default;
   template <class... __Args>
   __GA_ONLY_ON_CUDA("libcu++'s barriers run") __device__ barrier(__Args &&...);
 };

@@ -38,8 +38,6 @@ struct cudaPos { size_t x, y, z; };
 __GA_TEXTURES(1D) __GA_TEXTURES(2D) __GA_TEXTURES(3D) __GA_TEXTURES(1DLayered)
 __GA_TEXTURES(2DLayered) __GA_TEXTURES(Cubemap) __GA_TEXTURES(CubemapLayered)
 __GA_TEXTURE(tex1Dfetch) __GA_TEXTURE(tex2Dgather)
-__GA_REFUSED(cudaGraphSetConditional, "a kernel steers a graph")
-__GA_REFUSED(cudaGraphLaunch, "a kernel launches a graph")
 
 // Clang looks for this at a <<<launch>>>.
 __GA_ONLY_ON_CUDA("a kernel launches another") __host__ __device__
