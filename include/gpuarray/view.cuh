@@ -42,6 +42,13 @@ public:
   template <class... __Indices>
   __GA_VIEW_FUNCTION __T &operator()(__Indices... __indices) const {
     static_assert(sizeof...(__Indices) == __rank, "a view takes one index for each of its axes");
+#ifdef __GA_CHECKED__
+    if (__is_outside<0>(__indices...)) {
+      const __Index __bad = __first_outside<0>(__indices...);
+      __ga_bad_index((const void *)__data, __bad.__axis, __bad.__value, __bad.__extent);
+      return *(__T *)((const char *)__data + __GA_VIEW_NOWHERE);
+    }
+#endif
 #if __GA_COMPACT_VIEWS
     return ((__T *)((const char *)__data + __start()))[__number<0>((__indices | 0)...)];
 #else
@@ -92,6 +99,33 @@ private:
   }
   __GA_VIEW_FUNCTION long long __product(__At<__rank>) const { return 1; }
 
+#ifdef __GA_CHECKED__
+  struct __Index {
+    int __axis;
+    long long __value, __extent;
+  };
+
+  template <int __k, class... __Rest>
+  __GA_VIEW_FUNCTION bool __is_outside(unsigned long long __index, __Rest... __rest) const {
+    const bool __later = __is_outside<__k + 1>(__rest...);
+    return __later | (__index >= (unsigned long long)__layout.__words[1 + __k]);
+  }
+  template <int>
+  __GA_VIEW_FUNCTION bool __is_outside() const {
+    return false;
+  }
+
+  template <int __k, class... __Rest>
+  __GA_VIEW_FUNCTION __Index __first_outside(long long __index, __Rest... __rest) const {
+    if (__is_outside<__k>(__index)) return {__k, __index, __layout.__words[1 + __k]};
+    return __first_outside<__k + 1>(__rest...);
+  }
+  template <int>
+  __GA_VIEW_FUNCTION __Index __first_outside() const {
+    return {};
+  }
+#endif
+
   /* On CUDA the offset is part of the address. */
   __GA_VIEW_FUNCTION long long __start() const {
 #ifdef __GA_FRONTEND__
@@ -103,12 +137,6 @@ private:
 
   template <int __k, class... __Rest>
   __GA_VIEW_FUNCTION long long __distance(long long __index, __Rest... __rest) const {
-#ifdef __GA_CHECKED__
-    if ((unsigned long long)__index >= (unsigned long long)__layout.__words[1 + __k]) {
-      __ga_bad_index((const void *)__data, __k, __index, __layout.__words[1 + __k]);
-      return __GA_VIEW_NOWHERE;
-    }
-#endif
     return __index * __layout.__words[1 + __rank + __k] + __distance<__k + 1>(__rest...);
   }
   template <int>

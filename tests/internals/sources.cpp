@@ -65,6 +65,17 @@ TEST(Declarations, NameTheParameters) {
   EXPECT_EQ(ga::param_names(found, "plain", 1), Names{"x"});
 }
 
+TEST(Declarations, MayComeFromAMacro) {
+  const auto found = ga::find_kernel_declarations(R"(
+    #define KERNEL(name, T) extern "C" __global__ void name##_of_##T(T *out, int n)
+    namespace a { KERNEL(fill, float) {} }
+    KERNEL(copy, int);)");
+  ASSERT_EQ(found.size(), 2U);
+  EXPECT_EQ(ga::param_names(found, "a::fill_of_float", 2), (Names{"out", "n"}));
+  EXPECT_TRUE(found[0].has_body);
+  EXPECT_FALSE(found[1].has_body);
+}
+
 TEST(Declarations, ThatDisagreeNameNothing) {
   const auto found = ga::find_kernel_declarations(
       "#if A\nKERNEL void k(int a, int b) {}\n#else\nKERNEL void k(int b, int a) {}\n#endif\n");

@@ -68,11 +68,43 @@ def test_a_seeded_mistake_is_found_on_its_line(mistakes, name):
     assert words in message
 
 
+UNCHECKED_RUN = """
+import gpuarray as ga, test_checked as tests
+program = ga.Program.from_file(tests.MISTAKES, ["-lineinfo"])
+for name in tests.seeded_mistakes():
+    print("kernel:", name, flush=True)
+    program[name](*tests.arguments(program.context), grid=4, block=256, shared=128)
+    program.context.synchronize()"""
+
+
+def test_compute_sanitizer_names_the_same_lines(cuda, python):
+    sanitizer = "compute-sanitizer --destroy-on-device-error kernel --padding 64 --print-limit 0"
+    settings = {"GPUARRAY_DEVICE": cuda.device.id, "GPUARRAY_CHECK": 0, "GPUARRAY_POOL": "off"}
+    launcher = [*sanitizer.split(), "--show-backtrace", "no"]
+    done = python("-c", UNCHECKED_RUN, cwd=MISTAKES.parent, launcher=launcher, **settings)
+    ours, missed = seeded_mistakes(), set()
+    for name, report in zip(ours, done.stdout.split("kernel: ")[1:], strict=True):
+        # The assertion is the last, and is told on the other stream.
+        lines = set(re.findall(r"mistakes.cu:(\d+)", report + done.stderr * (name == "assertion")))
+        assert lines <= {str(ours[name][0])}
+        missed |= set() if lines else {name}
+    # These land in another array or variable, or in the padding of shared memory.
+    assert missed <= {
+        "bytes_for_elements",
+        "shared_too_small",
+        "shared_into_its_neighbour",
+        "shared_counters",
+        "constant_variable",
+    }
+
+
 def test_the_seeded_mistakes_assemble_with_checks_and_no_gpu(monkeypatch):
     monkeypatch.setenv("GPUARRAY_CHECK", "1")
     program = ga.Program.from_file(MISTAKES, target="sm_90")
     assert len(program.signatures) == len(seeded_mistakes()) == 30
-    assert len(program.signatures["gather"].parameters) == 4
+    assert (
+        str(program.signatures["gather"]) == "gather(float *out, const float *in, int *at, int n)"
+    )
 
 
 def test_the_bad_access_is_left_out_and_the_context_lives_on(checked, fill):

@@ -16,7 +16,7 @@ namespace ga {
 namespace {
 
 /// Raise it when the library would make another binary or signature from the same input.
-constexpr int build_revision = 10;
+constexpr int build_revision = 11;
 
 const char *identity_of_compiler(const Target &target) {
   const char *compiler = nullptr;

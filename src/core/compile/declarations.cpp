@@ -1,5 +1,6 @@
 #include "core/compile/declarations.hpp"
 
+#include "core/compile/kernel_macros.hpp"
 #include "core/compile/lexer.hpp"
 
 #include <algorithm>
@@ -81,6 +82,20 @@ std::vector<std::string> read_params(CodeTokens &tokens) {
   return names;
 }
 
+/// After the opening parenthesis of a macro's call.
+std::vector<std::string> read_arguments(CodeTokens &tokens) {
+  std::vector<std::string> arguments(1);
+  size_t depth = 0;
+  for (Token token; (token = tokens.next()) && (token != ")" || depth-- != 0);) {
+    if (token == "(") ++depth;
+    if (token == "," && depth == 0)
+      arguments.emplace_back();
+    else
+      arguments.back().append(arguments.back().empty() ? "" : " ").append(token.text);
+  }
+  return arguments;
+}
+
 /// After the word that marks a kernel.
 std::optional<Declaration> read_declaration(CodeTokens &tokens) {
   std::string_view word;
@@ -107,8 +122,17 @@ std::vector<Declaration> find_kernel_declarations(std::string_view text) {
   std::optional<std::string> opening;
   bool is_template = false;
   CodeTokens tokens(text);
+  const KernelMacros macros(text);
   while (const Token token = tokens.next()) {
-    if (token == "KERNEL" || token == "__global__") {
+    if (macros.has(token.text) && CodeTokens(tokens).next() == "(") {
+      tokens.next();
+      for (std::string &expanded : macros.expansions(token.text, read_arguments(tokens))) {
+        if (CodeTokens(tokens).next() == ";") expanded += ';';
+        for (Declaration &inner : find_kernel_declarations(expanded))
+          found.push_back({scope + inner.name, is_template || inner.is_template,
+                           std::move(inner.params), inner.has_body});
+      }
+    } else if (token == "KERNEL" || token == "__global__") {
       CodeTokens ahead = tokens;
       if (auto declaration = read_declaration(ahead)) {
         tokens = ahead;
