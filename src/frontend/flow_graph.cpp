@@ -56,6 +56,7 @@ FlowGraph::FlowGraph(LLVMValueRef function, const std::function<bool(LLVMBasicBl
   number(reverse_postorder(function, {}));
   if (is_late) {
     std::vector<bool> late;
+    late.reserve(nodes_.size());
     for (const Node &node : nodes_) late.push_back(is_late(node.block));
     late = leads_to(late);
     number(reverse_postorder(function, [&](auto block) -> bool { return late[node_of(block)]; }));

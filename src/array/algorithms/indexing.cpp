@@ -139,7 +139,7 @@ bool store_under_mask(const Array &array, const Picked &mask, Array values) {
   const size_t after = array.layout.rank() - mask.axis - mask.count;
   const size_t rank = values.layout.rank();
   if (!is_mask(mask.indices) || mask.indices.layout.count() == 0 ||
-      array.type.kind == Kind::other || (rank > after && squeezed(values.layout.shape).size() > 0))
+      array.type.kind == Kind::other || (rank > after && !squeezed(values.layout.shape).empty()))
     return false;
   broadcast(values.layout, {array.layout.shape.end() - after, array.layout.shape.end()});
   Array condition = mask.indices;

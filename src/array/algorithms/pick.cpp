@@ -139,7 +139,7 @@ void launch_picking(std::optional<Move> move, const Picking &work, Buffer *repor
                 buffers);
 }
 
-void move_picked(Move move, Array dense, Array table, Picked picked, Buffer *report) {
+void move_picked(Move move, const Array &dense, const Array &table, Picked picked, Buffer *report) {
   if (dense.layout.count() == 0 || table.layout.count() == 0) return;
   const bool reads = move == Move::read;
   // What is written counts as read too, since some of it stays as it was.

@@ -40,6 +40,7 @@ public:
 
   std::vector<size_t> stored_terms() const {
     std::vector<size_t> terms;
+    terms.reserve(kernel_.stores.size());
     for (const FusedKernel::Store &store : kernel_.stores) terms.push_back(store.term);
     return terms;
   }

@@ -223,8 +223,8 @@ std::optional<TensorId> Tensors::unrolled(int reduction, const Layout &layout, c
   return total.tensor;
 }
 
-TensorId Tensors::reduce(int reduction, const Element &type, const Layout &layout, View operand,
-                         const SmallVector<unsigned> &axes) {
+TensorId Tensors::reduce(int reduction, const Element &type, const Layout &layout,
+                         const View &operand, const SmallVector<unsigned> &axes) {
   if (operand.layout.count() == 0) {
     Term total{Term::Form::literal, element_of(GA_FLOAT)};
     total.literal = reduction == GA_REDUCE_MEAN                                 ? "NAN"

@@ -48,7 +48,7 @@ public:
   /// These broadcast their operands to `layout`.
   TensorId apply(const Loop &loop, const Layout &layout, std::vector<View> operands);
   TensorId cast(const Element &type, const Layout &layout, View operand);
-  TensorId reduce(int reduction, const Element &type, const Layout &layout, View operand,
+  TensorId reduce(int reduction, const Element &type, const Layout &layout, const View &operand,
                   const SmallVector<unsigned> &axes);
 
   BufferId keep(TensorId id);

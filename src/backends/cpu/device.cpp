@@ -63,8 +63,8 @@ std::optional<int64_t> property_value(int property) {
   case GA_DEVICE_INTEGRATED:
   case GA_DEVICE_MANAGED_MEMORY:
   case GA_DEVICE_MAPPED_HOST_MEMORY:
-  case GA_DEVICE_UNIFIED_ADDRESSING: return 1;
-  case GA_DEVICE_DLPACK_TYPE: return 1; // kDLCPU
+  case GA_DEVICE_UNIFIED_ADDRESSING:
+  case GA_DEVICE_DLPACK_TYPE: return 1; // For the last, kDLCPU.
   case GA_DEVICE_PADDED_TRIPLES:
   case GA_DEVICE_KERNEL_TIMEOUT:
   case GA_DEVICE_MAX_STREAM_PRIORITY:

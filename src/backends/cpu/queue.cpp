@@ -32,7 +32,7 @@ void report(const std::shared_ptr<Fault> &fault) {
 
 /// Signals that are meant for the process go to the program's own threads.
 template <class Body>
-void start_thread(Body body) {
+void start_thread(const Body &body) {
   struct Blocked {
     Blocked() {
       sigset_t all;
@@ -125,6 +125,7 @@ private:
     for (;;) {
       const auto found = std::ranges::find_if(busy_, [](auto &queue) { return has_room(*queue); });
       if (found != busy_.end()) {
+        // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): it may leave the list.
         const std::shared_ptr<Queue> queue = *found;
         ++queue->commands_.front().threads;
         join(held, *queue, UINT64_MAX);

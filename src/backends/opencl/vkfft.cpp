@@ -7,7 +7,7 @@
 
 // It would print a failed build, and change the locale of the whole process.
 #define printf(...) 0
-#define setlocale(...) const_cast<char *>("C")
+#define setlocale(...) (const_cast<char *>("C"))
 #define CL_TARGET_OPENCL_VERSION 120
 #define VKFFT_BACKEND 3
 #include <vkFFT.h>

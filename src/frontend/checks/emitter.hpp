@@ -35,10 +35,10 @@ public:
   uint32_t number_of(const std::string &text);
 
   LLVMBuilderRef builder() const { return builder_.get(); }
-  LLVMModuleRef const module;
-  LLVMContextRef const context;
-  LLVMTypeRef const word_type;
-  LLVMTypeRef const pointer_type;
+  LLVMModuleRef module;
+  LLVMContextRef context;
+  LLVMTypeRef word_type;
+  LLVMTypeRef pointer_type;
 
 private:
   const ga_sink &sink_;

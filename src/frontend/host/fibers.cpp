@@ -54,6 +54,7 @@ bool prepare_for_fibers(Code &code, Value function, const WaitRules &rules) {
   const std::unordered_set<Value> ends_of_rounds = ends_of_rounds_in_lockstep(graph);
 
   std::vector<Label> order;
+  order.reserve(graph.size());
   for (int node = 0; node < graph.size(); ++node) order.push_back(graph[node].block);
   for (Label block : blocks(function))
     if (graph.node_of(block) == FlowGraph::none) order.push_back(block);

@@ -11,7 +11,7 @@ namespace {
 constexpr const char *triple = "x86_64-unknown-linux-gnu";
 
 LLVMTargetRef x86() {
-  static const LLVMTargetRef target = [] {
+  static LLVMTargetRef target = [] {
     for (const char *part : {"TargetInfo", "Target", "TargetMC", "AsmPrinter"})
       reinterpret_cast<void (*)()>(
           need_in_llvm(fmt::format("LLVMInitializeX86{}", part).c_str()))();

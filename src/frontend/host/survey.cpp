@@ -42,6 +42,7 @@ size_t steps_of(Value instruction) {
 
 std::vector<bool> nodes_with(const FlowGraph &graph, bool (*test)(Value)) {
   std::vector<bool> found;
+  found.reserve(graph.size());
   for (int node = 0; node < graph.size(); ++node)
     found.push_back(std::ranges::any_of(instructions(graph[node].block), test));
   return found;

@@ -19,6 +19,7 @@ bool is_barrier(Value instruction) { return callee_name(instruction).starts_with
 /// Whether some threads may fail, and so return, while others go on to wait for them.
 bool may_fail_apart(const FlowGraph &graph, const Uniformity &uniformity) {
   std::vector<bool> has_wait;
+  has_wait.reserve(graph.size());
   for (int node = 0; node < graph.size(); ++node)
     has_wait.push_back(std::ranges::any_of(instructions(graph[node].block), waits));
   const std::vector<bool> comes_to_wait = graph.leads_to(has_wait);

@@ -30,6 +30,7 @@ std::string typedef_lines(const Typedefs &typedefs) {
 void report_translated(const Kernel &kernel, const KernelText &text, const Storage &storage,
                        const ga_translation_sink &details) {
   std::vector<const char *> variables;
+  variables.reserve(text.buffers.size());
   for (const size_t index : text.buffers)
     variables.push_back(storage.buffers()[index].symbol.c_str());
   variables.push_back(nullptr);

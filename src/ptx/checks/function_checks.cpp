@@ -97,6 +97,7 @@ public:
 private:
   std::vector<std::string_view> changing_addresses() const {
     std::vector<Origin> origins;
+    origins.reserve(checks_.size());
     for (const Check &check : checks_) origins.push_back(check.origin);
     for (const Instruction &instruction : code_)
       if (instruction.has_result() && instruction.operands[0].first() == "__ga_index")

@@ -81,7 +81,7 @@ private:
     if (report_.object == GA_OBJECT_SHARED) return "which is outside the block's shared memory";
     if (!has_start()) return "which is in no live array";
     const ga_bounds &bounds = report_.bounds;
-    const std::string own = formatted("which has {}", bounds.size / static_cast<size_t>(element_));
+    std::string own = formatted("which has {}", bounds.size / static_cast<size_t>(element_));
     if (bounds.total == bounds.size) return own;
     const auto before = static_cast<int64_t>(bounds.before);
     return formatted("{} and is a view of an array that reaches from {} to {}", own,
