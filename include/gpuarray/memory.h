@@ -35,6 +35,12 @@ GPUARRAY_PUBLIC int gpudata_poll(gpudata *buffer, double timeout, int *done);
 GPUARRAY_PUBLIC int gpudata_view(gpudata **view, gpudata *buffer, size_t offset, size_t size);
 
 /**
+ * Says that the first `bytes` of a buffer that is no view are there only to align what follows. A
+ * checked kernel that is given a view of the rest may not reach them.
+ */
+GPUARRAY_PUBLIC int gpudata_set_padding(gpudata *buffer, size_t bytes);
+
+/**
  * Uses a CUdeviceptr or cl_mem that someone else owns. `flags` is 0, GA_BUFFER_READ_ONLY or
  * GA_BUFFER_WRITE_ONLY. `release`, unless NULL, gets `owner` on any thread once the buffer is
  * released and its work is done; it is not called if this function fails. Buffers of one

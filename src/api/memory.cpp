@@ -42,6 +42,10 @@ int gpudata_view(gpudata **view, gpudata *buffer, size_t offset, size_t size) {
   });
 }
 
+int gpudata_set_padding(gpudata *buffer, size_t bytes) {
+  return guard([&] { unwrap(buffer).set_padding(bytes); });
+}
+
 int gpudata_wrap(gpudata **buffer, gpucontext *ctx, void *native, size_t size, int flags,
                  void (*release)(void *owner), void *owner) {
   return guard([&] {

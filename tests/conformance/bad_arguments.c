@@ -249,6 +249,7 @@ static void probe_buffers(void) {
   PROBE(gpudata_memset_async(P(buffer), Z(4), Z(4), ANY_N(0), SOME_ORDER));
   PROBE(gpudata_poll(P(buffer), SECONDS, P(out)));
   PROBE(gpudata_view(P(&made.buffer), P(buffer), Z(0), Z(4)));
+  PROBE(gpudata_set_padding(P(buffer), Z(0)));
   PROBE(gpudata_wrap(P(&made.buffer), P(context), P(native_memory(buffer)), Z(4), N(0),
                      ANY_P(ignore_release), ANY_P(out)));
   PROBE(gpudata_use(P(buffer), ANY_P(stream), ANY_N(1)));

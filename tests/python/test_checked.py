@@ -146,15 +146,15 @@ def test_an_empty_array_and_a_null_pointer_have_no_elements(checked, fill):
         assert "element 0 of `out`, which has 0," in reported(checked)
 
 
-def test_a_view_reaches_its_parent_and_no_further(with_addresses, fill):
-    whole = ga.zeros(100, "float32", context=with_addresses)
+def test_a_view_reaches_its_parent_and_no_further(checked, fill):
+    whole = ga.zeros(100, "float32", context=checked)
     fill(whole[10:20], -10, 100, n=100)
     assert (whole.numpy() == 7).all()
     for first in (-11, 90):
         fill(whole[10:20], first, 1, n=1)
         assert (
             f"element {first} of `out`, which has 10 and is a view of an array that reaches from "
-            "-10 to 89," in reported(with_addresses)
+            "-10 to 89," in reported(checked)
         )
 
 

@@ -9,7 +9,7 @@ import gpuarray as ga
 SOURCE = """__constant int STEPS[3] = {1, 2, 3};
 typedef struct { float scale; int count; } Job;
 kernel void loads(global float *out, global const float *in, int i) {
-  out[0] = vload4(i, in).w;
+  prefetch(in, 64), out[0] = vload4(i, in).w;
 }
 kernel void stores(global float *out, global const float *in, int i) {
   vstore_half2((float2)in[0], 2 * i + 3, (global half *)out);

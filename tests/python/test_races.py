@@ -29,7 +29,7 @@ WRONG = {
     "syncwarp_between_warps": (
         "__shared__ int s[64]; s[T] = 0; __syncthreads();\n"
         "s[T] = in[I]; __syncwarp();\nout[I] = s[T ^ 32];",
-        r":{2}: .* wrote element \d+ of `s` .* read it at <source>:{3},",
+        r":({2}|{3}): .* element \d+ of `s` .* it at <source>:(?!\1)({2}|{3}),",
     ),
     "sum_without_atomics": (
         "out[blockIdx.x] += in[I];",
@@ -55,6 +55,11 @@ WRONG = {
         "__shared__ int s; atomicAdd(&s, 1); __syncthreads(); out[I] = s;",
         r":{1}: .* `s`, which nothing has written",
     ),
+    "beside_a_fence": (
+        "__shared__ int s[64]; s[T] = 0; __syncthreads();\n"
+        "s[T] = in[I]; __threadfence();\nout[I] = s[T ^ 32];",
+        r":({2}|{3}): .* element \d+ of `s` .* it at <source>:(?!\1)({2}|{3}),",
+    ),
     "cause_before_effect": (
         "__shared__ int s[64]; s[T + 1] = 1; __syncthreads();\nout[I] = s[T];",
         r":{1}: .* wrote element 64 of `s`, which has 64,",
@@ -74,6 +79,11 @@ RIGHT = {
     "last_block": "__shared__ bool last; out[1 + I] = 1; __threadfence(); __syncthreads();\n"
     "if (T == 0) last = atomicAdd(out, 1) == gridDim.x - 1;\n"
     "__syncthreads(); if (last) out[200 + T] = out[1 + T] + out[65 + T];",
+    "fence_in_a_warp": "__shared__ int s[64]; s[T] = in[I]; __threadfence_block();\n"
+    "out[I] = s[T ^ 1];",
+    "last_warp": "__shared__ int s[2], done; if (T == 0) done = 0; __syncthreads();\n"
+    "if (T % 32) return; s[T / 32] = T; __threadfence_block();\n"
+    "if (atomicAdd(&done, 1) == 1) out[blockIdx.x] = s[0] + s[1];",
     "shift": "if (I > 0) out[I] = in[I - 1];",
 }
 

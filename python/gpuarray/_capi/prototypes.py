@@ -199,6 +199,7 @@ PROTOTYPES: dict[str, list[Any]] = {
     "gpudata_read_async": [c.c_int, c.c_void_p, c.c_void_p, c.c_size_t, c.c_size_t, c.c_void_p],
     "gpudata_release": [None, c.c_void_p],
     "gpudata_retain": [None, c.c_void_p],
+    "gpudata_set_padding": [c.c_int, c.c_void_p, c.c_size_t],
     "gpudata_share": [c.c_int, c.c_void_p, c.c_void_p, c.c_void_p],
     "gpudata_shared_view": [c.c_int, c.c_void_p, c.c_void_p, c.c_void_p, c.c_int],
     "gpudata_sync": [c.c_int, c.c_void_p],

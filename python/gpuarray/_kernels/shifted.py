@@ -32,9 +32,10 @@ class Shifted:
         self._whole = over(buffer, dense((size,), 1), _BYTE, view.context, view.writeable)
         padding = -offset % _ALIGNMENT
         self._copy = allocate((padding + size,), _BYTE, view.context)[padding:]
+        lib.gpudata_set_padding(self._copy._handle.data, padding)
         self._before: Array | None = None
         _move(self._copy, self._whole)
-        self.view = self._copy[offset:]
+        self.view = self._copy[offset : offset + view.nbytes]
 
     def expect_other_writers(self) -> None:
         """Another argument of the launch may write to the buffer too."""

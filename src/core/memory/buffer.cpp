@@ -63,6 +63,7 @@ std::vector<AddressRange> Buffer::live_ranges(const Plugin &plugin) {
 
 Ref<Buffer> Buffer::hand_out(std::unique_ptr<Buffer> buffer, size_t size, int flags) noexcept {
   buffer->size_ = size;
+  buffer->padding_.store(0, std::memory_order_relaxed);
   if (!buffer->whole_) buffer->live_size_.store(size, std::memory_order_release);
   buffer->flags_ = flags;
   buffer->context_.add_user();
@@ -117,6 +118,12 @@ Ref<Buffer> Buffer::view(size_t offset, size_t size) {
     view->native = view->memory_.get();
   }
   return hand_out(std::move(view), size, flags_);
+}
+
+void Buffer::set_padding(size_t bytes) {
+  if (whole_) fail(GA_VALUE_ERROR, "a view has no padding of its own");
+  check_range("padding", 0, bytes);
+  padding_.store(bytes, std::memory_order_relaxed);
 }
 
 Ref<Buffer> Buffer::share(Stream *stream, int flags) {

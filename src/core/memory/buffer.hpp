@@ -32,6 +32,9 @@ public:
   Ref<Buffer> view(size_t offset, size_t size);
   /// What it is a view of, or itself.
   Buffer &whole() { return whole_ ? *whole_ : *this; }
+  /// The bytes at its start that checked kernels may not reach from a view.
+  size_t padding() const { return padding_.load(std::memory_order_relaxed); }
+  void set_padding(size_t bytes);
   /// A view of all of it. While that or a view of that lives, the memory has one more Sharer.
   Ref<Buffer> share(Stream *stream, int flags);
 
@@ -85,6 +88,7 @@ private:
   Context &context_;
   size_t size_ = 0;
   std::atomic<size_t> live_size_{0}; ///< 0 for a view, and while it is idle.
+  std::atomic<size_t> padding_{0};
   int flags_ = 0;
   History *history_ = &own_history_;
   bool is_lent_ = false;

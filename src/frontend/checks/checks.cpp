@@ -7,6 +7,7 @@
 #include "frontend/checks/bounds.hpp"
 #include "frontend/checks/loops.hpp"
 #include "frontend/clang.hpp"
+#include "frontend/flow_graph.hpp"
 #include "frontend/inlining.hpp"
 #include "frontend/new_parameters.hpp"
 
@@ -75,6 +76,31 @@ bool is_unchanging(Value origin) {
          (LLVM(IsGlobalConstant)(origin) || address_space_of(origin) == constant_space);
 }
 
+bool is_hint(Value instruction) {
+  const std::string_view name = callee_name(instruction);
+  return name == "llvm.assume" || name.starts_with("_Z8prefetch");
+}
+
+bool is_fence(Value instruction) { return callee_name(instruction) == "__ga_fence"; }
+
+/// By a flag in shared memory, or by one anywhere that a loop waits for.
+bool may_signal_within_block(Value kernel) {
+  const FlowGraph graph(kernel);
+  if (!graph.is_reducible()) return true;
+  const auto may_be_shared = [](Value origin) { return is_shared(origin) || !is_object(origin); };
+  for (int node = 0; node < graph.size(); ++node) {
+    const bool repeats = graph[node].loop != FlowGraph::none;
+    for (Value instruction : instructions(graph[node].block)) {
+      if (repeats && is_fence(instruction)) return true;
+      for (const Access &access : accesses_of(instruction))
+        if (is_synchronising(access) &&
+            (repeats || std::ranges::any_of(objects_of(access.pointer), may_be_shared)))
+          return true;
+    }
+  }
+  return false;
+}
+
 /// Empty if there is none.
 std::string obstacle_in(Value kernel) {
   bool allocates = false;
@@ -91,7 +117,7 @@ std::string obstacle_in(Value kernel) {
     if (!LLVM(IsAFunction)(callee)) return at_line("calls through a pointer");
     if (!LLVM(IsDeclaration)(callee)) return at_line("calls a recursive function");
     allocates |= name_of(callee) == "__ga_malloc";
-    if (name_of(callee).starts_with("_Z") && accesses.empty() &&
+    if (name_of(callee).starts_with("_Z") && accesses.empty() && !is_hint(instruction) &&
         !bounded_params(parameters(callee)).empty())
       return at_line("calls " + plugin::source_name(std::string(name_of(callee))));
   }
@@ -108,8 +134,8 @@ public:
     hidden_ = {given.end()[-3], given.end()[-2], given.end()[-1]};
     given.resize(given.size() - 3);
     params_ = bounded_params(given);
-    has_fence_ =
-        std::ranges::any_of(code_, [](Value at) { return callee_name(at) == "__ga_fence"; });
+    has_fence_ = std::ranges::any_of(code_, is_fence);
+    fences_shared_ = has_fence_ && may_signal_within_block(kernel.function);
     out.go_before(code_[0]);
     state_ = LLVM(BuildAlloca)(out.builder(), LLVM(ArrayType)(out.word_type, state_words), "fault");
     out.go_before(*std::ranges::find_if_not(code_, LLVM(IsAAllocaInst)));
@@ -136,7 +162,6 @@ private:
     const Place place = place_of(instruction);
     FaultSite site;
     site.fault = fault;
-    site.is_fenced = has_fence_;
     site.file = out_.number_of(place.file);
     site.line = place.line;
     return site;
@@ -171,6 +196,7 @@ private:
           LLVM(BuildMul)(out_.builder(), access.index, out_.word(access.stride), ""), "");
     FaultSite site = site_of(access.instruction, GA_FAULT_BOUNDS);
     site.access = static_cast<unsigned>(access.kind);
+    site.is_fenced = all_are(is_shared) ? fences_shared_ : has_fence_;
     site.is_volatile = access.kind != Access::Kind::atomic && is_synchronising(access);
     site.element = std::min<size_t>(size ? size : alignment_of(access), 128);
     // Where a variable starts is the compiler's choice, and a GPU's may be luckier than ours.
@@ -244,14 +270,16 @@ private:
 
   void note_meeting(Value instruction) {
     const auto note = [&](Meeting step) { out_.call("meet", {out_.word(uint64_t(step))}); };
-    if (is_warp_meeting(instruction)) {
+    // A warp makes its fences in lockstep.
+    const bool is_of_warp = is_warp_meeting(instruction) || is_fence(instruction);
+    if (is_of_warp) {
       out_.go_before(instruction);
       note(Meeting::joins_warp);
     } else if (!is_block_barrier(instruction)) {
       return;
     }
     out_.go_after(instruction);
-    note(is_warp_meeting(instruction) ? Meeting::leaves_warp : Meeting::leaves_barrier);
+    note(is_of_warp ? Meeting::leaves_warp : Meeting::leaves_barrier);
   }
 
   void note_fault(Value instruction, KernelBounds &bounds) {
@@ -301,6 +329,7 @@ private:
   HiddenParams hidden_{};
   Values params_;
   bool has_fence_ = false;
+  bool fences_shared_ = false;
   Value state_ = nullptr;
   Value start_ = nullptr;
   Values ended_; ///< The instructions that have been replaced.
@@ -314,7 +343,7 @@ void drop_promises(Value kernel) {
   for (Value instruction : instructions(kernel))
     if (LLVM(IsAGetElementPtrInst)(instruction))
       LLVM(SetIsInBounds)(instruction, false);
-    else if (callee_name(instruction) == "llvm.assume")
+    else if (is_hint(instruction))
       LLVM(InstructionEraseFromParent)(instruction);
 }
 

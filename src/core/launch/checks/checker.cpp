@@ -38,7 +38,9 @@ ga_bounds bounds_of(const Arguments &arguments, size_t index) {
   if (!buffer) return {};
   const Buffer &whole = buffer->whole();
   const size_t offset = arguments.offset_in_buffer(index);
-  return {buffer->position() + offset - whole.position(), whole.size(), buffer->size() - offset};
+  const size_t before = buffer->position() + offset - whole.position();
+  const size_t padding = std::min(whole.padding(), before);
+  return {before - padding, whole.size() - padding, buffer->size() - offset};
 }
 
 struct AllCheckers {
