@@ -50,7 +50,7 @@ public:
     }
 #endif
 #if __GA_COMPACT_VIEWS
-    return ((__T *)((const char *)__data + __start()))[__number<0>((__indices | 0)...)];
+    return __data[(int)(__start() / sizeof(__T)) + __number<0>((__indices | 0)...)];
 #else
     return *(__T *)((const char *)__data + __start() + __distance<0>((__indices | 0)...));
 #endif

@@ -105,6 +105,9 @@ def test_vectors_and_structs_come_whole_or_as_a_last_axis(views):
     points, records = placed(views, WHOLE[:3, :8], bodies)
     views["weigh"](points[:, 4:], records[::-1], n=3)
     assert records.numpy().tolist() == [(27, 11), (17, 21), (7, 31)]
+    raw = ga.zeros(28, "uint8", context=views.context)
+    views["weigh"](points[:, 4:], raw[4:].reshape(3, 8), n=3)
+    assert raw[4:].numpy().view("f4, i4").tolist() == [(7, 1), (17, 1), (27, 1)]
     for wrong in (points[:, ::2], points[:, :3], points[0, :4]):
         with pytest.raises(ValueError, match="needs 2 axes, of which the last holds one element"):
             views["weigh"](wrong, records, n=3)
@@ -191,9 +194,11 @@ def test_a_view_reaches_past_32_bits(views, shape):
         large = ga.empty(shape, "uint8", context=views.context)
     except MemoryError:
         pytest.skip("needs a device that allocates 4 GiB at once")
-    large[-1, -1] = 0
+    large[-1, -2:] = 0
     views["mark_last"](large, grid=1, block=1)
     assert large[-1, -1].item() == 7
+    views["mark_last"](large[-1:, -9:-1], grid=1, block=1)
+    assert large[-1, -2].item() == 7
 
 
 def test_a_kernel_on_compact_views_sees_the_programs_variables(context):

@@ -168,10 +168,10 @@ bool Arguments::pads_triples() const {
   if (has_addresses) advance(slot.address, offset);
   const size_t rank = signature_.params[index].rank();
   auto *words = static_cast<size_t *>(slot.address) + 1;
-  *words++ = has_addresses ? 0 : offset;
+  const size_t start = *words++ = has_addresses ? 0 : offset;
   std::copy_n(array.strides, rank, std::copy_n(array.dimensions, rank, words));
   slot.is_general_view =
-      !is_compact(array, rank, element_size(signature_.params[index], pads_triples()));
+      !is_compact(array, rank, element_size(signature_.params[index], pads_triples()), start);
 }
 
 [[gnu::noinline]] bool Arguments::has_only_compact_views() const {

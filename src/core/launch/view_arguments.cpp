@@ -34,9 +34,9 @@ bool has_elements(const GpuArray &array) {
   return std::ranges::count(std::span(array.dimensions, array.nd), 0) == 0;
 }
 
-bool is_compact(const GpuArray &array, size_t rank, size_t element) {
-  if (element == 0) return rank == 0;
-  size_t last = 0;
+bool is_compact(const GpuArray &array, size_t rank, size_t element, size_t start) {
+  if (element == 0 || start % element != 0) return false;
+  size_t last = start / element;
   for (size_t axis = 0; axis < rank; ++axis) {
     const size_t extent = array.dimensions[axis];
     if (extent <= 1) continue;
@@ -47,7 +47,7 @@ bool is_compact(const GpuArray &array, size_t rank, size_t element) {
     last += (extent - 1) * (stride / element);
     if (last > INT32_MAX) return false;
   }
-  return true;
+  return last <= INT32_MAX;
 }
 
 void check_view(const Signature &signature, size_t index, const GpuArray &array, size_t position,

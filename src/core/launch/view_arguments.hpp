@@ -15,8 +15,8 @@ void check_view_is_inside(const Signature &signature, size_t index, const GpuArr
                           size_t size);
 
 /// Whether its first `rank` axes suit what view.cuh assumes of a compact view. `element` is the
-/// bytes of one, or 0 if they are not known.
-bool is_compact(const GpuArray &array, size_t rank, size_t element);
+/// bytes of one, or 0 if they are not known, and `start` the offset that the kernel adds.
+bool is_compact(const GpuArray &array, size_t rank, size_t element, size_t start);
 
 bool has_elements(const GpuArray &array);
 
