@@ -137,6 +137,8 @@ def test_ufunc_on_edge_values(context, name, dtype):
         operands = [values[values != 0]]
     if name in ("floor_divide", "divmod") and dtype.kind == "f":
         operands = [each[np.abs(each.ravel()) != np.finfo(dtype).max] for each in operands]
+    if name == "expm1" and dtype.kind == "c":
+        operands = [values[np.isfinite(values.real)]]
     ulps = 64 if dtype.kind == "c" else 16 if name in ROUNDED else 0
     on_device = getattr(ga, name)
     agree(
@@ -175,6 +177,12 @@ def test_complex_infinities(context, name):
         "mean": lambda a: a.mean(-1),
     }[name]
     agree(function, both(context, pairs), ulps=64)
+
+
+def test_the_complex_expm1_of_an_infinity_is_that_of_exp_less_one(context):
+    values = np.array([np.inf, complex(-np.inf, np.inf), complex(np.inf, np.nan), np.nan], "c8")
+    found = ga.expm1(ga.asarray(values, context=context)).numpy().view("f4")
+    np.testing.assert_array_equal(found, [np.inf, 0, -1, 0, np.inf, np.nan, np.nan, 0])
 
 
 def test_the_complex_sine_of_an_infinity_has_numpys_sign(context):
