@@ -120,6 +120,14 @@ def test_numbers_follow_their_distribution(rng, method, given, wanted, dtype):
     assert abs(np.corrcoef(drawn.T)[0, 1]) < 0.02
 
 
+def test_normal_numbers_are_those_of_box_and_muller_to_rounding(rng):
+    words = np.array(stream(7, 0, 5000), "u4")
+    radius = np.sqrt(-2 * np.log((words[::2].astype("f4") + 0.5).astype("f8") / 2**32))
+    wanted = radius * np.exp(1j * np.pi * ((words[1::2] >> 8) / 2**23 - 1))
+    drawn = rng.standard_normal(len(words), "f4").numpy()
+    np.testing.assert_allclose(drawn, wanted.view("f8"), rtol=0, atol=4e-6)
+
+
 def test_parameters_may_be_arrays(rng):
     drawn = rng.normal([0, 100], [[1], [0]], (4000, 2, 2)).numpy()
     np.testing.assert_allclose(drawn.mean(0), [[0, 100]] * 2, atol=0.1)
