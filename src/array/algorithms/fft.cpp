@@ -15,13 +15,16 @@
 namespace ga::array {
 namespace {
 
-void scale(const Array &array, double factor) {
+/// In place.
+Array scaled(Array array, double factor) {
   const ArrayOrNumber operands[] = {array, Number{element_of(GA_DOUBLE), true, 0, factor}};
   if (factor != 1) applied(operation_named("multiply"), operands, array);
+  return array;
 }
 
 /// A new array of a shape, with those elements of `array` that are within `kept`, and else zeros.
-Array padded(Array array, const Element &type, const Sizes &shape, const Sizes &kept) {
+Array padded(Array array, const Element &type, const Sizes &shape, const Sizes &kept,
+             double factor = 1) {
   Array result = new_array(array.context(), type, shape), filled = result;
   for (size_t axis = 0; axis < shape.size(); ++axis) {
     const size_t size = std::min(kept[axis], array.layout.shape[axis]);
@@ -30,7 +33,11 @@ Array padded(Array array, const Element &type, const Sizes &shape, const Sizes &
   }
   if (filled.layout.shape != shape && result.layout.count() > 0)
     fill(*result.buffer, 0, result.layout.bytes(), 0);
-  assign(filled, array);
+  const ArrayOrNumber operands[] = {array, Number{part_of(type), false, 0, factor}};
+  if (factor == 1)
+    assign(filled, array);
+  else
+    applied(operation_named("multiply"), operands, filled);
   return result;
 }
 
@@ -122,28 +129,30 @@ Sizes signal_shape(const Array &array, const Transform &transform) {
   return shape;
 }
 
-/// Not yet scaled, and of any layout. `axes` leaves out those of size 1.
-Array unscaled(const Array &array, const Transform &transform, const Element &type,
-               const Sizes &shape, std::span<const unsigned> axes) {
+/// Of any layout. `axes` leaves out those of size 1.
+Array scaled_transform(const Array &array, const Transform &transform, const Element &type,
+                       const Sizes &shape, std::span<const unsigned> axes, double factor) {
   const auto signal_as = [&](const Element &wanted) {
     const bool suits = shape == array.layout.shape && wanted.typecode == array.type.typecode;
     return suits && !axes.empty() ? array : padded(array, wanted, shape, shape);
   };
-  if (!transform.real) return complex_transform(signal_as(type), axes, transform.inverse, array);
+  if (!transform.real)
+    return scaled(complex_transform(signal_as(type), axes, transform.inverse, array), factor);
   const unsigned last = transform.axes.back();
   Sizes half = shape;
   half[last] = shape[last] / 2 + 1;
   if (!axes.empty() && axes.back() == last && fft_takes_reals(array.context())) {
-    return transform.inverse ? to_reals(padded(array, type, half, half), axes, shape[last], array)
-                             : from_reals(signal_as(part_of(type)), axes, type);
+    return transform.inverse
+               ? to_reals(padded(array, type, half, half, factor), axes, shape[last], array)
+               : scaled(from_reals(signal_as(part_of(type)), axes, type), factor);
   }
   if (!transform.inverse) {
     const Array whole = complex_transform(signal_as(type), axes, false, array);
-    return whole.with(section(whole.layout, last, 0, half[last]));
+    return scaled(whole.with(section(whole.layout, last, 0, half[last])), factor);
   }
-  Array whole = padded(array, type, shape, half);
+  Array whole = padded(array, type, shape, half, factor);
   // The half that is left out would add the conjugates, and so as much again to the real parts.
-  scale(whole.with(section(whole.layout, last, 1, (shape[last] + 1) / 2)), 2);
+  scaled(whole.with(section(whole.layout, last, 1, (shape[last] + 1) / 2)), 2);
   whole = complex_transform(whole, axes, true, array);
   whole.type = part_of(type);
   whole.layout.itemsize = whole.type.size;
@@ -173,10 +182,11 @@ Array transformed(const Array &array, const Transform &transform) {
   double count = 1;
   for (const unsigned axis : axes) count *= static_cast<double>(shape[axis]);
 
-  Array result = packed(unscaled(array, transform, type, shape, axes));
   const bool divides = (transform.norm == GA_FFT_NORM_BACKWARD) == transform.inverse;
-  scale(result, 1 / (transform.norm == GA_FFT_NORM_ORTHO ? std::sqrt(count) : divides ? count : 1));
-  return result;
+  const double divisor = transform.norm == GA_FFT_NORM_ORTHO ? std::sqrt(count)
+                         : divides                           ? count
+                                                             : 1;
+  return packed(scaled_transform(array, transform, type, shape, axes, 1 / divisor));
 }
 
 } // namespace ga::array
