@@ -111,7 +111,7 @@ def check(name: str, row: Row, results: list[Any]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--power", type=int, default=25, help="of two, the number of elements")
-    parser.add_argument("--only", default="", help="the rows whose names hold this")
+    parser.add_argument("--only", default="", help="the rows whose names begin so")
     options = parser.parse_args()
     context, host = ga.default_context(), host_data(options.power)
     sides: dict[Any, Data] = {ga: Data(*map(ga.asarray, host))}
@@ -127,7 +127,7 @@ def main() -> None:
     print(" " * 22, *(f"{library.__name__:>10}" for library in sides), "  of best")
     ratios = []
     for name, row in ROWS.items():
-        if options.only not in name:
+        if not name.startswith(options.only):
             continue
         runs = [
             functools.partial(row.in_torch if each.__name__ == "torch" else row.run, each, data)

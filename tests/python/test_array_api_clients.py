@@ -5,7 +5,7 @@ import pytest
 import gpuarray as ga
 
 PROGRAM = """
-import array_api_compat, numpy as np, scipy.special, scipy.stats, sklearn
+import array_api_compat, numpy as np, scipy.fft, scipy.special, scipy.stats, sklearn
 from sklearn.metrics import mean_squared_error
 from sklearn.preprocessing import StandardScaler
 import gpuarray as ga
@@ -17,6 +17,7 @@ assert array_api_compat.array_namespace(a) is ga and array_api_compat.device(a) 
 for function in (
     lambda x: scipy.special.softmax(x, axis=1),
     scipy.stats.zscore,
+    scipy.fft.rfft,
     StandardScaler().fit_transform,
 ):
     result = function(a)

@@ -74,6 +74,9 @@ def _checked_on_host(indices: Any, size: int, axis: int) -> None:
 
 def parsed(source: Array, index: Any) -> ArrayIndex:
     """The other items of the index are applied to give the view."""
+    if is_array(index) and index.ndim and index.dtype.kind in "biu":
+        # The device stands idle meanwhile, since the last such call waited for it.
+        return ArrayIndex(source, 0, [index], 0)
     items = index if isinstance(index, tuple) else (index,)
     items = tuple(_as_indices(item, source) if _is_array_item(item) else item for item in items)
     given = {place: item for place, item in enumerate(items) if _is_array_item(item)}

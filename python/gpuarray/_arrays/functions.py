@@ -9,7 +9,7 @@ import numpy as np
 from .array import Array
 from .creation import as_array
 from .operands import check_output
-from .selection import add_at
+from .selection import add_at, nonzero
 from .ufuncs import Ufunc, apply
 
 __all__ = [
@@ -214,8 +214,12 @@ def divmod(x1: Any, x2: Any, /, *outs: Array | None, out: Any = None) -> tuple[A
     return positive(quotient, out=targets[0]), rest
 
 
-def where(condition: Any, x1: Any, x2: Any, /) -> Array:
-    """The elements of `x1` where `condition` is true, and those of `x2` elsewhere."""
+def where(condition: Any, x1: Any = None, x2: Any = None, /) -> Any:
+    """The elements of `x1` where `condition` is true, else those of `x2`. Alone, its `nonzero`."""
+    if x1 is None and x2 is None:
+        return nonzero(condition)
+    if x1 is None or x2 is None:
+        raise ValueError("where takes both x1 and x2, or neither")
     return apply("where", (condition, x1, x2))
 
 

@@ -105,8 +105,6 @@ class NumpyProtocols:
         return _call(ours, None, name, operands, options)
 
     def __array_function__(self, function: Any, types: Any, args: Any, options: Any) -> Any:
-        if function is np.where and len(args) == 1:
-            function = np.nonzero
         if (ours := _ours(function)) is None:
             raise _refusal(function.__name__)
         return _call(ours, function, function.__name__, args, options)
