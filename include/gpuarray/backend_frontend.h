@@ -22,7 +22,7 @@ typedef struct ga_translated_kernel {
   const char *const *variables;
   const char *needs_doubles;
   const char *needs_warps;
-  const char *needs_wide_atomics;
+  const char *needs_extension; /**< Atomics on 64 bits, or a clock. */
   /** Whether it has an assert or a trap. If GA_REPORTS_FAILURES is defined, it then takes a pointer
       to a ga_fault_report and a uint64_t for its `kernel`, after the variables. Else it prints. */
   size_t may_fail;

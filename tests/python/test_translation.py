@@ -91,6 +91,25 @@ def test_a_block_may_have_1024_threads(context, source, shape):
     assert (out == 7).all()
 
 
+@pytest.mark.parametrize("bounds", ["__launch_bounds__(1024)", "checked"])
+def test_registers_are_spared_for_a_block_that_must_fit(device, bounds):
+    if device.kind != "gpu":
+        pytest.skip("only a GPU's registers limit a block")
+    source = """__global__ void BOUNDS grow(int *p, int rounds) {
+      int own[COUNT];
+      _Pragma("unroll") for (int i = 0; i < COUNT; ++i) own[i] = p[i * 1024 + threadIdx.x];
+      while (rounds--) _Pragma("unroll") for (int i = 1; i < COUNT; ++i) own[i] += own[i - 1];
+      _Pragma("unroll") for (int i = 0; i < COUNT; ++i) p[i * 1024 + threadIdx.x] = own[i];
+    }"""
+    checked = bounds == "checked"
+    data = np.ones((24 if checked else 100, 1024), "int32")
+    defines = {"BOUNDS": "" if checked else bounds, "COUNT": len(data)}
+    expected = data.cumsum(0).cumsum(0)
+    context = ga.Context(device, check=checked)
+    ga.Kernel(source, "grow", context=context, defines=defines)(data, 2, grid=1, block=1024)
+    assert (data == expected).all()
+
+
 def test_launch_bounds_limit_the_block(context):
     kernel = ga.Kernel(SMALL.replace("put", "__launch_bounds__(512) put"), "put", context=context)
     with pytest.raises(ValueError, match="limit of 512"):
@@ -146,6 +165,12 @@ def test_barriers_count_threads_that_have_returned(translated):
     data = np.arange(128, dtype="int32")
     translated["after_return"](74, data, grid=2, block=64)
     assert data.tolist() == [*range(63 + 96, 95, -1), *range(73 + 15, 63 + 15, -1), *range(74, 128)]
+
+
+def test_both_sides_of_a_branch_may_have_barriers(translated):
+    data = np.ones(128, "int32")
+    translated["either_sum"](32, data, grid=2, block=64)
+    assert data[::64].tolist() == [64, 32]
 
 
 def test_a_loop_may_have_two_ways_in(translated):
@@ -220,6 +245,21 @@ def test_a_shift_that_counts_on_lockstep_is_right_or_refused(translated, opencl)
     else:
         translated["shift_in_step"](data, grid=1, block=32)
         assert data.tolist() == [0, *range(31)]
+
+
+def test_volatile_memory_between_barriers_needs_no_warps(translated):
+    data = np.arange(64, dtype="int32")
+    translated["volatile_with_barriers"](data, grid=1, block=64)
+    assert data[0] == 2016
+
+
+def test_a_clock_runs_or_is_refused(translated):
+    cycles = np.zeros(1, "int64")
+    if problem := translated.signatures["timed"].problem:
+        assert f"{line_of('start = clock64')}: it needs a clock" in problem
+    else:
+        translated["timed"](cycles, grid=1, block=1)
+        assert cycles[0] >= 1000
 
 
 def test_templates_are_instantiated_with_the_program_or_later(translated, opencl):

@@ -133,6 +133,26 @@ __global__ void after_return(int n, int *data) {
   }
 }
 
+__global__ void either_sum(int n, int *data) {
+  __shared__ int row[64];
+  const int t = threadIdx.x, first = blockIdx.x * 64;
+  row[t] = data[first + t];
+  __syncthreads();
+  if (blockIdx.x == 0) {
+    for (int i = 2; i <= 64; i *= 2) {
+      if ((t + 1) % i == 0) row[t] += row[t - i / 2];
+      __syncthreads();
+    }
+    if (t == 63) data[first] = row[t];
+  } else {
+    for (int i = 2; i <= n; i *= 2) {
+      if ((t + 1) % i == 0 && t < n) row[t] += row[t - i / 2];
+      __syncthreads();
+    }
+    if (t == n - 1) data[first] = row[t];
+  }
+}
+
 __global__ void two_ways_in(int *data) {
   int v = threadIdx.x, left = data[v];
   if (v % 2) goto inside;
@@ -210,6 +230,26 @@ __global__ void shift_in_step(int *data) {
   if (threadIdx.x > 0) row[threadIdx.x] = row[threadIdx.x - 1];
   __syncthreads();
   data[threadIdx.x] = row[threadIdx.x];
+}
+
+__global__ void volatile_with_barriers(int *data) {
+  __shared__ volatile int row[128];
+  int at = threadIdx.x;
+  row[at] = 0;
+  at += 64;
+  row[at] = data[threadIdx.x];
+  for (int step = blockDim.x / 2; step > 0; step /= 2) {
+    __syncthreads();
+    if (threadIdx.x < step) row[at] = row[at] + row[at + step];
+    __syncthreads();
+  }
+  data[threadIdx.x] = row[at];
+}
+
+__global__ void timed(long long *cycles) {
+  const long long start = clock64();
+  while (clock64() - start < 1000) continue;
+  *cycles = clock64() - start;
 }
 
 template <class T, int times>

@@ -52,7 +52,7 @@ struct Translated {
   std::vector<std::string> variables;
   std::string needs_doubles;
   std::string needs_warps; ///< Built for a device, it keeps this only if it runs on sub-groups.
-  std::string needs_wide_atomics;
+  std::string needs_extension;
   size_t may_fail = 0;
 
   bool operator==(const Translated &) const = default;

@@ -49,7 +49,7 @@ void code_fields(Coder &coder, AnyBinary &binary) {
   if (!coder.has_more()) return;
   for (auto &kernel : binary.kernels) {
     auto &own = kernel.translated;
-    fields(own.entry, own.needs_doubles, own.needs_warps, own.needs_wide_atomics);
+    fields(own.entry, own.needs_doubles, own.needs_warps, own.needs_extension);
     coder.list(own.variables, fields);
   }
   fields(binary.is_translated);

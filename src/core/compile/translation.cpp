@@ -42,9 +42,9 @@ private:
   static void take_kernel(void *self, const ga_translated_kernel *given) {
     receive(self, [&](TranslationSink &sink) {
       Translated &kernel = sink.kernels_[given->symbol];
-      kernel = {
-          given->entry,   {}, given->needs_doubles, given->needs_warps, given->needs_wide_atomics,
-          given->may_fail};
+      kernel = {given->entry,           {},
+                given->needs_doubles,   given->needs_warps,
+                given->needs_extension, given->may_fail};
       for (const char *const *symbol = given->variables; *symbol; ++symbol)
         kernel.variables.emplace_back(*symbol);
     });
@@ -92,9 +92,8 @@ std::string why_left_out(const Translated &kernel, const ga_device_info &device)
   if (!kernel.needs_warps.empty())
     return kernel.needs_warps + ", which this device lacks; a CUDA device, NVIDIA's OpenCL or cpu0 "
                                 "can run it";
-  return kernel.needs_wide_atomics.empty()
-             ? "the driver left it out"
-             : kernel.needs_wide_atomics + ", which this device lacks";
+  return kernel.needs_extension.empty() ? "the driver left it out"
+                                        : kernel.needs_extension + ", which this device lacks";
 }
 
 Binary compile_image(const Target &target, const Binary &translation, bool debug) {

@@ -67,7 +67,7 @@ Parts Body::called(Value instruction) {
     return {};
   }
   if (only_prints(instruction)) return print(instruction);
-  if (name == "__ga_clock") throw Refusal("OpenCL has no clock that a kernel can read");
+  if (name == "__ga_clock") return {call("ga_clock", {}, Scalar::uint(64))};
   if (name == "__ga_malloc" || name == "__ga_free")
     throw Refusal("OpenCL has no heap for a kernel's malloc and new");
   for (const std::string_view shared :

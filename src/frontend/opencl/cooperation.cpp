@@ -43,11 +43,25 @@ Value volatile_shared(Value instruction, const Objects &objects) {
   return std::ranges::any_of(objects.origins().of(pointer).objects, is_shared) ? pointer : nullptr;
 }
 
+/// As in `row[t] += row[t + step]`. Threads that do not keep step run in order, so none of them has
+/// yet stored there.
+bool is_further_up(Value pointer) {
+  if (!LLVM(IsAGetElementPtrInst)(pointer)) return false;
+  Value index = operands(pointer).back();
+  while (LLVM(IsACastInst)(index)) index = operand(index, 0);
+  return opcode_of(index) == LLVMAdd && integer_value(operand(index, 1)).value_or(0) >= 0;
+}
+
 /// Code from before __syncwarp stores to volatile shared memory, and with no barrier loads what the
 /// warp's other threads stored, or stores over what they loaded.
 bool counts_on_lockstep(Value access, const Objects &objects) {
   Value first = volatile_shared(access, objects);
-  if (!first) return false;
+  if (!first || (opcode_of(access) == LLVMLoad && is_further_up(first))) return false;
+  // What the thread goes on to store at once is its own to load, too.
+  Values own{first};
+  for (Value at = access; opcode_of(access) == LLVMStore && at && !waits(at);
+       at = LLVM(GetNextInstruction)(at))
+    if (opcode_of(at) == LLVMStore) own.push_back(operand(at, 1));
   const Values targets = objects.origins().of(first).objects;
   std::unordered_set<Block> seen;
   for (Values starts{access}; !starts.empty();) {
@@ -55,7 +69,7 @@ bool counts_on_lockstep(Value access, const Objects &objects) {
     starts.pop_back();
     for (; at && !waits(at); at = LLVM(GetNextInstruction)(at)) {
       if (Value second = volatile_shared(at, objects);
-          second && second != first && opcode_of(at) != opcode_of(access))
+          second && opcode_of(at) != opcode_of(access) && std::ranges::count(own, second) == 0)
         if (std::ranges::find_first_of(targets, objects.origins().of(second).objects) !=
             targets.end())
           return true;
@@ -87,6 +101,35 @@ bool has_calls_side_by_side(const FlowGraph &graph, const Uniformity &uniformity
 } // namespace
 
 bool waits(Value instruction) { return is_barrier(instruction) || is_warp_call(instruction); }
+
+bool waits_in_a_branch(Value function) {
+  const FlowGraph graph(function);
+  const auto only_returns = [&](int node) {
+    return LLVM(IsAReturnInst)(LLVM(GetFirstInstruction)(graph[node].block)) != nullptr;
+  };
+  const auto has_one_way_out = [&](int loop) {
+    std::unordered_set<int> ways;
+    for (int node = loop; node < graph.size() && graph.is_in_loop(node, loop); ++node)
+      for (const int to : graph[node].successors)
+        if (!graph.is_in_loop(to, loop) && !only_returns(to)) ways.insert(to);
+    return ways.size() <= 1;
+  };
+  const auto is_only_way_on = [&](int node) {
+    const FlowGraph::Node &parent = graph[graph[node].parent];
+    return std::ranges::all_of(parent.successors, [&](int to) {
+      return to == node || only_returns(to) ||
+             (parent.loop != FlowGraph::none && !graph.is_in_loop(to, parent.loop));
+    });
+  };
+  for (int start = 0; start < graph.size(); ++start) {
+    if (std::ranges::none_of(instructions(graph[start].block), waits)) continue;
+    for (int node = start; node != 0; node = graph[node].parent)
+      if (!(graph[node].follows_parent || is_only_way_on(node)) ||
+          (graph.is_header(node) && graph.is_in_loop(start, node) && !has_one_way_out(node)))
+        return true;
+  }
+  return false;
+}
 
 Cooperation::Cooperation(Value function, const Objects &objects, const LibraryCalls &calls) {
   const FlowGraph graph(function);

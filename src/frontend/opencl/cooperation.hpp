@@ -28,5 +28,8 @@ struct Cooperation {
 
 /// Whether the instruction is a barrier, or a call that a warp's threads make together.
 bool waits(Value instruction);
+/// Whether one stands under a condition that is neither a loop's nor that of a bare return. The
+/// function must have no dead ends, and no loop with two ways in.
+bool waits_in_a_branch(Value function);
 
 } // namespace ga::frontend::opencl

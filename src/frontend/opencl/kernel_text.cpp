@@ -85,28 +85,54 @@ std::string need_of_doubles(Value function, const std::string &code) {
   return has_double ? place_of(first).text() + ": it needs double precision" : "";
 }
 
-std::string need_of_wide_atomics(Value function) {
-  for (Value instruction : instructions(function))
-    if ((LLVM(IsAAtomicRMWInst)(instruction) || LLVM(IsAAtomicCmpXchgInst)(instruction)) &&
-        scalar_of(type_of(operand(instruction, 1))).bits == 64)
-      return place_of(instruction).text() + ": it needs atomics on 64 bits";
-  return "";
+/// What a kernel needs that not every device has.
+struct Need {
+  const char *macro; ///< It is defined where the device has it.
+  std::string reason;
+};
+
+std::vector<Need> needs_of_extensions(Value function) {
+  std::vector<Need> needs;
+  const Values code = instructions(function);
+  const auto look_for = [&](const char *macro, const char *what, auto uses) {
+    if (const auto first = std::ranges::find_if(code, uses); first != code.end())
+      needs.push_back({macro, fmt::format("{}: it needs {}", place_of(*first).text(), what)});
+  };
+  look_for("GA_HAS_CLOCK", "a clock that a kernel can read",
+           [](Value instruction) { return callee_name(instruction) == "__ga_clock"; });
+  look_for("GA_HAS_WIDE_ATOMICS", "atomics on 64 bits", [](Value instruction) {
+    return (LLVM(IsAAtomicRMWInst)(instruction) || LLVM(IsAAtomicCmpXchgInst)(instruction)) &&
+           scalar_of(type_of(operand(instruction, 1))).bits == 64;
+  });
+  return needs;
 }
 
-/// So that a device which lacks something still builds the file's other kernels. `warp_macro` is
-/// null if the text has a form that needs no warps.
-void guard(KernelText &text, const char *warp_macro) {
+/// So that a device which lacks something still builds the file's other kernels.
+std::string guarded(const std::string &code, const std::vector<Need> &needs) {
   std::string condition;
   std::string reasons;
-  for (const auto &[need, macro] :
-       {std::pair{&text.needs_doubles, "cl_khr_fp64"}, std::pair{&text.needs_warps, warp_macro},
-        std::pair{&text.needs_wide_atomics, "GA_HAS_WIDE_ATOMICS"}})
-    if (!need->empty() && macro) {
+  for (const auto &[macro, reason] : needs)
+    if (!reason.empty()) {
       condition += fmt::format("{}defined({})", condition.empty() ? "" : " && ", macro);
-      reasons += fmt::format("// {}.\n", comment_text(*need));
+      reasons += fmt::format("// {}.\n", comment_text(reason));
     }
-  if (!condition.empty())
-    text.code = fmt::format("{}#if {}\n{}#endif\n", reasons, condition, text.code);
+  return condition.empty() ? code : fmt::format("{}#if {}\n{}#endif\n", reasons, condition, code);
+}
+
+/// For a block that might not fit unless the compiler spares registers for it. Checks must not cost
+/// a kernel a block that it could have without them.
+std::string block_limit(const Kernel &kernel, const std::string &entry) {
+  constexpr size_t always_fits = 256;
+  const size_t most = kernel.max_threads                ? kernel.max_threads
+                      : kernel.checks != GA_CHECKS_NONE ? cuda_block_limit
+                                                        : 0;
+  return most > always_fits ? fmt::format("#define GA_BLOCK_LIMIT_{} {}\n", entry, most) : "";
+}
+
+/// The macro without which the kernel must take turns. Null if one form serves every device.
+const char *condition_for_own_form(Value function, const Cooperation &cooperation) {
+  if (!cooperation.needs_warps.empty()) return cooperation.suits_turns ? "GA_WITH_WARPS" : nullptr;
+  return !cooperation.takes_turns && waits_in_a_branch(function) ? "GA_WAITS_IN_BRANCHES" : nullptr;
 }
 
 /// Adds the function in one form to the text, with what that needs.
@@ -149,21 +175,24 @@ KernelText kernel_text(const Kernel &kernel, const LibraryCalls &calls, const Da
                   .buffers = objects.buffers,
                   .uses_warps = cooperation.uses_warps,
                   .needs_warps = cooperation.needs_warps};
-  const bool has_two_forms = cooperation.suits_turns && cooperation.suits_sub_groups;
-  if (has_two_forms) text.code = "#ifdef GA_WITH_WARPS\n";
+  const char *const condition = condition_for_own_form(function, cooperation);
+  if (condition) text.code = fmt::format("#ifdef {}\n", condition);
   add_definition(text, function, layout, objects, cooperation);
-  if (has_two_forms) {
+  if (condition) {
     text.code += "#else\n";
     add_definition(text, function, layout, objects, cooperation.in_turns());
     text.code += "#endif\n";
   }
+
+  std::vector<Need> needs = needs_of_extensions(function);
+  if (!needs.empty()) text.needs_extension = needs[0].reason;
   text.needs_doubles = need_of_doubles(function, text.code);
-  text.needs_wide_atomics = need_of_wide_atomics(function);
-  guard(text, has_two_forms                  ? nullptr
-              : cooperation.suits_sub_groups ? "GA_WITH_WARPS"
-                                             : "GA_HAS_PTX");
-  text.code.insert(
-      0, fmt::format("// {}, from {}\n", comment_text(kernel.name), short_place(function)));
+  needs.push_back({"cl_khr_fp64", text.needs_doubles});
+  if (!cooperation.suits_turns)
+    needs.push_back(
+        {cooperation.suits_sub_groups ? "GA_WITH_WARPS" : "GA_HAS_PTX", text.needs_warps});
+  text.code = fmt::format("// {}, from {}\n{}{}", comment_text(kernel.name), short_place(function),
+                          block_limit(kernel, text.entry), guarded(text.code, needs));
   return text;
 }
 

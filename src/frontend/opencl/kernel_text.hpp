@@ -6,6 +6,9 @@
 
 namespace ga::frontend::opencl {
 
+/// CUDA code may count on it, as when it keeps one number for each warp in an array of 32.
+constexpr size_t cuda_block_limit = 1024;
+
 struct KernelText {
   std::string entry; ///< Its name there.
   std::string code{};
@@ -13,7 +16,7 @@ struct KernelText {
   std::vector<size_t> buffers;
   bool uses_warps;
   // These are as in a ga_translated_kernel.
-  std::string needs_doubles{}, needs_warps, needs_wide_atomics{};
+  std::string needs_doubles{}, needs_warps, needs_extension{};
   bool may_fail = false;
 };
 

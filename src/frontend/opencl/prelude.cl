@@ -77,7 +77,8 @@ GA_FUNNELS(uint)
 GA_FUNNELS(ulong)
 
 //: _of_float( _of_double(
-// As on a GPU, a number that is out of range gives the nearest integer, and a NaN gives 0.
+// As on a GPU, a number that is out of range gives the nearest integer. A NaN gives 0, as there it
+// does from a float to 32 bits.
 #ifdef GA_HAS_PTX
 #define GA_INTEGER_OF(T, R, least, most, end)                                                      \
   GA_FUNCTION T ga_##T##_of_##R(R x) { return (T)x; }
@@ -187,6 +188,19 @@ GA_ADD_BY_SWAPPING(double, local, ulong, atom_cmpxchg)
 #define ga_fence() mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #endif
 
+//: GA_HAS_CLOCK
+#ifdef GA_HAS_PTX
+#define GA_HAS_CLOCK
+GA_FUNCTION ulong ga_clock(void) {
+  ulong cycles;
+  __asm__ volatile("mov.u64 %0, %%clock64;" : "=l"(cycles)::"memory");
+  return cycles;
+}
+#elif defined(__clang__) && defined(__x86_64__)
+#define GA_HAS_CLOCK
+#define ga_clock() ((ulong)__builtin_readcyclecounter())
+#endif
+
 //: ga_fail
 // A failed assertion ends its thread. Where gpuarray has translated the kernel as part of a build,
 // the first is left in a report for the host, with the numbers of its texts. Else each is printed.
@@ -219,6 +233,12 @@ GA_FUNCTION void ga_report(__global uint *report, ulong kernel_number, uint kind
 
 //: ga_barrier
 #define ga_barrier() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+
+//: GA_WAITS_IN_BRANCHES
+// Where a branch holds a barrier, PoCL may later lead all threads the way that the first one goes.
+#ifndef POCL_DEVICE_ADDRESS_BITS
+#define GA_WAITS_IN_BRANCHES
+#endif
 
 //: ga_thread ga_threads
 #define ga_thread()                                                                                \

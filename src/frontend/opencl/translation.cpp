@@ -8,8 +8,6 @@
 namespace ga::frontend::opencl {
 namespace {
 
-/// CUDA code may count on it, as when it keeps one number for each warp in an array of 32.
-constexpr size_t cuda_block_limit = 1024;
 constexpr size_t cuda_warp_size = 32;
 
 // Little more than tidying, since the driver optimises, and does best with loops as people write
@@ -40,7 +38,7 @@ void report_translated(const Kernel &kernel, const KernelText &text, const Stora
                                   variables.data(),
                                   text.needs_doubles.c_str(),
                                   text.needs_warps.c_str(),
-                                  text.needs_wide_atomics.c_str(),
+                                  text.needs_extension.c_str(),
                                   text.may_fail};
   details.kernel(details.self, &info);
 }
