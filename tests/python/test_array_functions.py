@@ -227,7 +227,14 @@ def test_matplotlib_fetches_an_array_whole(context, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "missing", [np.linalg.det, lambda a: np.sum(a, initial=1), np.add.reduce, np.spacing]
+    "missing",
+    [
+        np.linalg.det,
+        lambda a: np.sum(a, initial=1),
+        np.add.reduce,
+        np.spacing,
+        lambda a: np.broadcast_arrays(a, np.array(None)),
+    ],
 )
 def test_a_refusal_says_what_to_do(context, missing):
     with pytest.raises(TypeError, match=r"\.numpy\(\)"):

@@ -111,5 +111,7 @@ def test_raw_arguments_are_indexed_freely(context):
         reverse(a, 3, a[::2], size=3)
     with pytest.raises(ValueError, match="gives the operation its shape"):
         reverse(a, 3, a)
+    with pytest.raises(ValueError, match="give size="):
+        ga.ElementwiseKernel("raw T x", "T y", "y = x[ga_position]")(a)
     with pytest.raises(TypeError, match="y is raw"):
         reverse(a, 3, size=3)

@@ -187,6 +187,10 @@ class ElementwiseKernel(_Fused):
         super().__init__(inputs, outputs, name, preamble, context)
         self._operation = operation
 
+    def _has_only_raw_arrays(self, call: _Call) -> bool:
+        pairs = zip((*self._inputs, *self._outputs), (*call.operands, *call.outs), strict=True)
+        return {each.is_raw for each, value in pairs if isinstance(value, Array)} == {True}
+
     @traceable
     def __call__(
         self, *args: Any, out: Array | tuple[Array, ...] | None = None, size: Extent | None = None
@@ -206,6 +210,10 @@ class ElementwiseKernel(_Fused):
             shaped.append(extent(size, "size"))
             extents = [allocate((), _BYTE, call.context)._broadcast(shaped[-1])]
             first = [Variable("unread_", _BYTE, abi.GE_READ)]
+        elif self._has_only_raw_arrays(call):
+            raise ValueError(
+                "no array gives the operation its shape, since all are raw; give size="
+            )
         for parameter, each in zip(self._outputs, call.outs, strict=True):
             widest = max(shaped, key=len, default=())
             if each is not None and not parameter.is_raw and len(widest) > each.ndim:

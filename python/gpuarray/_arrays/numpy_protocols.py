@@ -107,4 +107,6 @@ class NumpyProtocols:
     def __array_function__(self, function: Any, types: Any, args: Any, options: Any) -> Any:
         if (ours := _ours(function)) is None:
             raise _refusal(function.__name__)
+        if any(isinstance(each, np.ndarray) and each.dtype.kind in "OSU" for each in args):
+            raise _refusal(f"{function.__name__} with an array of objects or text")
         return _call(ours, function, function.__name__, args, options)
