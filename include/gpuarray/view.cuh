@@ -126,9 +126,9 @@ private:
   }
 #endif
 
-  /* On CUDA the offset is part of the address. */
+  /* Only OpenCL needs it. Elsewhere it is part of the address. */
   __GA_VIEW_FUNCTION long long __start() const {
-#ifdef __GA_FRONTEND__
+#ifdef __GA_VIEW_OFFSETS
     return __layout.__words[0];
 #else
     return 0;

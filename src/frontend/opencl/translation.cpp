@@ -95,7 +95,8 @@ void write_text(DeviceCode code, bool is_cuda, const ga_sink *sink,
 } // namespace
 
 void translate(const ga_build *build, const ga_sink *sink, const ga_translation_sink *details) {
-  write_text(compile_cuda(*build, *sink, {"-D__GA_FAST_PRIMITIVES"}), true, sink, details);
+  write_text(compile_cuda(*build, *sink, {"-D__GA_FAST_PRIMITIVES", "-D__GA_VIEW_OFFSETS"}), true,
+             sink, details);
 }
 
 void check_opencl(const ga_build *build, const ga_sink *sink, const ga_translation_sink *details) {
