@@ -235,3 +235,8 @@ def test_nan_becomes_the_integer_that_ptx_defines(run):
 
 def test_a_constant_saturates_too(run):
     np.testing.assert_array_equal(run("converts_constants_past_the_edges", 64, 64, n=64), X[:64])
+
+
+def test_warps_take_turns_after_a_barrier(run):
+    expected = np.repeat([X[32] + X[64], X[64], 0], 32)
+    np.testing.assert_array_equal(run("lets_warps_take_turns", 96, 96, n=96), expected)

@@ -369,3 +369,17 @@ TEST_KERNEL(converts_constants_past_the_edges) {
   const float endless = INFINITY;
   out[rank()] = min((int)endless, in[rank()]) + (unsigned)-endless;
 }
+
+TEST_KERNEL(lets_warps_take_turns) {
+  __shared__ volatile int turn, sum;
+  if (rank() == 0) turn = size() / 32 - 1, sum = 0;
+  __syncthreads();
+  while (turn != rank() / 32) {
+  }
+  out[rank()] = sum;
+  __syncwarp();
+  if (rank() % 32 != 0) return;
+  sum += in[rank()];
+  __threadfence_block();
+  turn = rank() / 32 - 1;
+}

@@ -128,16 +128,18 @@ private:
     check_limit(index, "local", facts.local_bytes, host_image::most_local_bytes);
 
     const FlowGraph graph(kernel, has_barrier);
-    if (!is_debug_ && !is_checked_) separate_reads_from_reuse(code_, graph);
     const Survey survey(graph);
+    const bool may_spin =
+        !spins_of(graph, wait_rules_).empty() || (survey.has_calls && others_may_wait_);
+    if (!is_debug_ && !is_checked_ && !may_spin) separate_reads_from_reuse(code_, graph);
     facts.most_steps = is_debug_ ? 0 : survey.most_steps;
     Value entry = nullptr;
-    if (!is_debug_ && !survey.has_calls && local_bytes && spins_of(graph, wait_rules_).empty())
+    if (!is_debug_ && !survey.has_calls && local_bytes && !may_spin)
       entry = block_entry(graph, survey, arguments_[index], facts);
     if (!entry) {
       facts.form = static_cast<uint64_t>(Form::threads);
-      facts.may_wait =
-          prepare_for_fibers(code_, kernel, wait_rules_) || (survey.has_calls && others_may_wait_);
+      facts.may_wait = may_spin;
+      prepare_for_fibers(code_, kernel, wait_rules_);
       entry = thread_entry(code_, kernel, arguments_[index]);
       if (is_debug_)
         bind_to_block(code_, kernel, nullptr);
