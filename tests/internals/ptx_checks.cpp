@@ -1,6 +1,7 @@
 #include "ptx/checks/checks.hpp"
 #include "ptx/checks/origins.hpp"
 #include "ptx/checks/places.hpp"
+#include "ptx/checks/products.hpp"
 #include "ptx/checks/uses.hpp"
 #include "ptx/checks/variables.hpp"
 
@@ -83,6 +84,18 @@ TEST(Places, ALibrarysCodeIsAtTheUsersLineThatCallsIt) {
   const ga::ptx::Place place = places.of(ptx.substr(ptx.find("trap")));
   EXPECT_EQ(place.file, "caf\u00e9.cu");
   EXPECT_EQ(place.line, 4U);
+}
+
+TEST(Products, OneIsRepeatedOnlyWhereTheAssemblerWouldFuseIt) {
+  const auto before_sum = [](const std::string &between, const std::string &sum = "sub.f32") {
+    const std::string body = "mul.f32 %f3, %f1, %f2;" + between + sum + " %f5, %f4, %f3;";
+    return ga::ptx::repeated_products(ga::ptx::read_instructions(body)).back();
+  };
+  EXPECT_EQ(before_sum("st.global.f32 [%p], %f1; bar.sync 0;"), "mul.f32 %f3, %f1, %f2;\n");
+  EXPECT_EQ(before_sum("", "sub.rn.f32"), "");
+  for (const char *between : {"st.global.f32 [%p], %f3;", "L:", "@%q bra L;",
+                              "div.rn.f32 %f4, %f1, %f2;", "mov.f32 %f1, %f4;"})
+    EXPECT_EQ(before_sum(between), "") << between;
 }
 
 TEST(Checks, AKernelSaysWhatItNeedsOrWhyItHasNone) {

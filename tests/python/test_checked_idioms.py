@@ -30,6 +30,8 @@ RIGHT = {
     "set_by_exchange": "__shared__ int s; if (T == 0) atomicExch(&s, 0); __syncthreads();"
     "atomicAdd(&s, 1); __syncthreads(); if (I < n) at[I] = s;",
     "math": "if (I < n) out[I] = sinf(in[I]) + expf(in[I]) * logf(in[I]) + pow(in[I] + 1., 1.7);",
+    "fused_difference": "if (I < n - 2) { float p = in[I] * in[I + 1]; at[I] = 0;"
+    "out[I] = in[I + 2] - p; }",
     "until_all_agree": "int k = T; while (__syncthreads_or(at[k] < 300)) k++;"
     "if (I < n) out[I] = k;",
 }

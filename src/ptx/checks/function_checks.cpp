@@ -1,6 +1,7 @@
 #include "ptx/checks/function_checks.hpp"
 
 #include "ptx/checks/objects.hpp"
+#include "ptx/checks/products.hpp"
 #include "ptx/tokens.hpp"
 
 #include <algorithm>
@@ -392,11 +393,12 @@ ld.param.b32 %ga_what, [__ga_found+16];
   std::string joined(bool shares_state) const {
     std::string text = own_registers + objects_.declarations();
     const char *copied = body_.data();
+    const std::vector<std::string> products = repeated_products(code_);
     for (size_t i = 0; i < code_.size(); ++i) {
       const std::string_view instruction = code_[i].text;
       text.append(copied, instruction.data());
       if (i == 0) text += prologue(shares_state);
-      text.append(before_[i].text).append(following_[i].text);
+      text.append(before_[i].text).append(following_[i].text).append(products[i]);
       text.append(skipped_if_bad_.contains(i) ? "@!%ga_bad " : "");
       text.append(instruction).append(after_[i].text);
       copied = instruction.data() + instruction.size();
