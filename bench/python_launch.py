@@ -24,8 +24,8 @@ from unittest import mock
 import numpy as np
 
 import gpuarray as ga
+from gpuarray._capi import extension
 from gpuarray._capi.library import shared_library
-from gpuarray._kernels import quick_call
 
 N, GRID, BLOCK = 256, 1, 256
 PORTABLE = """#include "cluda.h"
@@ -45,11 +45,11 @@ Loop = Callable[[int], None]
 
 def kernels(context: ga.Context) -> dict[str, ga.Kernel]:
     """By the ending of their rows' names."""
-    if quick_call.compiled_module() is None:
+    if extension.compiled_module() is None:
         raise RuntimeError("the build lacks the compiled call; install python3-dev")
     program = ga.Program(PORTABLE, context=context)
     compiled = ga.Kernel(program, "axpby")
-    with mock.patch.object(quick_call, "compiled_module", lambda: None):
+    with mock.patch.object(extension, "compiled_module", lambda: None):
         return {"": compiled, ", ctypes": ga.Kernel(program, "axpby")}
 
 

@@ -9,7 +9,7 @@ if(Python_SOABI MATCHES "^cpython-[0-9]+t")
   return()
 endif()
 
-add_library(gpuarray_fast_call MODULE fast_call.cpp)
+add_library(gpuarray_fast_call MODULE array_calls.cpp fast_call.cpp)
 target_include_directories(gpuarray_fast_call PRIVATE "${PROJECT_SOURCE_DIR}/include")
 target_include_directories(gpuarray_fast_call SYSTEM PRIVATE ${Python_INCLUDE_DIRS})
 target_compile_definitions(gpuarray_fast_call PRIVATE Py_LIMITED_API=0x030A0000)

@@ -2,6 +2,7 @@
 // compiled: whatever it does not take, every mistake included, it hands to that function.
 #include <Python.h>
 
+#include "array_calls.hpp"
 #include "dlpack.h"
 
 #include <gpuarray/error.h>
@@ -550,5 +551,6 @@ PyMODINIT_FUNC PyInit__fast_call() { // NOLINT(bugprone-reserved-identifier)
   names = {{name("n"), name("grid"), name("block"), name("shared"), name("stream")},
            name("producer"),
            name("_order_address")};
-  return PyErr_Occurred() ? nullptr : PyModule_Create(&module);
+  Owned made(PyErr_Occurred() ? nullptr : PyModule_Create(&module));
+  return made && add_array_calls(made.get()) ? made.release() : nullptr;
 }

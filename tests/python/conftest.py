@@ -10,8 +10,8 @@ import hypothesis
 import pytest
 
 import gpuarray as ga
+from gpuarray._capi import extension
 from gpuarray._kernels import kernel as _kernel
-from gpuarray._kernels import quick_call
 from gpuarray.cli import main
 from stand_ins import Library
 
@@ -76,9 +76,9 @@ def axpy(program):
 @pytest.fixture(params=["compiled", "ctypes"])
 def call_path(request, monkeypatch):
     """Kernels that the test makes are called through the compiled module, and then without it."""
-    assert quick_call.compiled_module(), "the build lacks the compiled call; install python3-dev"
+    assert extension.compiled_module(), "the build lacks the compiled call; install python3-dev"
     if request.param == "ctypes":
-        monkeypatch.setattr(quick_call, "compiled_module", lambda: None)
+        monkeypatch.setattr(extension, "compiled_module", lambda: None)
 
 
 @pytest.fixture

@@ -15,6 +15,7 @@ import numpy as np
 import pytest
 
 import gpuarray as ga
+from gpuarray._capi.array_calls import ThroughCtypes, array_calls
 from oracle import assert_same
 
 ROOT = pathlib.Path(__file__).parents[2]
@@ -62,6 +63,21 @@ def test_softmax_is_one_kernel(on):
     assert_same(softmax(on(host)), e / e.sum(1, keepdims=True), 16)
     assert len(steps(softmax, on(host))) == 1
     assert "exp" in softmax.explain(on(host)).partition("// Step 1")[2]
+
+
+@pytest.mark.parametrize("is_compiled", [True, False])
+def test_operands_reach_the_library_with_and_without_the_extension(on, monkeypatch, is_compiled):
+    for name in () if is_compiled else ("apply", "run", "clear"):
+        monkeypatch.setattr(array_calls, name, getattr(ThroughCtypes, name))
+
+    def function(k, first, *others):
+        return sum(others, first) * k, first - 1
+
+    hosts = [numbers(5, seed=seed) for seed in range(10)]
+    check(on, function, 2.0, *hosts)
+    assert_same(function(2.0, *map(on, hosts))[0], function(2.0, *hosts)[0])
+    with pytest.raises(ValueError, match="broadcast"):
+        on(numbers(5)) + on(numbers(4))
 
 
 def test_it_keeps_the_name_and_can_be_pickled():
@@ -582,8 +598,11 @@ def through_a_view(a, view):
 
 
 def mapped(context, size):
-    array = ga.empty(size, "float32", context=context, memory="mapped")
-    return array, array.host_view()
+    try:
+        array = ga.empty(size, "float32", context=context, memory="mapped")
+        return array, array.host_view()
+    except ga.UnsupportedError as problem:
+        pytest.skip(str(problem))
 
 
 def exported(context, size):

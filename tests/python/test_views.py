@@ -7,7 +7,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import gpuarray as ga
-from gpuarray._kernels import quick_call
+from gpuarray._capi import extension
 from stand_ins import Foreign
 
 HERE = pathlib.Path(__file__).parent
@@ -148,7 +148,7 @@ def test_a_tensor_is_launched_on_its_own_stream(views, other, call_path, general
         other.fill(x, value)
         scale(tensors[0], 3, tensors[1], **SHAPE)
         assert other.copy(out).numpy().tolist() == [[0] + [3 * value] * 9] * 6
-    assert len(general_calls) == (0 if quick_call.compiled_module() else 1)
+    assert len(general_calls) == (0 if extension.compiled_module() else 1)
     with pytest.raises(ValueError, match="got an array with 1 axis"):
         scale(other.Tensor(x[0]), 3, tensors[1], **SHAPE)
 

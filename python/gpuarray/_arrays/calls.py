@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import ctypes
-import functools
 from collections.abc import Callable, Sequence
-from ctypes import addressof, byref
+from ctypes import addressof
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from .._capi import abi
+from .._capi.array_calls import Operand, array_calls
 from .._capi.handles import ArrayHandle, create
-from .._capi.library import error, lib, shared_library, unchecked
+from .._capi.library import error, lib, unchecked
 from .._runtime.dtypes import DTYPES, check_cast, device_dtype, typecode
 from .indexing import c_axes
 from .operands import (
@@ -22,7 +22,6 @@ from .operands import (
     check_shape,
     checked,
     is_array,
-    pack_array,
     packed_number,
     packed_type,
 )
@@ -52,10 +51,18 @@ def on_device(owner: Array, value: Any) -> Any:
     return owner._uploaded(operand) if isinstance(operand, np.ndarray) else operand
 
 
+def _output(out: Array | None) -> ArrayHandle:
+    return ArrayHandle() if out is None else check_output(out)._handle
+
+
 def _run(owner: Array, function: Callable[..., int], out: Array | None, *args: Any) -> Array:
     """Calls a function whose first parameter is an output, which it can make."""
-    handle = ArrayHandle() if out is None else check_output(out)._handle
-    if code := function(addressof(handle), *args):
+    handle = _output(out)
+    return _result(owner, function(addressof(handle), *args), handle, out)
+
+
+def _result(owner: Array, code: int, handle: ArrayHandle, out: Array | None) -> Array:
+    if code:
         raise error(code)
     if out is not None:
         return out
@@ -70,16 +77,10 @@ def made_by(function: Callable[..., Any], owner: Array, *args: Any) -> Array:
     return type(owner)(handle, DTYPES[handle.typecode], owner._context)._as_result()
 
 
-@functools.cache
-def _undeclared_apply() -> Callable[..., int]:
-    """ctypes passes pointers, bytes and an int as they are, sooner than it checks declarations."""
-    return shared_library()["GpuArray_apply"]
-
-
-def apply_to_two(a: Array, name: bytes, operands: bytes) -> Array:
-    """`apply` for two packed operands and no output, in a fraction of the time."""
+def apply_to_two(a: Array, name: bytes, other: Operand) -> Array:
+    """`apply` for two operands and no output, in a fraction of the time."""
     made = ArrayHandle()
-    if code := _undeclared_apply()(byref(made), name, 2, operands):
+    if code := array_calls.apply(name, made, a._handle, other):
         raise error(code)
     result = type(a)(made, DTYPES[made.typecode], a._context)
     result._is_scalar = not made.nd
@@ -89,11 +90,9 @@ def apply_to_two(a: Array, name: bytes, operands: bytes) -> Array:
 def apply(owner: Array, name: str, operands: Sequence[Any], out: Array | None) -> Array:
     """An elementwise operation of the library's table. `owner` is an operand, or the output."""
     values = [each if isinstance(each, ArrayBase) else on_device(owner, each) for each in operands]
-    packed = [
-        pack_array(addressof(each._handle)) if is_array(each) else packed_number(each)
-        for each in values
-    ]
-    return _run(owner, unchecked.GpuArray_apply, out, name.encode(), len(packed), b"".join(packed))
+    given = [each._handle if is_array(each) else packed_number(each) for each in values]
+    handle = _output(out)
+    return _result(owner, array_calls.apply(name.encode(), handle, *given), handle, out)
 
 
 def _total_code(source: Array, dtype: DTypeLike | None) -> int:

@@ -23,14 +23,10 @@ WEAK = (int, float, complex)
 """Python's numbers, which take the type of the arrays that they meet."""
 
 _SIZE = ctypes.sizeof(abi.gpuoperand)
-_ADDRESS = abi.gpuoperand.array.offset, np.dtype(np.uintp)
 _NUMBER = [
     place_of(abi.gpuoperand, name) for name in ["typecode", "weak", "integer", "real", "imag"]
 ]
 _pack_number = packer(_NUMBER, _SIZE)
-pack_array = packer([_ADDRESS], _SIZE)
-"""Takes the address of a GpuArray."""
-pack_two_arrays = packer([_ADDRESS, (_SIZE + _ADDRESS[0], _ADDRESS[1])], 2 * _SIZE)
 
 
 class ArrayBase:

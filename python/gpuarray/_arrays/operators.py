@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from ctypes import addressof
 from typing import TYPE_CHECKING, Any
 
 from .._runtime.dtypes import kind_of
 from .._runtime.interception import tracers
 from .calls import apply_to_two
-from .operands import WEAK, ArrayBase, is_operand, pack_array, pack_two_arrays, packed_number
+from .operands import WEAK, ArrayBase, is_operand, packed_number
 
 if TYPE_CHECKING:
     from .array import Array
@@ -23,11 +22,9 @@ def _forward(name: str) -> _Binary:
     def method(self: Array, other: Any) -> Any:
         if not tracers:
             if type(other) is type(self):
-                pair = pack_two_arrays(addressof(self._handle), addressof(other._handle))
-                return apply_to_two(self, c_name, pair)
+                return apply_to_two(self, c_name, other._handle)
             if type(other) in WEAK:
-                pair = pack_array(addressof(self._handle)) + packed_number(other)
-                return apply_to_two(self, c_name, pair)
+                return apply_to_two(self, c_name, packed_number(other))
         return self._apply(name, (self, other), None) if is_operand(other) else NotImplemented
 
     return method

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from . import abi
+from .array_calls import array_calls
 from .library import lib
 
 Handle = TypeVar("Handle", bound="ctypes.c_void_p | ctypes.c_char_p | ctypes.Structure")
@@ -65,7 +66,9 @@ class KernelHandle(abi.GpuKernel):
 
 
 class ArrayHandle(abi.GpuArray):
-    __del__ = _finalizer("GpuArray_clear", by_address=True)
+    def __del__(self, exiting: Callable[[], bool] = sys.is_finalizing) -> None:
+        if not exiting():
+            array_calls.clear(self)
 
 
 def create(kind: type[Handle], function: Callable[..., None], *args: object) -> Handle:

@@ -5,11 +5,10 @@ import functools
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-from .._capi import abi
+from .._capi import abi, extension
 from .._capi.handles import KernelHandle
 from .._capi.library import error, shared_library
 from .._runtime.interception import traceable, tracers
-from . import quick_call
 
 
 class _Outcomes(dict[int, None]):
@@ -36,7 +35,7 @@ def staged_launch(handle: KernelHandle, kept: object) -> Callable[[], None]:
         submit(pointer)
 
     vars(bound_launch)["kept"] = handle, kept
-    if (module := quick_call.compiled_module()) is None:
+    if (module := extension.compiled_module()) is None:
         return bound_launch
     addresses = ctypes.cast(submit, ctypes.c_void_p).value, ctypes.addressof(call)
     compiled: Callable[[], None] = module.make_staged(*addresses, error, tracers, bound_launch)

@@ -11,9 +11,6 @@ from __future__ import annotations
 
 import ctypes
 import functools
-import importlib.machinery
-import importlib.util
-import os
 import types
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
@@ -21,7 +18,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._arrays.array import Array
-from .._capi import abi
+from .._capi import abi, extension
 from .._capi.handles import KernelHandle
 from .._capi.library import error, shared_library
 from .._capi.packing import Place, packer, place_of, raw
@@ -281,19 +278,6 @@ def _code(source: str) -> types.CodeType:
     return compile(source, "<kernel call>", "exec")
 
 
-@functools.cache
-def compiled_module() -> types.ModuleType | None:
-    """It is built beside the library where Python's headers are, and needs the stable ABI."""
-    folder = os.path.dirname(shared_library()._name)
-    path = os.path.join(folder, "gpuarray", "python", "_fast_call.abi3.so")
-    if ".abi3.so" not in importlib.machinery.EXTENSION_SUFFIXES or not os.path.exists(path):
-        return None
-    loader = importlib.machinery.ExtensionFileLoader("gpuarray._fast_call", path)
-    return importlib.util.module_from_spec(
-        importlib.machinery.ModuleSpec(loader.name, loader, origin=path)
-    )
-
-
 def quick_call(
     handle: KernelHandle,
     signature: Signature,
@@ -336,7 +320,7 @@ def quick_call(
     call: Callable[..., None] = scope.pop("call")
     # Python keeps its look-ups of globals in the code, so kernels that shared it would be slower.
     call.__code__ = call.__code__.replace()
-    if (module := compiled_module()) is None:
+    if (module := extension.compiled_module()) is None:
         return call
     plan = Plan(
         ctypes.cast(submit, ctypes.c_void_p).value or 0,

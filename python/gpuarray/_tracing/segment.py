@@ -11,10 +11,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._arrays.array import Array
-from .._arrays.operands import pack_array, packed_number
+from .._arrays.operands import packed_number
 from .._capi import abi
+from .._capi.array_calls import array_calls, packed
 from .._capi.handles import ArrayHandle, ExpressionHandle, create
-from .._capi.library import error, lib, shared_library, text, unchecked
+from .._capi.library import error, lib, text, unchecked
 from .._runtime.context import Context
 from .._runtime.dtypes import DTYPES, typecode
 from .places import Place, users_place
@@ -23,7 +24,7 @@ from .script import function_code
 _TEMPLATE = """
 def run({parameters}):
     outputs = Outputs()
-    if code := submit(handle, {input_count}, {inputs}, {output_count}, byref(outputs)):
+    if code := submit(handle, {output_count}, outputs, {inputs}):
         raise failure(code, [{parameters}])
     return [{results}]
 """
@@ -84,10 +85,10 @@ class Segment:
 
     def failure(self, code: int, inputs: Sequence[Any]) -> Exception:
         """The error, which names the line where it is about one step's shapes."""
-        problem, packed = error(code), _packed(inputs)
+        problem, given = error(code), _packed(inputs)
         for value, place in self.places.items():
             sizes = (ctypes.c_size_t * self.type_of(value)[1])()
-            if unchecked.gpuexpr_shape(self.handle, value, *packed, sizes):
+            if unchecked.gpuexpr_shape(self.handle, value, *given, sizes):
                 is_the_cause = error(code).args == problem.args
                 return (
                     type(problem)(f"{problem}, at or just before {place}")
@@ -106,10 +107,10 @@ class Segment:
         return self._values[name]
 
     def constant(self, number: Any) -> int:
-        packed = packed_number(number)
-        if packed not in self._values:
-            self._values[packed] = self.value(lib.gpuexpr_constant, packed)
-        return self._values[packed]
+        operand = packed_number(number)
+        if operand not in self._values:
+            self._values[operand] = self.value(lib.gpuexpr_constant, operand)
+        return self._values[operand]
 
     def finished(self, outputs: Sequence[Output]) -> Callable[..., list[Array]]:
         """A function of the inputs that queues the steps, and gives the outputs."""
@@ -120,13 +121,11 @@ class Segment:
         self.inputs = {}
         scope = {
             "Outputs": ArrayHandle if len(outputs) == 1 else ArrayHandle * len(outputs),
-            "submit": _submit(),
-            "byref": ctypes.byref,
-            "handle": self.handle,
+            "submit": array_calls.run,
+            # `failure` keeps the expression alive.
+            "handle": self.handle.value,
             "failure": self.failure,
             "context": self.context,
-            "addressof": ctypes.addressof,
-            "pack_array": pack_array,
             "packed_number": packed_number,
             "Array": Array,
             "marked": _marked,
@@ -138,17 +137,11 @@ class Segment:
         return types.FunctionType(function_code(_source(are_arrays, marks)).replace(), scope)
 
 
-@functools.cache
-def _submit() -> Any:
-    """With no argtypes, ctypes passes bytes and handles without converting them."""
-    return shared_library()["gpuexpr_run"]
-
-
 @functools.lru_cache(maxsize=256)
 def _source(are_arrays: tuple[bool, ...], marks: tuple[tuple[bool, bool, int | None], ...]) -> str:
     names = [f"a{k}" for k in range(len(are_arrays))]
-    packed = [
-        f"pack_array(addressof({name}._handle))" if is_array else f"packed_number({name})"
+    inputs = [
+        f"{name}._handle" if is_array else f"packed_number({name})"
         for name, is_array in zip(names, are_arrays, strict=True)
     ]
     results = []
@@ -160,21 +153,15 @@ def _source(are_arrays: tuple[bool, ...], marks: tuple[tuple[bool, bool, int | N
         results.append(f"marked({result}, {is_scalar}, {is_read_only})" if is_marked else result)
     return _TEMPLATE.format(
         parameters=", ".join(names),
-        input_count=len(names),
-        inputs=f"b''.join([{', '.join(packed)}])",
+        inputs=", ".join(inputs),
         output_count=len(marks),
         results=", ".join(results),
     )
 
 
 def _packed(inputs: Sequence[Any]) -> tuple[int, bytes]:
-    packed = [
-        pack_array(ctypes.addressof(each._handle))
-        if isinstance(each, Array)
-        else packed_number(each)
-        for each in inputs
-    ]
-    return len(packed), b"".join(packed)
+    given = [each._handle if isinstance(each, Array) else packed_number(each) for each in inputs]
+    return len(given), packed(given)
 
 
 def _marked(array: Array, is_scalar: bool, is_read_only: bool) -> Array:
