@@ -53,12 +53,14 @@ def test_names_that_opencl_reserves(translated):
 
 
 def test_conversions_saturate_and_long_shifts_empty(translated):
-    out = np.zeros((4, 5), "int64")
+    out = np.zeros((4, 7), "int64")
     x, counts = np.float32([-1.9, 3e9, -1e20, np.nan]), np.int32([1, 31, 32, 33])
     translated["edges"](x, counts, out, grid=1, block=4)
     assert out.T.tolist() == [
         [-1, 2**31 - 1, -(2**31), 0],
         [0, 3_000_000_000, 0, 0],
+        [-1, 3_000_000_000, -(2**63), -(2**63)],
+        [1, 31, 32, 33],
         [2, 2**31, 0, 0],
         [2**30, 1, 0, 0],
         [-0x38000000, -1, -1, -1],
@@ -390,7 +392,9 @@ def test_the_text_keeps_names_loops_and_lines(command):
     assert status == 0
     assert "__kernel void scale(int n, float a, __global const float *x, __global float *y)" in text
     assert "y[i] = a * x[i];" in text and f"// {line_of('y[i] = a * x[i]')}" in text
-    assert "while (round_ < rounds) {" in text and "goto label" not in text
+    assert "while (round_ < rounds) {" in text
+    kernels = {part.split(",")[0]: part for part in text.split("\n\n// ")}
+    assert [name for name, code in kernels.items() if "goto label" in code] == ["two_ways_in"]
 
 
 def test_translate_tells_what_it_left_out_and_keeps_the_source(command):

@@ -14,11 +14,14 @@ __global__ void dot(const int *global, int *kernel, int local, int M_PI_F) {
 
 __global__ void edges(const float *x, const int *counts, long long *out) {
   int t = threadIdx.x;
-  out[5 * t] = (int)x[t];
-  out[5 * t + 1] = (unsigned)x[t];
-  out[5 * t + 2] = 0x80000001u << counts[t];
-  out[5 * t + 3] = 0x80000001u >> counts[t];
-  out[5 * t + 4] = -0x70000000 >> counts[t];
+  out += 7 * t;
+  out[0] = (int)x[t];
+  out[1] = (unsigned)x[t];
+  out[2] = (long long)x[t];
+  out[3] = min((int)INFINITY, counts[t]);
+  out[4] = 0x80000001u << counts[t];
+  out[5] = 0x80000001u >> counts[t];
+  out[6] = -0x70000000 >> counts[t];
 }
 
 __global__ void rounding(const float *x, float *out) {

@@ -177,9 +177,10 @@ std::optional<Expr> intrinsic(std::string_view whole, std::span<const Expr> argu
   if (whole.starts_with("is.fpclass."))
     return call("ga_is_in_class_" + x.type.name(), arguments, result);
   if (result.kind == Scalar::Kind::real) return real_call(name, arguments, result);
+  if (name == "fptosi") return to_integer(x, Scalar::sint(working_bits(result)), result);
+  if (name == "fptoui") return to_integer(x, Scalar::uint(working_bits(result)), result);
   if (whole.find(".sat.") != whole.npos && !result.is_odd()) {
-    const Scalar type = name[0] == 's' || name == "fptosi" ? result : Scalar::uint(result.bits);
-    if (name.starts_with("fpto")) return call("convert_" + type.name() + "_sat", {x}, type);
+    const Scalar type = name[0] == 's' ? result : Scalar::uint(result.bits);
     if (name.ends_with("add") || name.ends_with("sub"))
       return call(fmt::format("{}_sat", name.substr(1)),
                   {vector_of({&x, 1}, type), vector_of({&arguments[1], 1}, type)}, type);

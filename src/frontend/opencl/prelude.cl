@@ -77,8 +77,8 @@ GA_FUNNELS(uint)
 GA_FUNNELS(ulong)
 
 //: _of_float( _of_double(
-// As on a GPU, a number that is out of range gives the nearest integer. A NaN gives 0, as there it
-// does from a float to 32 bits.
+// As on a GPU, a number that is out of range gives the nearest integer. A NaN gives 0 from a float
+// to 32 bits, and else the highest bit alone.
 #ifdef GA_HAS_PTX
 #define GA_INTEGER_OF(T, R, least, most, end)                                                      \
   GA_FUNCTION T ga_##T##_of_##R(R x) { return (T)x; }
@@ -86,7 +86,8 @@ GA_FUNNELS(ulong)
 #define GA_INTEGER_OF(T, R, least, most, end)                                                      \
   GA_FUNCTION T ga_##T##_of_##R(R x) {                                                             \
     const T inside = (T)(x > (R)least && x < end ? x : 0);                                         \
-    return x <= (R)least ? least : x >= end ? most : inside;                                       \
+    const T of_nan = sizeof(T) + sizeof(R) == 8 ? 0 : (T)1 << (8 * sizeof(T) - 1);                 \
+    return x <= (R)least ? least : x >= end ? most : x == x ? inside : of_nan;                     \
   }
 #endif
 #define GA_INTEGERS_OF(R)                                                                          \

@@ -95,8 +95,11 @@ void write_text(DeviceCode code, bool is_cuda, const ga_sink *sink,
 } // namespace
 
 void translate(const ga_build *build, const ga_sink *sink, const ga_translation_sink *details) {
-  write_text(compile_cuda(*build, *sink, {"-D__GA_FAST_PRIMITIVES", "-D__GA_VIEW_OFFSETS"}), true,
-             sink, details);
+  // Without the last, a constant that is too large for its integer would fold to no value at all.
+  write_text(compile_cuda(*build, *sink,
+                          {"-D__GA_FAST_PRIMITIVES", "-D__GA_VIEW_OFFSETS",
+                           "-fno-strict-float-cast-overflow"}),
+             true, sink, details);
 }
 
 void check_opencl(const ga_build *build, const ga_sink *sink, const ga_translation_sink *details) {
