@@ -121,11 +121,12 @@ def test_the_bad_access_is_left_out_and_the_context_lives_on(checked, fill):
     "wait",
     [
         lambda out, _: out.numpy(),
+        lambda out, _: repr(out),
         lambda out, _: out.context.synchronize(),
         lambda _, event: event.wait(),
         lambda _, event: event.future().result(),
     ],
-    ids=["read", "context", "event", "future"],
+    ids=["read", "repr", "context", "event", "future"],
 )
 def test_the_next_wait_raises_it_once(checked, fill, wait):
     out = ga.zeros(10, "float32", context=checked)

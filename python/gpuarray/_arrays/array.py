@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .._capi import abi
-from .._capi.errors import DeviceError
+from .._capi.errors import DeviceError, KernelError
 from .._capi.handles import ArrayHandle, BufferHandle, create
 from .._capi.library import error, lib, unchecked
 from .._capi.values import c_sizes, choice, unmasked
@@ -154,6 +154,8 @@ class Array(Operators, Reductions, NumpyProtocols):
     def __repr__(self) -> str:
         try:
             values = values_text(self, ", ", "Array(")
+        except KernelError:
+            raise  # It is raised only once.
         except DeviceError:
             # As while a graph is recorded. Tracebacks and debuggers call this too.
             return self._label
