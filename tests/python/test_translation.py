@@ -131,6 +131,12 @@ def test_a_pointer_may_lead_into_any_memory_or_be_null(translated):
     assert data.tolist() == [2.5, *range(1, 16)]
 
 
+def test_a_list_may_lead_from_a_threads_own_memory_into_shared(translated):
+    sums = np.zeros((8, 8), "int32")
+    translated["chains"](sums, grid=1, block=64)
+    assert (sums == 100 + np.arange(64).reshape(8, 8).cumsum(1)).all()
+
+
 def test_structs_and_vectors_keep_cudas_layout(translated):
     fields = [("tag", "i1"), ("weight", "f8"), ("ids", "i2", 3), ("flag", "?")]
     padded = np.array((1, 0.5, (1, 2, 3), True), np.dtype(fields, align=True))[()]

@@ -80,6 +80,19 @@ __global__ void any_memory(float *data, float3 *out) {
   out[t].y = t == 0 ? data[0] : t == 1 ? maybe[1] : own[t];
 }
 
+struct Link {
+  Link *next;
+  int value;
+};
+__global__ void chains(int *sums) {
+  __shared__ Link links[64];
+  const int t = threadIdx.x;
+  links[t] = {t % 8 ? links + t - 1 : nullptr, t};
+  __syncthreads();
+  Link own{links + t, 100};
+  for (Link *link = &own; link; link = link->next) sums[t] += link->value;
+}
+
 struct Padded {
   char tag;
   double weight;

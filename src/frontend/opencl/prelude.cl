@@ -25,9 +25,14 @@
 #define GA_TAG_PRIVATE 0x4280000000000000UL
 #define GA_TAG_CONSTANT 0x4380000000000000UL
 #ifdef POCL_DEVICE_ADDRESS_BITS
-// PoCL 3 crashes on a constant expression that has a __local address twice, so this adds a hidden
-// 0.
+// PoCL 3 crashes on a constant expression that has a __local address twice. This adds a hidden 0.
 #define ga_tagged(address, tag) ((address) + ((tag) + (get_work_dim() >> 2)))
+#elif defined(cl_intel_subgroups)
+// Intel's runtime loses track of a private array whose address it sees being tagged.
+GA_FUNCTION ulong ga_tagged(ulong address, ulong tag) {
+  volatile ulong hidden = tag;
+  return address + hidden;
+}
 #else
 #define ga_tagged(address, tag) ((address) + (tag))
 #endif
