@@ -77,12 +77,14 @@ TEST(types_are_seen_through_macros_typedefs_and_qualifiers) {
   assert_int_equal(first_kernels_param(program, 2).typecode, GA_LONG);
 }
 
+/* Pasted together, the type is the compiler's own and not the dialect's. */
 TEST(long_long_has_64_bits_or_is_refused) {
-  gpuprogram *program = build(SOURCE(
-      STRING(VALUE_KERNEL("sizeof(long long)") "typedef long long i64;\n"
-                                               "KERNEL void a(GLOBAL_MEM i64 *x) {}\nKERNEL void "
-                                               "b(GLOBAL_MEM unsigned long long *x) {}\n"
-                                               "KERNEL void c(GLOBAL_MEM long long *x) {}")));
+  const char *text = "#define TWICE(word) word word\n" VALUE_KERNEL("sizeof(TWICE(long))");
+  gpuprogram *program =
+      build(SOURCE(STRING(format("%stypedef TWICE(long) i64;\nKERNEL void a(GLOBAL_MEM i64 *x) {}\n"
+                                 "KERNEL void b(GLOBAL_MEM unsigned TWICE(long) *x) {}\n"
+                                 "KERNEL void c(GLOBAL_MEM TWICE(long) *x) {}",
+                                 text))));
   const bool is_wide = value_of(program) != 8;
   if (!is_wide) assert_int_equal(first_kernels_param(program, 0).typecode, GA_LONG);
   for (const char **name = LIST("a", "b", "c"); *name; name++) {

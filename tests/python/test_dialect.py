@@ -92,6 +92,9 @@ def test_what_the_languages_leave_to_the_compiler_is_the_same(context, doubles):
         "i / 2 + i % 3": [-4, 102, 4],
         "x * 0.1": x.astype("float64") * 0.1,
         "sizeof(0.1) + sizeof(long) + sizeof(size_t)": 24,
+        "sizeof(long long) + sizeof(long unsigned long) + sizeof(1ll) + sizeof(0x1LLu)": 32,
+        "(0ULL - 1) >> 60": 15,
+        "__mul24(i + (1 << 24), -3) + (int)__umul24(i, 1 << 24 | 1)": -3 * i + (i & 0xFFFFFF),
         "isnan(x * NAN) + !!signbit(x) + isinf(x * INFINITY) + isfinite(x)": [4, 3, 3],
         "round(x) + 10 * rint(x)": [-23, 1, 33],
         "(x * 7) / (x * 7)": 1,
@@ -104,7 +107,8 @@ def test_what_the_languages_leave_to_the_compiler_is_the_same(context, doubles):
         "as_double(as_ulong((double)x) ^ (ulong)1 << 63)": -x,
         "(make_double2(x, 1) * 0.1 + make_double2(1, 2)).y": 2.1,
     }
-    check(context, expected, "float64", i=i, x=x)
+    before = "#define WIDE long\nlong twice = 2 * i;\n"
+    check(context, expected | {"(WIDE)twice": 2 * i}, "float64", before=before, i=i, x=x)
 
 
 def test_subnormal_floats_are_kept(context):

@@ -121,7 +121,9 @@ SharedBinary build(const Target &target, const Source &source, const DiskCache &
     return build_by_translating(target, source, disk, load);
   const std::string key = build_key(target, input.compiler, source, input.units);
   const auto make = [&] {
-    return compile(target, source, with_additions(input.units), input.compiler_dirs, key);
+    std::vector<Unit> units = with_additions(input.units);
+    if (takes_opencl(target)) units = with_long_long_of_64_bits(std::move(units));
+    return compile(target, source, units, input.compiler_dirs, key);
   };
   try {
     return cached(key, disk, make, target.context ? load : Loader(), source.name, start);

@@ -129,7 +129,32 @@ void complete_dialect(Unit &unit) {
     dialect->text.append(additions_start).append(additions).append("#endif\n");
 }
 
+/// Blanks take the place of what goes, so that errors keep their columns.
+void shorten_long_longs(std::string &text) {
+  Lexer lexer(text);
+  for (bool follows_long = false; const Token token = lexer.next();) {
+    const auto at = static_cast<size_t>(token.begin() - text.data());
+    const size_t size = token.text.size();
+    const size_t suffix = std::min(token.text.find("ll"), token.text.find("LL"));
+    // The line before may be a macro that ends with the word.
+    follows_long &= !token.starts_line;
+    if (follows_long && token == "long")
+      text.replace(at, size, size, ' ');
+    else if (token.text[0] >= '0' && token.text[0] <= '9' && suffix < size)
+      text.replace(at + suffix, size - suffix, std::string(token.text.substr(suffix + 1)) + ' ');
+    follows_long = token == "long" || (follows_long && is_one_of(token.text, {"unsigned", "int"}));
+  }
+}
+
 } // namespace
+
+std::vector<Unit> with_long_long_of_64_bits(std::vector<Unit> units) {
+  for (Unit &unit : units)
+    if (std::ranges::any_of(unit.files, is_dialect))
+      for (UnitFile &file : unit.files)
+        if (file.is_users) shorten_long_longs(file.text);
+  return units;
+}
 
 std::vector<Unit> with_additions(std::vector<Unit> units) {
   for (Unit &unit : units) complete_dialect(unit);

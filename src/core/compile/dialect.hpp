@@ -17,6 +17,9 @@ namespace ga {
 /// The first call takes a millisecond, so a build that a cache answers does without it.
 std::vector<Unit> with_additions(std::vector<Unit> units);
 
+/// For OpenCL C, whose `long long` has 128 bits: a source in the dialect gets `long` in its place.
+std::vector<Unit> with_long_long_of_64_bits(std::vector<Unit> units);
+
 /// Differs whenever the additions to the same source might.
 const std::string &additions_identity();
 
