@@ -331,12 +331,13 @@ def test_printf_takes_cs_formats(opencl, python):
 
 def test_a_device_without_doubles_runs_the_other_kernels(opencl, python):
     script = f"""import gpuarray as ga
-program = ga.Program('{SMALL}\\n__global__ void f(float *p) {{ *p *= 0.1; }}')
+program = ga.Program('{SMALL}\\n__global__ void f(float *p) {{ *p *= 0.1; }}',
+                     path='double.cu')
 print(*(kernel.problem for kernel in program.signatures.values()), sep="|")"""
     printed = python(
         "-c", script, GPUARRAY_OPENCL_NO_DOUBLE=1, GPUARRAY_DEVICE=opencl.device.id
     ).stdout
-    assert printed == "<source>:2: it needs double precision, which this device lacks|None\n"
+    assert printed == "double.cu:2: it needs double precision, which this device lacks|None\n"
 
 
 def test_errors_point_at_the_users_line(opencl):

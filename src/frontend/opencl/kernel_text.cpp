@@ -71,7 +71,20 @@ std::string heading(const std::string &entry, const std::vector<std::string> &pa
 
 bool is_double(Value value) { return LLVM(GetTypeKind)(type_of(value)) == LLVMDoubleTypeKind; }
 
-std::string need_of_doubles(Value function, const std::string &code) {
+std::string without_comments_and_strings(std::string_view text) {
+  std::string code;
+  for (size_t at = 0; at < text.size(); ++at)
+    if (text.substr(at).starts_with("//"))
+      at = text.find('\n', at);
+    else if (text[at] == '"')
+      while (text[++at] != '"') at += text[at] == '\\' ? 1 : 0;
+    else
+      code += text[at];
+  return code;
+}
+
+std::string need_of_doubles(Value function, std::string_view text) {
+  const std::string code = without_comments_and_strings(text);
   bool has_double = false;
   for (const char *word : {"double", "double2", "any_double", "any_double2", "unaligned_double"})
     has_double |= mentions(code, word);
