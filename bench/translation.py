@@ -88,18 +88,25 @@ def compare_kernels(device: ga.Device) -> None:
         print(f"translated over {side}, geometric mean: {statistics.geometric_mean(found):.2f}")
 
 
-def compare_builds() -> None:
+def compare_builds(device: ga.Device) -> None:
     times: dict[str, list[float]] = {"opencl": [], "sm_90": []}
+    programs = {}
     for _ in range(11):
         salt = int.from_bytes(os.urandom(3), "little")
         for target, found in times.items():
             started = time.perf_counter()
-            ga.Program(SMALL, defines={"SALT": salt}, target=target).wait()
+            programs[target] = ga.Program(SMALL, defines={"SALT": salt}, target=target)
+            programs[target].wait()
             found.append(1e3 * (time.perf_counter() - started))
+    assert len({str(program.signatures["axpy"]) for program in programs.values()}) == 1
+    x, y = np.float32([3]), np.float32([-6])
+    ga.Kernel(programs["opencl"].translation, "axpy", context=device)(1, 2, x, y, n=1)
+    assert y[0] == salt
     ours, theirs = map(statistics.median, times.values())
     print(f"a small kernel, median ms: translating {ours:.1f}, NVRTC {theirs:.1f}")
 
 
 if __name__ == "__main__":
-    compare_kernels(ga.find_device(sys.argv[1] if len(sys.argv) > 1 else "opencl"))
-    compare_builds()
+    chosen = ga.find_device(sys.argv[1] if len(sys.argv) > 1 else "opencl")
+    compare_kernels(chosen)
+    compare_builds(chosen)
