@@ -1,4 +1,4 @@
-"""CUDA's built-ins. On a GPU these tests check the expected values, and on cpu0 our headers."""
+"""CUDA's built-ins. On a GPU these tests check the expected values, and elsewhere our headers."""
 
 import ctypes
 import ctypes.util
