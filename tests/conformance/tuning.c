@@ -203,8 +203,8 @@ TEST(every_timed_run_sees_the_callers_data) {
   assert_int_equal(best.block[0], liked);
   // Not a ratio: without graphs, queuing a launch can take a good part of so short a stall.
   const double other = verdict(&trials, 0, 2 * liked)->seconds;
-  if (other - best.seconds < stall / 4)
-    fail_msg("a stall of %g s shows as %g s beside %g s", stall, other, best.seconds);
+  CHECK(other - best.seconds > stall / 4, "a stall of %g s shows as %g s beside %g s", stall, other,
+        best.seconds);
 }
 
 TEST(counters_are_taken_back_between_repeats) {
