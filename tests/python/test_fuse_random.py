@@ -147,19 +147,6 @@ def test_a_random_stencil_gives_numpys_result(context, seed):
         assert_same(device, host)
 
 
-@pytest.mark.parametrize("start", [0, 1])
-def test_a_costly_formula_covers_a_long_array(context, start):
-    """On a GPU each thread then does several packs."""
-
-    def function(a):
-        return np.floor(np.sqrt(np.floor(a[start:] / 3)))
-
-    fused, threads = ga.fuse(function), 2048 * context.device.properties["multiprocessors"]
-    for size in 1000, 70 * threads + 3:
-        host = (np.arange(size) % 1009).astype("float32")
-        assert_same(fused(ga.asarray(host, context=context)), function(host))
-
-
 def test_they_do_so_with_a_gpus_plans_too(python):
     """The library reads the variable once, so this takes a process of its own."""
     options = "-q", "-p", "no:cacheprovider", "-k", "not plans"

@@ -9,7 +9,6 @@ namespace {
 constexpr size_t shortest_tile_side = 8;
 constexpr size_t sector_bytes = 32;
 constexpr size_t strided_steps = 4;
-constexpr size_t costly_steps = 4;
 constexpr size_t stencil_steps = 4;
 constexpr int64_t stencil_reach = 4;
 /// Enough work to hide what a CPU's driver spends on each block.
@@ -234,17 +233,6 @@ ElementwisePlan plan_elementwise(Axes axes, Starts starts, std::span<const Opera
   if (plan.variant.method != Method::stencil) pad(plan.axes, 1);
   plan.variant.rank = plan.axes.size();
   return plan;
-}
-
-void lengthen_threads(ElementwisePlan &plan, const Machine &machine) {
-  if (plan.variant.method != Method::wide) return;
-  // The last blocks run alone, which must be a small part of the time.
-  constexpr size_t fewest_waves = 4;
-  plan.variant.steps = costly_steps;
-  plan.block = divide_up(machine.block, size_t{2});
-  if (plan.threads < costly_steps * fewest_waves * machine.resident_threads) return;
-  plan.piece_width = costly_steps;
-  plan.threads = divide_up(plan.threads, costly_steps);
 }
 
 } // namespace ga::array

@@ -56,7 +56,4 @@ struct ElementwisePlan {
 ElementwisePlan plan_elementwise(Axes axes, Starts starts, std::span<const Operand> operands,
                                  const Machine &machine);
 
-/// For a formula that takes longer than its loads: threads live longer, where there are plenty.
-void lengthen_threads(ElementwisePlan &plan, const Machine &machine);
-
 } // namespace ga::array

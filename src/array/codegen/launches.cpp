@@ -2,7 +2,6 @@
 
 #include "array/codegen/fold_passes.hpp"
 #include "array/codegen/render.hpp"
-#include "array/expr/tensors.hpp"
 #include "core/error.hpp"
 
 #include <gpuarray/reduction.h>
@@ -81,11 +80,8 @@ bool LaunchPlanner::suits_rows(const FusedKernel &kernel) const {
 }
 
 PlannedLaunch LaunchPlanner::elementwise(const FusedKernel &kernel, const Arrays &arrays) const {
-  ElementwisePlan plan = plan_elementwise(axes_of(arrays.layouts), starts_of(arrays.layouts),
-                                          arrays.operands, machine_);
-  const auto costly = std::ranges::count_if(
-      kernel.terms, [](const Term &term) { return term.loop && calls_or_divides(*term.loop); });
-  if (static_cast<size_t>(costly) > arrays.operands.size()) lengthen_threads(plan, machine_);
+  const ElementwisePlan plan = plan_elementwise(axes_of(arrays.layouts), starts_of(arrays.layouts),
+                                                arrays.operands, machine_);
   return {elementwise_source(expression_of(kernel), plan.variant, machine_),
           summary_of(kernel, "elementwise"),
           plan.threads,

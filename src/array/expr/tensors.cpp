@@ -31,6 +31,11 @@ void make_set(std::vector<size_t> &values) {
   values.erase(std::unique(values.begin(), values.end()), values.end());
 }
 
+/// Whether its formula calls a function or divides.
+bool calls_or_divides(const Loop &loop) {
+  return loop.result.kind == Kind::real && loop.code.find_first_of("(/") != std::string::npos;
+}
+
 Layout one_element() { return contiguous({}, 1, Order::c); }
 
 bool stays_still(const Layout &layout) {
@@ -56,10 +61,6 @@ std::optional<std::vector<Layout>> indices_in(const Layout &dense, const Layout 
 }
 
 } // namespace
-
-bool calls_or_divides(const Loop &loop) {
-  return loop.result.kind == Kind::real && loop.code.find_first_of("(/") != std::string::npos;
-}
 
 Layout in_elements(Layout layout) {
   const auto size = static_cast<int64_t>(std::exchange(layout.itemsize, 1));

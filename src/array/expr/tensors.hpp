@@ -7,9 +7,6 @@
 
 namespace ga::array {
 
-/// Whether its formula calls a function or divides.
-bool calls_or_divides(const Loop &loop);
-
 /// A tensor's operands have lower numbers.
 using TensorId = size_t;
 
