@@ -71,8 +71,9 @@ void choose_packs(FoldPlan &plan, std::span<const Operand> operands, size_t tota
   if (width <= 1) return;
   const auto inputs = std::ranges::count_if(operands, &Operand::reads);
   const size_t last = operands.size() - 1;
-  if (inputs == 1 && !variant.across && space.folded.size() == 1 && along.strides[last] == 1 &&
-      along.size >= shortest_ragged_row * width) {
+  // Ragged packs change the order of a sum, which on a CPU does not depend on alignment.
+  if (!machine.cpu && inputs == 1 && !variant.across && space.folded.size() == 1 &&
+      along.strides[last] == 1 && along.size >= shortest_ragged_row * width) {
     variant.ragged = along.size % width != 0 ||
                      !is_aligned(operands[last], last, width, space.starts, along, {&space.kept});
     variant.width = width;
