@@ -120,6 +120,16 @@ def test_a_wide_integer_in_a_struct_is_where_the_host_has_it_or_is_refused(cpu):
         assert words[6] == words.sum() == 7
 
 
+def test_one_barrier_in_two_branches_of_a_warp_is_an_error(cpu):
+    source = """__device__ void meet() { __syncthreads(); }
+    __global__ void k(int *x) {
+      if (threadIdx.x % 2) x[0] = 1, meet(), x[1] = 1;
+      else meet(), atomicAdd(x, 1);
+    }"""
+    with pytest.raises(ga.KernelError, match=r":1: k has a barrier .* do not reach together"):
+        ga.Kernel(source, "k", context=cpu)(np.zeros(2, "int32"), grid=1, block=32)
+
+
 def test_a_misaligned_vector_does_not_end_the_process(python):
     code = """import numpy as np, gpuarray as ga
 source = "__global__ void k(int *x) { ((int4 *)(x + 1))[threadIdx.x] = *(int4 *)(x + 258); }"

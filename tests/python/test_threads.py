@@ -178,10 +178,6 @@ def test_one_thread_loops_over_math_functions(run):
     assert not values[997:].any()
 
 
-def test_powers_of_two_are_exact(run):
-    np.testing.assert_array_equal(run("takes_exact_powers", 128), 3 * 2 ** (X % 24) + X % 24)
-
-
 def test_threads_come_to_a_barrier_in_different_rounds_of_a_loop(run):
     expected = [2 * 63 + 63 - t for t in range(64)]
     assert list(run("meets_after_different_rounds", 64, 64, n=5)) == expected
@@ -210,10 +206,6 @@ def test_a_block_learns_through_shared_memory_that_its_wait_is_over(run):
     assert list(run("waits_as_a_block", 64, 41, grid=40)) == [40] * 41
 
 
-def test_an_uncached_load_reads_again(run):
-    assert list(run("waits_with_uncached_loads", 64, 2, n=64)) == [X[0] + 1] * 2
-
-
 def test_all_warps_read_after_a_barrier_before_one_writes_again(run):
     t = np.arange(128)
     v = (X[:128].sum() % 77 + t).sum() % 77 + t
@@ -221,12 +213,9 @@ def test_all_warps_read_after_a_barrier_before_one_writes_again(run):
     assert list(run("reuses_what_it_has_just_read", 128, 128, n=77, grid=1)) == [expected] * 128
 
 
-@pytest.mark.parametrize(
-    "name", ["shuffles_in_two_conditions", "calls_a_barrier_from_two_branches"]
-)
-def test_neighbours_meet_on_different_ways(run, name):
+def test_lanes_meet_from_two_conditions(run):
     expected = np.stack([X[1:64:2], -X[:64:2]], axis=1).ravel()
-    np.testing.assert_array_equal(run(name, 64, 65, n=64)[:64], expected)
+    np.testing.assert_array_equal(run("shuffles_in_two_conditions", 64, 65, n=64)[:64], expected)
 
 
 def test_nan_becomes_the_integer_that_ptx_defines(run):

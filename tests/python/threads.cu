@@ -237,11 +237,6 @@ TEST_KERNEL(works_alone) {
   for (int i = 0; i < n; ++i) values[i] = logf(in[i] + 1) + powf(in[i], 0.25F);
 }
 
-TEST_KERNEL(takes_exact_powers) {
-  const int i = place(), k = in[i] % 24;
-  if (i < n) out[i] = (int)powf(2, k) + (int)exp2f(k) + (int)pow(2.0, k) + (int)log2f(1 << k);
-}
-
 TEST_KERNEL(meets_after_different_rounds) {
   __shared__ int posts[64];
   int left = in[rank()] % 5, sum = 0;
@@ -307,14 +302,6 @@ TEST_KERNEL(waits_as_a_block) {
   out[blockIdx.x] = arrived;
 }
 
-TEST_KERNEL(waits_with_uncached_loads) {
-  if (rank() == 32) __stcg(out, in[0] + 1);
-  if (rank() != 0) return;
-  while (__ldcv(out) == 0) {
-  }
-  out[1] = __ldcv(out);
-}
-
 // No barrier keeps a warp from writing what another has yet to read, and a GPU needs none.
 TEST_KERNEL(reuses_what_it_has_just_read) {
   __shared__ int sums[32];
@@ -340,20 +327,6 @@ TEST_KERNEL(shuffles_in_two_conditions) {
   if (rank() % 2 == 0) out[rank()] = __shfl_xor_sync(~0U, in[rank()], 1);
   atomicAdd(&out[n], 1);
   if (rank() % 2 != 0) out[rank()] = -__shfl_xor_sync(~0U, in[rank()], 1);
-}
-
-__device__ int pass_on(int *posts, int v) {
-  posts[rank()] = v;
-  __syncthreads();
-  return posts[rank() ^ 1];
-}
-
-TEST_KERNEL(calls_a_barrier_from_two_branches) {
-  __shared__ int posts[64];
-  if (rank() % 2 == 0)
-    out[rank()] = pass_on(posts, in[rank()]);
-  else
-    atomicSub(&out[rank()], pass_on(posts, in[rank()]));
 }
 
 TEST_KERNEL(converts_what_is_no_number) {

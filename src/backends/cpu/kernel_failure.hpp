@@ -15,6 +15,8 @@ struct KernelFailure {
   std::optional<Index> thread{};
 
   static KernelFailure missed_barrier(const char *site, const char *other_site) {
+    if (site == other_site)
+      return {site, "has a barrier that a warp's threads do not reach together"};
     return {site, fmt::format("has a barrier that some threads never reach: they wait at {}",
                               other_site)};
   }

@@ -134,20 +134,8 @@ inline void *memset(void *__to, int __byte, size_t __size) noexcept {
 #define __GA_STORE(name) \
   template <class __T> \
   void name(__T *__p, typename __ga_only_if<true, __T>::__type __v) { *__p = __v; }
-// These two go past the cache that would keep a waiting thread from seeing a flag change.
-#define __GA_FRESH_LOAD(name) \
-  template <class __T> \
-  __T name(const __T *__p) { \
-    if constexpr (__is_integral(__T)) return *(const volatile __T *)__p; \
-    else return *__p; \
-  }
-__GA_LOAD(__ldg) __GA_LOAD(__ldca) __GA_LOAD(__ldcs) __GA_LOAD(__ldlu)
-__GA_FRESH_LOAD(__ldcg) __GA_FRESH_LOAD(__ldcv)
-__GA_STORE(__stwb) __GA_STORE(__stcg) __GA_STORE(__stcs) __GA_STORE(__stwt)
-
-// What the table of an abstract class holds.
-extern "C" void __cxa_pure_virtual() { __ga_trap(); }
-extern "C" void __cxa_deleted_virtual() { __ga_trap(); }
+__GA_LOAD(__ldg) __GA_LOAD(__ldca) __GA_LOAD(__ldcg) __GA_LOAD(__ldcs) __GA_LOAD(__ldlu)
+__GA_LOAD(__ldcv) __GA_STORE(__stwb) __GA_STORE(__stcg) __GA_STORE(__stcs) __GA_STORE(__stwt)
 
 __GA_END
 

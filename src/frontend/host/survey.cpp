@@ -6,6 +6,7 @@
 #include "frontend/host/waits.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 namespace ga::frontend::host {
@@ -58,12 +59,6 @@ std::vector<bool> reached_from(const FlowGraph &graph, int start) {
   return reached;
 }
 
-/// Whether threads at one of these may be let go by those at the other.
-bool may_meet(Value one, Value other) {
-  if (is_warp_exchange(one)) return is_warp_exchange(other);
-  return is_barrier(other) && operand(one, 0) == operand(other, 0);
-}
-
 /// The conditions that part threads on their way to a node, each with the value that it has there.
 std::set<std::pair<Value, bool>> conditions_at(const FlowGraph &graph, const Uniformity &uniformity,
                                                int node) {
@@ -78,29 +73,19 @@ std::set<std::pair<Value, bool>> conditions_at(const FlowGraph &graph, const Uni
 }
 
 // As in `if (odd) { write(); __syncwarp(); } else { __syncwarp(); read(); }`, or with `if (!odd)`.
-bool meets_between_branches(const FlowGraph &graph, const Uniformity &uniformity) {
-  struct Meeting {
-    int node;
-    Value call;
-    std::set<std::pair<Value, bool>> conditions;
-  };
-  std::vector<Meeting> meetings;
+bool exchanges_between_branches(const FlowGraph &graph, const Uniformity &uniformity) {
+  const std::vector<bool> exchanges = nodes_with(graph, is_warp_exchange);
+  std::map<int, std::set<std::pair<Value, bool>>> partial;
   for (int node = 0; node < graph.size(); ++node)
-    for (Value call : uniformity.leader(node) == 0 ? Values() : instructions(graph[node].block))
-      if (is_barrier(call) || is_warp_exchange(call))
-        if (meetings.empty() || meetings.back().node != node ||
-            !may_meet(meetings.back().call, call))
-          meetings.push_back({node, call, conditions_at(graph, uniformity, node)});
-  for (const Meeting &one : meetings) {
-    const std::vector<bool> reached = reached_from(graph, one.node);
-    for (const Meeting &other : meetings) {
-      if (other.node <= one.node || !may_meet(one.call, other.call) ||
-          uniformity.leader(other.node) == uniformity.leader(one.node))
-        continue;
-      if (!reached[other.node] || std::ranges::any_of(one.conditions, [&](const auto &known) {
-            return other.conditions.contains({known.first, !known.second});
-          }))
-        return true;
+    if (exchanges[node] && uniformity.leader(node) != 0)
+      partial[node] = conditions_at(graph, uniformity, node);
+  for (const auto &[node, conditions] : partial) {
+    const std::vector<bool> reached = reached_from(graph, node);
+    for (const auto &[other, others_conditions] : partial) {
+      if (other <= node || uniformity.leader(other) == uniformity.leader(node)) continue;
+      if (!reached[other]) return true;
+      for (const auto &[condition, value] : conditions)
+        if (others_conditions.contains({condition, !value})) return true;
     }
   }
   return false;
@@ -192,7 +177,7 @@ Survey::Survey(const FlowGraph &graph) {
 }
 
 bool suits_lockstep(const FlowGraph &graph, const Uniformity &uniformity) {
-  return graph.is_reducible() && !meets_between_branches(graph, uniformity) &&
+  return graph.is_reducible() && !exchanges_between_branches(graph, uniformity) &&
          !writes_after_skipping_barrier(graph, uniformity) &&
          !meets_across_rounds(graph, uniformity);
 }
