@@ -159,6 +159,11 @@ def test_masked_elements_are_refused(vector, use):
         use(vector[1])
 
 
+def test_masked_elements_are_not_shared_either(context):
+    with pytest.raises((TypeError, ValueError), match=r"filled|needs a copy"):
+        ga.asarray(MASKED, copy=False, context=context)
+
+
 def test_a_kernel_refuses_masked_elements(vector, axpy):
     with pytest.raises(TypeError, match="filled"):
         axpy(3, 2, MASKED, vector[1], n=3)

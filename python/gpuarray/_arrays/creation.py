@@ -102,7 +102,7 @@ def asarray(
     elif other_libraries.importer.on_device(value):
         source = other_libraries.importer.borrow(value, wanted, False if copy is False else None)
     elif copy is False and _is_within_reach(value, wanted):
-        source = other_libraries.importer.borrow(value, as_context(wanted), False)
+        source = other_libraries.importer.borrow(unmasked(value), as_context(wanted), False)
     elif copy is False:
         raise ValueError(f"{type(value).__name__} is on the host, so it needs a copy")
     else:
@@ -169,7 +169,7 @@ def from_dlpack(
         raise AttributeError(f"{type(value).__name__} does not support DLPack")
     wanted = chosen_context(device, context)
     if not isinstance(value, Array) and other_libraries.importer.on_host(value):
-        wanted = as_context(wanted)
+        value, wanted = unmasked(value), as_context(wanted)
         if not _is_within_reach(value, wanted):
             if copy is False:
                 raise BufferError("the array is on the host, so it needs a copy")
