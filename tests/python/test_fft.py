@@ -40,6 +40,10 @@ def test_primes_long_rows_and_empty_batches(context, shape):
     assert_transforms_alike("fft", signal(shape, "c8"), context)
 
 
+def test_a_long_row_of_doubles_fits_the_stack_of_a_cpu_driver(context):
+    assert_transforms_alike("fft", signal((3, 70_000), "c16"), context)
+
+
 def test_a_view_with_an_offset_stays_as_it_was(context):
     assert_transforms_alike("fft", signal((4, 15), "c8"), context, np.s_[1:])
 

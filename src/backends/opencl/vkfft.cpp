@@ -2,13 +2,39 @@
 
 #ifdef GPUARRAY_HAS_VKFFT
 
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl.h>
+
+#include <algorithm>
 #include <clocale>
 #include <cstdio>
+
+namespace {
+
+/// Gives a CPU the limits of a small GPU. VkFFT fills those that it is told, and PoCL keeps a whole
+/// block's variables on one stack, which thousands of threads overflow.
+cl_int modest_device_info(cl_device_id device, cl_device_info name, size_t size, void *value,
+                          size_t *size_given) {
+  cl_device_type type = 0;
+  clGetDeviceInfo(device, CL_DEVICE_TYPE, sizeof type, &type, nullptr);
+  const cl_int status = clGetDeviceInfo(device, name, size, value, size_given);
+  if (status != CL_SUCCESS || !value || !(type & CL_DEVICE_TYPE_CPU)) return status;
+  const auto limit = [&]<class Number>(Number most) {
+    for (size_t k = 0; k < size / sizeof most; ++k)
+      static_cast<Number *>(value)[k] = std::min(static_cast<Number *>(value)[k], most);
+  };
+  if (name == CL_DEVICE_LOCAL_MEM_SIZE) limit(cl_ulong{32} << 10);
+  if (name == CL_DEVICE_MAX_WORK_GROUP_SIZE || name == CL_DEVICE_MAX_WORK_ITEM_SIZES)
+    limit(size_t{256});
+  return status;
+}
+
+} // namespace
 
 // It would print a failed build, and change the locale of the whole process.
 #define printf(...) 0
 #define setlocale(...) (const_cast<char *>("C"))
-#define CL_TARGET_OPENCL_VERSION 120
+#define clGetDeviceInfo modest_device_info
 #define VKFFT_BACKEND 3
 #include <vkFFT.h>
 
