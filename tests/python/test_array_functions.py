@@ -146,7 +146,8 @@ def test_the_error_function(context):
 
 
 def test_inverse_functions_of_complex_numbers(context):
-    z = both(context, edge_values(np.dtype("c8")))
+    far = np.array([complex(np.nan, -3e16), complex(3e16, np.nan)], "c8")
+    z = both(context, np.concatenate([edge_values(np.dtype("c8")), far]))
     agree(lambda a: (np.arcsin(a), np.arccosh(a), np.arctanh(a)), z, ulps=64)
 
 
