@@ -6,6 +6,7 @@
 #include "frontend/bitcode.hpp"
 #include "frontend/checks/bounds.hpp"
 #include "frontend/checks/loops.hpp"
+#include "frontend/checks/offsets.hpp"
 #include "frontend/clang.hpp"
 #include "frontend/flow_graph.hpp"
 #include "frontend/inlining.hpp"
@@ -189,7 +190,16 @@ private:
     const Bounds bounds = all_bounds.of(access.pointer, access.instruction);
     const size_t size = access.type ? out_.size_of(access.type) : 0;
     Value bytes = access.type ? out_.word(size) : out_.word(access.bytes);
-    Value address = out_.word(access.pointer);
+    // Where a variable starts is the compiler's choice, and a GPU's may be luckier than ours.
+    const bool is_placed =
+        all_are([](Value origin) { return LLVM(IsAGlobalVariable)(origin) || is_private(origin); });
+    // An array of halves or bytes need not fill its last word.
+    Value part = size == 4 ? part_of_swapped_word(access.pointer) : nullptr;
+    Value offset = is_placed && !part && origins.size() == 1
+                       ? offset_by_indices(out_, access.pointer, origins[0])
+                       : nullptr;
+    Value start = offset ? out_.word(uint64_t{0}) : bounds.start;
+    Value address = offset ? offset : out_.word(access.pointer);
     if (access.index)
       address = LLVM(BuildAdd)(
           out_.builder(), address,
@@ -199,16 +209,11 @@ private:
     site.is_fenced = all_are(is_shared) ? fences_shared_ : has_fence_;
     site.is_volatile = access.kind != Access::Kind::atomic && is_synchronising(access);
     site.element = std::min<size_t>(size ? size : alignment_of(access), 128);
-    // Where a variable starts is the compiler's choice, and a GPU's may be luckier than ours.
-    const bool is_placed =
-        all_are([](Value origin) { return LLVM(IsAGlobalVariable)(origin) || is_private(origin); });
     if (is_placed)
       for (Value origin : origins)
         if (!LLVM(IsAArgument)(origin) && LLVM(GetAlignment)(origin) < alignment_of(access))
           LLVM(SetAlignment)(origin, alignment_of(access));
-    Value aligned = is_placed ? difference(address, bounds.start) : address;
-    // An array of halves or bytes need not fill its last word.
-    Value part = size == 4 ? part_of_swapped_word(access.pointer) : nullptr;
+    Value aligned = is_placed ? difference(address, start) : address;
     if (part) {
       Value is_in_word = LLVM(BuildICmp)(out_.builder(), LLVMIntULT,
                                          difference(out_.word(part), address), bytes, "");
@@ -216,9 +221,9 @@ private:
       address = LLVM(BuildSelect)(out_.builder(), is_in_word, out_.word(part), address, "");
       bytes = LLVM(BuildSelect)(out_.builder(), is_in_word, out_.word(1), bytes, "");
     }
-    Value is_right = out_.call("access", {state_, out_.word(site.word()), address, bytes,
-                                          bounds.start, bounds.total, bounds.object, aligned,
-                                          out_.word(alignment_of(access))});
+    Value is_right =
+        out_.call("access", {state_, out_.word(site.word()), address, bytes, start, bounds.total,
+                             bounds.object, aligned, out_.word(alignment_of(access))});
     // What follows from a fault stays out of the user's arrays. Others may wait for an atomic.
     if (access.kind == Access::Kind::write && !site.is_volatile &&
         !all_are([](Value origin) { return is_private(origin) || is_shared(origin); }))
