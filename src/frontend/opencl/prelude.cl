@@ -351,9 +351,10 @@ GA_EXCHANGE(ga_exchange_votes, ga_read_votes)
 #define GA_ROUND(n)
 #define ga_in_turns_barrier(n) ga_barrier()
 #else
+// If its optimiser can follow ga_place from turn to turn, PoCL 5 crashes on some kernels.
 #define GA_BEGIN_TURNS                                                                             \
   __local uint ga_returned;                                                                        \
-  uint ga_place = 0;                                                                               \
+  volatile uint ga_place = 0;                                                                      \
   if (ga_thread() == 0) ga_returned = 0;                                                           \
   for (;;) {                                                                                       \
     ga_barrier();                                                                                  \
