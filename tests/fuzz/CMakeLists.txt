@@ -1,7 +1,7 @@
 # libFuzzer on the library's parsers. Without GPUARRAY_FUZZ, only clang-tidy reads these sources.
 file(GLOB checks CONFIGURE_DEPENDS *.cpp)
 add_executable(fuzz ${checks} $<TARGET_OBJECTS:gpuarray_cuda>)
-target_link_libraries(fuzz PRIVATE gpuarray_core gpuarray_ptx)
+target_link_libraries(fuzz PRIVATE gpuarray_core gpuarray_ptx_checks)
 target_link_options(fuzz PRIVATE -fsanitize=fuzzer -static-libsan)
 set_target_properties(fuzz PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
                       RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
