@@ -39,7 +39,10 @@ if(GPUARRAY_SANITIZE)
   add_link_options(-fsanitize=${GPUARRAY_SANITIZE})
   if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
     # Extensions and drivers are called through C types that differ from their own in name alone.
-    add_compile_options(-fno-sanitize=function -fsanitize-address-use-after-return=never)
+    add_compile_options(-fno-sanitize=function)
+    if(GPUARRAY_SANITIZE MATCHES address)
+      add_compile_options(-fsanitize-address-use-after-return=never)
+    endif()
     # Clang would link the runtime into each program, where the tests cannot wrap operator new.
     execute_process(COMMAND "${CMAKE_CXX_COMPILER}" -print-runtime-dir OUTPUT_VARIABLE runtime
                     OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)

@@ -75,6 +75,9 @@ int plan_new(void *queue, const ga_fft_shape &shape, Plan *&plan) {
   const VkFFTResult result = initializeVkFFT(&plan->application, wanted);
   uselocale(callers);
   plan->is_made = result == VKFFT_SUCCESS;
+  // It takes its own limit, 2^64 - 1, through a double, and the way back is undefined.
+  for (uint64_t &most : plan->application.configuration.maxComputeWorkGroupCount)
+    most = uint64_t{1} << 62;
   return result;
 }
 
