@@ -175,10 +175,6 @@ typedef enum ga_build_flag {
 
 #define GA_HOST_FUNCTION "a host function"
 
-/**
- * A build. The core has resolved every #include to one of `headers`, but for those that
- * `own_header` knows. Lists end with NULL.
- */
 /** A type whose size the author of a source vouches for. */
 typedef struct ga_known_type {
   const char *name;
@@ -186,6 +182,10 @@ typedef struct ga_known_type {
   size_t align;
 } ga_known_type;
 
+/**
+ * A build. The core has resolved every #include to one of `headers`, but for those that
+ * `own_header` knows. Lists end with NULL.
+ */
 typedef struct ga_build {
   size_t struct_size;
   ga_context context; /**< NULL for a target. */
