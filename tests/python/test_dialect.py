@@ -98,7 +98,7 @@ def test_what_the_languages_leave_to_the_compiler_is_the_same(context, doubles):
         "isnan(x * NAN) + !!signbit(x) + isinf(x * INFINITY) + isfinite(x)": [4, 3, 3],
         "round(x) + 10 * rint(x)": [-23, 1, 33],
         "(x * 7) / (x * 7)": 1,
-        "pow(x, 2)": x * x,
+        "round(4 * pow(x, 2))": 4 * x * x,
         "min(x, 0.1)": np.minimum(x.astype("float64"), 0.1),
         "abs(x * 0.1)": abs(x.astype("float64") * 0.1),
         "DBL_MAX": np.finfo("float64").max,
