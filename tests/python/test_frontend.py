@@ -143,7 +143,10 @@ def test_is_taken(source):
 
 
 def test_an_abstract_class():
-    source = """struct Shape { __device__ virtual int sides() const = 0; };
+    source = """struct Shape {
+      __device__ Shape() { __threadfence(); }  // Else its table would be optimised away.
+      __device__ virtual int sides() const = 0;
+    };
     struct Three : Shape { __device__ int sides() const { return 3; } };
     struct Four : Shape { __device__ int sides() const { return 4; } };
     __global__ void make(Shape **s) { s[0] = new Three, s[1] = new Four; }

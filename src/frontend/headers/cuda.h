@@ -137,6 +137,10 @@ inline void *memset(void *__to, int __byte, size_t __size) noexcept {
 __GA_LOAD(__ldg) __GA_LOAD(__ldca) __GA_LOAD(__ldcg) __GA_LOAD(__ldcs) __GA_LOAD(__ldlu)
 __GA_LOAD(__ldcv) __GA_STORE(__stwb) __GA_STORE(__stcg) __GA_STORE(__stcs) __GA_STORE(__stwt)
 
+// What the table of an abstract class holds.
+extern "C" void __cxa_pure_virtual() { __ga_trap(); }
+extern "C" void __cxa_deleted_virtual() { __ga_trap(); }
+
 __GA_END
 
 __device__ inline void *operator new(size_t __size) { return __ga_malloc(__size); }
