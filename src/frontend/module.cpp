@@ -13,7 +13,7 @@ namespace {
 using plugin::entry;
 
 /// Raise it when the front end would make other code from the same source and headers.
-constexpr int frontend_revision = 22;
+constexpr int frontend_revision = 23;
 
 void compiler_info(const char **identity, const char *const **include_dirs) {
   static const std::string *const text = new std::string(

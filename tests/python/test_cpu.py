@@ -130,6 +130,53 @@ def test_one_barrier_in_two_branches_of_a_warp_is_an_error(cpu):
         ga.Kernel(source, "k", context=cpu)(np.zeros(2, "int32"), grid=1, block=32)
 
 
+def launch_warp(cpu, body, debug=False):
+    source = f"""__global__ void k(int n, int *x) {{ int t = threadIdx.x, v = t + 1;
+      {body}
+      x[t] = v; }}"""
+    x = np.arange(32, dtype="int32") % 2
+    ga.Program(source, context=cpu, debug=debug)["k"](2, x, grid=1, block=32)
+    return list(x)
+
+
+IN_ROUNDS = "for (int i = 0; i < n; ++i) if (x[t] == i) "
+SWAP = "v = __shfl_xor_sync(~0u, v, 1);"
+SWAPPED = [(t ^ 1) + 1 for t in range(32)]
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        (IN_ROUNDS + SWAP, SWAPPED),
+        (IN_ROUNDS + "v = __shfl_xor_sync(0xffffu << (t & 16), v, 1);", SWAPPED),
+        (IN_ROUNDS + "v = __ballot_sync(~0u, t < 4);", [15] * 32),
+        (IN_ROUNDS + "v = __match_any_sync(~0u, n);", [-1] * 32),
+        (IN_ROUNDS + "v = __reduce_add_sync(~0u, v);", [528] * 32),
+        ("__shared__ int s[32];" + IN_ROUNDS + "s[t] = v, __syncwarp(), v = s[t ^ 1];", SWAPPED),
+        (f"if (t % 2) {SWAP} if (x[t] == 0) {SWAP}", SWAPPED),
+    ],
+    ids=["shuffle", "halves", "vote", "match", "reduce", "syncwarp", "conditions"],
+)
+def test_lanes_that_come_late_to_a_warp_call_are_an_error_unless_they_can_wait(cpu, body, expected):
+    assert launch_warp(cpu, body, debug=True) == expected
+    with pytest.raises(ga.KernelError, match=r":2: k has lanes that .*debug=True"):
+        launch_warp(cpu, body)
+
+
+@pytest.mark.parametrize(
+    ("rest", "expected"),
+    [
+        ("", SWAPPED[:20] + list(range(21, 33))),
+        ("__syncthreads();" + SWAP, list(range(1, 21)) + SWAPPED[20:]),
+        ("__syncwarp();" + SWAP, list(range(1, 21)) + SWAPPED[20:]),
+        ("if (t + x[t] >= 20 + t % 2) v = __shfl_xor_sync(~0u << 20, v, 1);", SWAPPED),
+    ],
+    ids=["return", "barrier", "syncwarp", "own mask"],
+)
+def test_lanes_may_skip_a_shuffle_that_they_never_make_up_for(cpu, rest, expected):
+    assert launch_warp(cpu, f"if (t < 10 * n) {SWAP} {rest}") == expected
+
+
 def test_a_misaligned_vector_does_not_end_the_process(python):
     code = """import numpy as np, gpuarray as ga
 source = "__global__ void k(int *x) { ((int4 *)(x + 1))[threadIdx.x] = *(int4 *)(x + 258); }"

@@ -229,3 +229,13 @@ def test_a_constant_saturates_too(run):
 def test_warps_take_turns_after_a_barrier(run):
     expected = np.repeat([X[32] + X[64], X[64], 0], 32)
     np.testing.assert_array_equal(run("lets_warps_take_turns", 96, 96, n=96), expected)
+
+
+def test_lanes_sit_out_the_last_round_of_a_vote(run):
+    expected = [sum(warp % 2) for warp in pieces(X, 32) for _ in warp]
+    assert list(run("votes_in_a_partial_last_round", 64, grid=3)) == expected
+
+
+def test_halves_of_a_warp_shuffle_in_turn(run):
+    expected = 2 * X[np.arange(64) ^ 1]
+    np.testing.assert_array_equal(run("shuffles_in_halves_of_a_warp", 64, 64, n=4), expected)

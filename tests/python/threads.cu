@@ -356,3 +356,14 @@ TEST_KERNEL(lets_warps_take_turns) {
   __threadfence_block();
   turn = rank() / 32 - 1;
 }
+
+TEST_KERNEL(votes_in_a_partial_last_round) {
+  for (int i = place(); i < n; i += gridDim.x * size())
+    out[i] = __popc(__ballot_sync(~0U, in[i] % 2));
+}
+
+TEST_KERNEL(shuffles_in_halves_of_a_warp) {
+  const int half = rank() / 16 % 2;
+  for (int round = 0; round < n; ++round)
+    if (round % 2 == half) out[rank()] += __shfl_xor_sync(0xffffU << 16 * half, in[rank()], 1);
+}

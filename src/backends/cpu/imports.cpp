@@ -39,6 +39,14 @@ GPUARRAY_SUSPENDS void missed_barrier(const char *site, const char *other_site) 
   Runner::current().stop();
 }
 
+GPUARRAY_SUSPENDS void late_lanes(const char *site) {
+  note_failure([=] {
+    return KernelFailure{site, "has lanes that come to a warp's call after the rest of their mask "
+                               "have made theirs (on cpu0 those wait only with debug=True)"};
+  });
+  Runner::current().stop();
+}
+
 int print(const char *format, ...) {
   Runner::current().has_printed = true;
   va_list values;
@@ -96,6 +104,7 @@ void *own_function(std::string_view name) {
       {"__ga_cpu_assert_fail", address(assert_fail)},
       {"__ga_cpu_trap", address(trap)},
       {"__ga_cpu_missed_barrier", address(missed_barrier)},
+      {"__ga_cpu_late_lanes", address(late_lanes)},
       {"__ga_cpu_barrier", address(in_thread<&BlockThreads::barrier, const char *, Word>)},
       {"__ga_cpu_shuffle", address(in_thread<&BlockThreads::shuffle, Word, Word, Word, Word>)},
       {"__ga_cpu_ballot", address(in_thread<&BlockThreads::ballot, Word, Word, Word>)},

@@ -6,6 +6,7 @@
 #include "frontend/host/gang_flow.hpp"
 #include "frontend/host/gang_memory.hpp"
 #include "frontend/host/gang_warps.hpp"
+#include "frontend/host/latecomers.hpp"
 #include "frontend/host/resumption.hpp"
 #include "frontend/host/survey.hpp"
 
@@ -42,7 +43,11 @@ public:
                     missing_ = code_.variable(lanes_.mask_type()));
         missed_site_ = code_.variable(code_.pointer);
       }
-    write_flow(lanes_, [&](Value instruction) { widen(instruction); });
+    Latecomers latecomers(lanes_);
+    write_flow(lanes_, [&](Value instruction) {
+      latecomers.watch(instruction);
+      widen(instruction);
+    });
     LLVM(BuildRet)(code_.builder(), Code::number(code_.i32, 0));
     bind_to_block(code_, function, given(block_at));
   }

@@ -1,8 +1,15 @@
 #include "frontend/host/sites.hpp"
 
+#include "frontend/host/survey.hpp"
+
 #include <map>
 
 namespace ga::frontend::host {
+namespace {
+
+constexpr std::string_view site_attribute = "ga-site";
+
+} // namespace
 
 void name_sites(Code &code) {
   std::map<std::string, Value> sites;
@@ -26,12 +33,24 @@ void name_sites(Code &code) {
       if (name == "__ga_barrier" || name == "__ga_barrier_count") {
         Value predicate = arguments.empty() ? Code::number(code.i32, 0) : arguments[0];
         replace_and_erase(call, code.call(sited_barrier, code.i32, {site_of(call), predicate}));
+      } else if (is_warp_exchange(call)) {
+        LLVM(AddCallSiteAttribute)
+        (call, whole_function, text_attribute(code.context, site_attribute, place_of(call).text()));
       } else if (name == "__ga_trap" || name == "llvm.trap") {
         replace_and_erase(call, fail_in_thread("__ga_cpu_trap", {site_of(call)}));
       } else if (name == "__ga_assert_fail") {
         replace_and_erase(call, fail_in_thread("__ga_cpu_assert_fail", arguments));
       }
     }
+}
+
+Value site_of_exchange(const Code &code, Value call) {
+  LLVMAttributeRef site = LLVM(GetCallSiteStringAttribute)(
+      call, whole_function, site_attribute.data(), static_cast<unsigned>(site_attribute.size()));
+  if (!site) return code.text("?");
+  unsigned size = 0;
+  const char *text = LLVM(GetStringAttributeValue)(site, &size);
+  return code.text({text, size});
 }
 
 } // namespace ga::frontend::host
