@@ -95,6 +95,7 @@ constexpr size_t argument_offset(size_t end_of_last, size_t size) {
 //   void __ga_cpu_assert_fail(text, file, line, function, thread_x, thread_y, thread_z)
 //   void __ga_cpu_trap(site, thread_x, thread_y, thread_z)
 //   void __ga_cpu_missed_barrier(site, other_site)
+//   void __ga_cpu_late_lanes(site)
 //   __ga_printf, __ga_clock, __ga_malloc and __ga_free, as in the front end's primitives.h
 //
 // And in Form::threads:
