@@ -1,6 +1,6 @@
-// Each kernel has one mistake, on the line whose comment is a part of the report. It runs in 4 blocks
-// of 256 threads, with 128 bytes of dynamic shared memory. n is 1000, the length of the three
-// arrays, and at[i] is i + 1.
+// Each kernel has one mistake, on the line whose comment is a part of the report. It runs in 4
+// blocks of 256 threads, with 128 bytes of dynamic shared memory. n is 1000, the length of the
+// three arrays, and at[i] is i + 1.
 #define KERNEL(name) extern "C" __global__ void name(float *out, const float *in, int *at, int n)
 #define I (int)(blockIdx.x * blockDim.x + threadIdx.x)
 

@@ -228,13 +228,13 @@ Array taken_along(const Array &array, const Array &positions, size_t axis) {
   return gathered(array, {.arrays = indices, .is_valid = true});
 }
 
-void take(Array result, Array source, Array indices, bool checked) {
+void take(const Array &result, const Array &source, Array indices, bool checked) {
   check_take(result, source, indices, checked ? GA_INVALID_ERROR : GA_VALUE_ERROR);
   const size_t rows = source.layout.shape[0];
   const Picked picked{0, 1, std::move(indices)};
   if (!checked)
-    pick(Move::read, std::move(result), std::move(source), picked);
-  else if (read_and_check(std::move(result), std::move(source), picked))
+    pick(Move::read, result, source, picked);
+  else if (read_and_check(result, source, picked))
     fail(GA_VALUE_ERROR, "an index is out of bounds for an axis of size {}", rows);
 }
 

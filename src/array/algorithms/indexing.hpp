@@ -26,6 +26,6 @@ void scatter_add(const Array &array, const ArrayIndex &index, const Array &value
 Array taken_along(const Array &array, const Array &positions, size_t axis);
 
 /// GpuArray_take1().
-void take(Array result, Array source, Array indices, bool checked);
+void take(const Array &result, const Array &source, Array indices, bool checked);
 
 } // namespace ga::array

@@ -159,10 +159,9 @@ Sizes dense_shape(const Sizes &table, const Picked &picked) {
   return spliced(table, picked.axis, picked.count, picked.indices.layout.shape);
 }
 
-void pick(Move move, Array dense, Array table, const Picked &picked) {
+void pick(Move move, const Array &dense, const Array &table, const Picked &picked) {
   const size_t size = part_of(table.type).size;
-  if (move != Move::add || size >= 4)
-    return move_picked(move, std::move(dense), std::move(table), picked, nullptr);
+  if (move != Move::add || size >= 4) return move_picked(move, dense, table, picked, nullptr);
   // Devices have no atomic sums this narrow.
   const Element wide = element_of(table.type.kind == Kind::real ? GA_FLOAT : GA_INT);
   const Array sums = packed(table, wide);
@@ -172,14 +171,15 @@ void pick(Move move, Array dense, Array table, const Picked &picked) {
   assign(table, sums);
 }
 
-std::optional<int64_t> read_and_check(Array dense, Array table, const Picked &picked) {
+std::optional<int64_t> read_and_check(const Array &dense, const Array &table,
+                                      const Picked &picked) {
   if (dense.layout.count() == 0 || table.layout.count() == 0) {
     size_t rows = 1;
     for (size_t k = 0; k < picked.count; ++k) rows *= table.layout.shape[picked.axis + k];
     return find_bad_index(picked.indices, rows);
   }
   const Report report(table.context());
-  move_picked(Move::read, std::move(dense), std::move(table), picked, report.buffer());
+  move_picked(Move::read, dense, table, picked, report.buffer());
   return report.bad_index();
 }
 

@@ -20,10 +20,10 @@ Sizes dense_shape(const Sizes &table, const Picked &picked);
 enum class Move : std::uint8_t { read, write, add };
 
 /// The two have one type, and may overlap. An index that is out of range is passed over.
-void pick(Move move, Array dense, Array table, const Picked &picked);
+void pick(Move move, const Array &dense, const Array &table, const Picked &picked);
 
 /// The same for Move::read, but it waits, and gives the bits of an index that was out of range.
-std::optional<int64_t> read_and_check(Array dense, Array table, const Picked &picked);
+std::optional<int64_t> read_and_check(const Array &dense, const Array &table, const Picked &picked);
 
 /// Waits, and gives the bits of an index that is out of range for so many rows.
 std::optional<int64_t> find_bad_index(const Array &indices, size_t rows);
