@@ -179,5 +179,8 @@ int main(void) {
   kernels();
   arrays();
   blas();
+  // 0.7.6 does not wait at exit, where PoCL would crash if it were still compiling a queued kernel.
+  need(GpuArray_read(host, 16, &vector));
+  need(GpuArray_read(host, 16, &foreign));
   return 0;
 }
