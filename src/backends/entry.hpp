@@ -5,7 +5,9 @@
 #include <gpuarray/backend.h>
 
 #include <array>
+#include <atomic>
 #include <cstdio>
+#include <mutex>
 #include <stdexcept>
 
 namespace ga::plugin {
@@ -48,6 +50,10 @@ inline int report_failure() noexcept {
   }
 }
 
+/// A plugin sets this when it finds a driver that is not safe for threads.
+inline std::atomic<bool> takes_one_call_at_a_time = false;
+inline std::recursive_mutex call_mutex;
+
 template <auto Function>
 struct EntryPoint;
 
@@ -55,6 +61,8 @@ template <class... Args, void (*Function)(Args...)>
 struct EntryPoint<Function> {
   static int call(Args... args) noexcept {
     try {
+      std::unique_lock turn(call_mutex, std::defer_lock);
+      if (takes_one_call_at_a_time.load(std::memory_order_relaxed)) turn.lock();
       Function(args...);
       return GA_NO_ERROR;
     } catch (...) {

@@ -204,9 +204,6 @@ static void *keep_adding(void *given) {
 }
 
 TEST(threads_share_an_expression) {
-  const char *name = NULL;
-  OK(gpudevice_property(device, GA_DEVICE_NAME, NULL, &name));
-  skip_unless(!strstr(name, "Oclgrind"), "Oclgrind crashes when two threads load programs at once");
   GpuElemwise *add = addition(GA_FLOAT);
   Adder adders[4];
   pthread_t threads[COUNT(adders)];

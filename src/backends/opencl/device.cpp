@@ -33,6 +33,8 @@ void device_info(ga_device address, ga_device_info *info) {
   const auto type = device.get<cl_device_type>(CL_DEVICE_TYPE);
   store_text(info->name, device.get<std::string>(CL_DEVICE_NAME));
   store_text(info->platform, device.platform_name());
+  // Its programs share one context of LLVM's, with no lock, and the core builds several at once.
+  if (device.platform_name() == "Oclgrind") plugin::takes_one_call_at_a_time = true;
   store_text(info->architecture, device.architecture());
   store_text(info->binary_id, device.architecture());
   info->kind = type & CL_DEVICE_TYPE_GPU   ? GA_KIND_GPU
