@@ -223,7 +223,11 @@ HOST_TEST(full_disk_still_gives_results_and_leaves_no_entry) {
 
 HOST_TEST(writer_killed_midway_leaves_no_half_entry) {
   skip_without_nvrtc();
-  const int status = child_status(start_steps("builds_on_a_full_disk", "1c", "FATAL=1"));
+  // The library's own threads block the signal, so where one of them takes the build, the write
+  // only fails.
+  int status = 0;
+  for (int tries = 0; tries < 50 && status == 0; tries++)
+    status = child_status(start_steps("builds_on_a_full_disk", "1c", "FATAL=1"));
   assert_true(WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL);
   run_steps("1c", NULL);
   run_steps("1d", NULL);
