@@ -57,13 +57,10 @@ LoadedLibrary open_library(bool is_old_card) {
       "GPUARRAY_CUBLAS to the library's path",
       is_old_card ? ", and on a card before sm_75 one older than 13" : "",
       major >= 13 ? "nvidia-cublas" : fmt::format("nvidia-cublas-cu{}", major));
-  if (const char *chosen = secure_getenv("GPUARRAY_CUBLAS"); chosen && *chosen)
-    return {chosen, advice};
   LibrarySearch search{{}, "cublas"};
   for (int version = major; version >= 11; --version)
     search.names.push_back(fmt::format("libcublas.so.{}", version));
-  if (const auto path = search.find()) return {*path, advice};
-  fail(GA_LOAD_ERROR, "{}. Looked in: {}", advice, search.places());
+  return search.load("GPUARRAY_CUBLAS", advice);
 }
 
 template <bool IsOldCard>

@@ -39,13 +39,10 @@ LoadedLibrary open_library(bool is_old_card) {
       "Fourier transforms on CUDA need cuFFT: install the CUDA toolkit, or pip install {}, or set "
       "GPUARRAY_CUFFT to the library's path",
       major >= 13 ? "nvidia-cufft" : fmt::format("nvidia-cufft-cu{}", major));
-  if (const char *chosen = secure_getenv("GPUARRAY_CUFFT"); chosen && *chosen)
-    return {chosen, advice};
   LibrarySearch search{{}, "cufft"};
   for (int version = major - 1; version >= 10; --version)
     search.names.push_back(fmt::format("libcufft.so.{}", version));
-  if (const auto path = search.find()) return {*path, advice};
-  fail(GA_LOAD_ERROR, "{}. Looked in: {}", advice, search.places());
+  return search.load("GPUARRAY_CUFFT", advice);
 }
 
 template <bool IsOldCard>

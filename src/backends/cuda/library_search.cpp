@@ -112,6 +112,13 @@ std::optional<fs::path> LibrarySearch::find() const {
   return std::nullopt;
 }
 
+plugin::LoadedLibrary LibrarySearch::load(const char *variable, const std::string &advice) const {
+  if (const fs::path chosen = path_in_environment(variable); !chosen.empty())
+    return {chosen, advice};
+  if (const auto path = find()) return {*path, advice};
+  plugin::fail(GA_LOAD_ERROR, "{}. Looked in: {}", advice, places());
+}
+
 std::string LibrarySearch::places() const {
   std::string text = "the loaded libraries, NVIDIA's wheels, the loader's cache";
   for (const fs::path &folder : folders()) text += ", " + folder.string();

@@ -2,6 +2,8 @@
 // long as taking a kernel from the cache.
 #pragma once
 
+#include "backends/loaded_library.hpp"
+
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -16,6 +18,8 @@ struct LibrarySearch {
   /// Looks among the libraries that are loaded, then in NVIDIA's wheels, the conda prefix, the
   /// loader's path, the toolkit and the loader's cache.
   std::optional<std::filesystem::path> find() const;
+  /// Loads the file that this environment variable names, else the one that is found.
+  plugin::LoadedLibrary load(const char *variable, const std::string &advice) const;
   /// Where it looks, for a message.
   std::string places() const;
   std::vector<std::filesystem::path> folders() const;
